@@ -1,0 +1,5 @@
+//! What a control means, decided apart from any DOM.
+
+mod element;
+
+pub use element::Element;

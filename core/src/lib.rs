@@ -1,0 +1,15 @@
+//! What the agent in the page and its hosts both need, written once and built for native and WASM targets.
+//!
+//! Nothing here touches a browser, a socket or a file. The `host` feature adds what only a host needs.
+
+pub mod judge;
+pub mod outcome;
+pub mod protocol;
+pub mod recipe;
+pub mod rules;
+pub mod tuning;
+
+#[cfg(feature = "host")]
+pub mod dom;
+#[cfg(feature = "host")]
+pub mod merge;

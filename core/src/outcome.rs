@@ -1,0 +1,101 @@
+//! What a run did, and why it ended.
+
+use serde::{Deserialize, Serialize};
+
+use crate::recipe::Target;
+
+/// A branch of the tree, under the name that results and recipes store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Cookie,
+    Popup,
+    AgeGate,
+    LoadMore,
+    Accordion,
+    Tab,
+    Pagination,
+    InfiniteScroll,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cookie => "cookie",
+            Self::Popup => "popup",
+            Self::AgeGate => "age_gate",
+            Self::LoadMore => "load_more",
+            Self::Accordion => "accordion",
+            Self::Tab => "tab",
+            Self::Pagination => "pagination",
+            Self::InfiniteScroll => "infinite_scroll",
+        }
+    }
+
+    pub fn is_obstacle(self) -> bool {
+        matches!(self, Self::Cookie | Self::Popup | Self::AgeGate)
+    }
+}
+
+/// Something that was done to the page, and what it brought.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Act {
+    pub kind: Kind,
+    /// How many times it was done.
+    pub cycles: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+    /// Rows that the document gained by it.
+    #[serde(default)]
+    pub rows: u32,
+}
+
+/// Why a run ended. Only `Exhausted` makes a result complete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopReason {
+    Exhausted,
+    MaxCycles,
+    MaxClickCycles,
+    MaxPages,
+    MaxScrollCycles,
+    MaxMemory,
+    Timeout,
+    LoadFailed,
+    Obstacle,
+    Blocked,
+    /// The person or program that asked for the page called it off.
+    Stopped,
+}
+
+impl StopReason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Exhausted => "exhausted",
+            Self::MaxCycles => "max_cycles",
+            Self::MaxClickCycles => "max_click_cycles",
+            Self::MaxPages => "max_pages",
+            Self::MaxScrollCycles => "max_scroll_cycles",
+            Self::MaxMemory => "max_memory",
+            Self::Timeout => "timeout",
+            Self::LoadFailed => "load_failed",
+            Self::Obstacle => "obstacle",
+            Self::Blocked => "blocked",
+            Self::Stopped => "stopped",
+        }
+    }
+}
+
+/// The reason that a page is not whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shortfall {
+    pub reason: StopReason,
+    /// One sentence for a person: what was left, or what failed.
+    pub detail: String,
+}
+
+impl Shortfall {
+    pub fn new(reason: StopReason, detail: impl Into<String>) -> Self {
+        Self { reason, detail: detail.into() }
+    }
+}

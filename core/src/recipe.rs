@@ -1,0 +1,41 @@
+//! A3Node recipes: what worked on a domain, to be tried first next time.
+
+use serde::{Deserialize, Serialize};
+
+use crate::outcome::Act;
+
+/// How to find a control again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    #[serde(rename = "type")]
+    pub by: Locate,
+    /// The role, or the CSS selector.
+    pub value: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Which of the controls with this role and name, counted from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nth: Option<u32>,
+    /// A person pointed at it, so it is pressed although the judge would not have picked it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub taught: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Locate {
+    Role,
+    Css,
+}
+
+/// What one kind of page needed: given to a run as a hint, and learned afresh by it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    pub acts: Vec<Act>,
+    /// Requests that hung and never mattered, as method and URL without the query.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub idle_requests: Vec<String>,
+    /// Controls that brought nothing when pressed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub duds: Vec<Target>,
+}

@@ -1,0 +1,1 @@
+//! Words and consent-platform rules, as data.
