@@ -3,11 +3,23 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+/// No element lies deeper than this, as in Chrome's parser, so code may recurse over a tree.
+pub const MAX_DEPTH: usize = 512;
+
 #[derive(Clone, Debug)]
 pub enum Node {
     Element(Arc<Element>),
     Text(Arc<str>),
     Comment(Arc<str>),
+}
+
+impl Node {
+    pub fn element(&self) -> Option<&Arc<Element>> {
+        match self {
+            Self::Element(element) => Some(element),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -53,6 +65,48 @@ impl Element {
 
     pub fn attr(&self, name: &str) -> Option<&str> {
         self.attrs.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// An element that no browser has seen.
+    pub fn plain(tag: &str, attrs: &[(&str, &str)], children: Vec<Node>) -> Arc<Self> {
+        let attrs = attrs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+        Self::new(tag.to_owned(), attrs, children, Hints::default())
+    }
+
+    /// A copy with other attributes and children.
+    pub fn rebuilt(&self, attrs: Vec<(String, String)>, children: Vec<Node>) -> Arc<Self> {
+        Self::new(self.tag.clone(), attrs, children, self.hints.clone())
+    }
+
+    /// The children that are elements.
+    pub fn elements(&self) -> impl DoubleEndedIterator<Item = &Arc<Element>> {
+        self.children.iter().filter_map(Node::element)
+    }
+
+    /// The first element below this one, in document order, that passes `test`.
+    pub fn find(&self, test: &impl Fn(&Element) -> bool) -> Option<&Arc<Element>> {
+        self.elements().find_map(|child| if test(child) { Some(child) } else { child.find(test) })
+    }
+
+    /// Whether it holds code or inert markup, which a reader never sees.
+    pub fn is_unrendered(&self) -> bool {
+        matches!(self.tag.as_str(), "script" | "style" | "template" | "noscript" | "noembed" | "noframes")
+    }
+
+    /// The text below this element, without scripts and styles.
+    pub fn text(&self) -> String {
+        fn gather(element: &Element, out: &mut String) {
+            for child in &element.children {
+                match child {
+                    Node::Text(text) => out.push_str(text),
+                    Node::Element(child) if !child.is_unrendered() => gather(child, out),
+                    _ => {}
+                }
+            }
+        }
+        let mut out = String::new();
+        gather(self, &mut out);
+        out
     }
 
     /// Equal for subtrees with equal markup.

@@ -13,3 +13,7 @@ pub mod tuning;
 pub mod dom;
 #[cfg(feature = "host")]
 pub mod merge;
+#[cfg(feature = "host")]
+pub mod html;
+#[cfg(feature = "host")]
+pub mod output;
