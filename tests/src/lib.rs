@@ -1,0 +1,27 @@
+//! What the end-to-end tests and the benchmark stand on: a [`Site`] on loopback, the real binary behind a [`Cli`],
+//! and a [`Fetched`] result read as a scraper reads it. `docs/testing.md` shows how they go together.
+
+mod api;
+mod cli;
+mod fetched;
+mod pages;
+mod site;
+
+pub use cli::{Cli, Run, binary};
+pub use fetched::Fetched;
+pub use site::{Hit, Site};
+
+/// Fetches `tests/pages/PAGE` in headless Chrome on default settings, and fails if that sprang a trap.
+#[track_caller]
+pub fn browse(page: &str) -> Fetched {
+    browse_with(page, &[])
+}
+
+/// As [`browse`], with more flags.
+#[track_caller]
+pub fn browse_with(page: &str, flags: &[&str]) -> Fetched {
+    let site = Site::new();
+    let fetched = Cli::new().browse(&site.url(page), flags);
+    site.unharmed();
+    fetched
+}
