@@ -1,0 +1,40 @@
+//! Why there is no page to return.
+
+use serde::Serialize;
+
+/// A failure, with a message that names its cause and, where there is one, the remedy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorKind {
+    InvalidUrl,
+    NoChrome,
+    NoDisplay,
+    /// Chrome or its tab failed. Another try may succeed.
+    Browser,
+    Connection,
+    Certificate,
+    RedirectLoop,
+    Timeout,
+    TooLarge,
+    /// The upstream proxy could not be reached, or refused us.
+    Proxy,
+    /// The address guard forbids the address.
+    Forbidden,
+    /// The site's robots.txt forbids the URL.
+    Robots,
+    Usage,
+    Io,
+}
