@@ -17,3 +17,7 @@ pub mod merge;
 pub mod html;
 #[cfg(feature = "host")]
 pub mod output;
+#[cfg(feature = "host")]
+pub mod site;
+#[cfg(feature = "host")]
+pub mod triage;
