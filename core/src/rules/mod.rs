@@ -1,1 +1,4 @@
 //! Words and consent-platform rules, as data.
+
+#[derive(Debug, Default)]
+pub struct Rules {}
