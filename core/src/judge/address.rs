@@ -1,0 +1,263 @@
+//! What two addresses say about being pages of one list. The agent has no URL parser; a browser gives it absolute,
+//! normalised addresses, so splitting them is enough.
+
+use super::Page;
+use crate::rules::{Mark, Rules, Sense};
+
+/// Where one address leads, seen from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// To the page whose number is one higher.
+    Forward,
+    /// Further along the list, by an offset, a cursor or several pages.
+    Onward,
+    /// To this page or an earlier one.
+    Back,
+    /// To the next number, which may count pages or articles.
+    Perhaps,
+    Away,
+}
+
+const OFFSETS: &str = "offset start skip from first begin startrow startindex limitstart startat position pos index idx";
+const CURSORS: &str = "cursor after before next token marker since until continue continuation bookmark older max last";
+/// Keys and path segments under which a number names one thing.
+const THINGS: &str = "id article articles post story item product chapter lesson step question photo image episode issue \
+    thread topic node comic entry slide part year month day date week detail details view t v sku aid pid tid nid";
+/// Keys that may change from page to page without changing the list.
+const INCIDENTAL: &str = "limit size count rows per perpage pagesize sid session phpsessid jsessionid ref utm qid ts \
+    timestamp time nonce csrf hash chash seed n dir direction";
+
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
+
+fn is_page_word(word: &str) -> bool {
+    is_among(word, "pg pn paged pagenum pageno pagenumber pageindex pagen paging seite sida strona stranica str sayfa")
+        || Rules::default().read(word).first == Sense::PAGE
+}
+
+/// The runs of letters in a key, so that `page[number]`, `_next` and `pageToken` are understood.
+fn words(key: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    let (bytes, mut start) = (key.as_bytes(), 0);
+    for end in 0..=bytes.len() {
+        let in_escape = bytes[end.saturating_sub(2)..end].contains(&b'%');
+        let is_letter = !in_escape && bytes.get(end).is_some_and(u8::is_ascii_alphabetic);
+        if !is_letter || end > start && bytes[end].is_ascii_uppercase() && bytes[end - 1].is_ascii_lowercase() {
+            words.extend(key.get(start..end).filter(|word| !word.is_empty()));
+            start = if is_letter { end } else { end + 1 };
+        }
+    }
+    words
+}
+
+struct Address<'a> {
+    origin: &'a str,
+    path: Vec<&'a str>,
+    query: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Address<'a> {
+    fn of(url: &'a str) -> Self {
+        let (url, fragment) = url.split_once('#').unwrap_or((url, ""));
+        let (place, query) = url.split_once('?').unwrap_or((url, ""));
+        let place = place.split_once("://").map_or(place, |(_, rest)| rest);
+        let (origin, path) = place.split_once('/').unwrap_or((place, ""));
+        // A fragment that is a route counts as more path and query.
+        let route = if is_route(fragment) { fragment.trim_start_matches('!') } else { "" };
+        let (route, route_query) = route.split_once('?').unwrap_or((route, ""));
+        let segments = path.split('/').chain(route.split('/')).map(|segment| {
+            let segment = segment.split(';').next().unwrap_or_default();
+            let stem = segment.rsplit_once('.').filter(|(_, ending)| is_among(ending, "html htm shtml php asp aspx jsp"));
+            stem.map_or(segment, |(stem, _)| stem)
+        });
+        let pairs = query.split(['&', ';']).chain(route_query.split('&')).filter_map(|pair| pair.split_once('='));
+        Self {
+            origin: origin.strip_prefix("www.").unwrap_or(origin),
+            path: segments.filter(|segment| !matches!(*segment, "" | "index" | "default")).collect(),
+            query: pairs.filter(|(_, value)| !value.is_empty()).collect(),
+        }
+    }
+
+    fn value(&self, key: &str) -> Option<&'a str> {
+        self.query.iter().find(|(known, _)| *known == key).map(|(_, value)| *value)
+    }
+}
+
+fn is_route(fragment: &str) -> bool {
+    fragment.starts_with('/') || fragment.starts_with("!/")
+}
+
+pub fn is_same_document(from: &str, to: &str) -> bool {
+    let document = |url| match str::split_once(url, '#') {
+        Some((document, fragment)) if !is_route(fragment) => document,
+        _ => url,
+    };
+    document(from) == document(to)
+}
+
+/// Whether going from one address to the other can be the turning of a page. The same address is a post-back.
+pub fn stays_in_list(from_url: &str, to_url: &str) -> bool {
+    step(from_url, to_url) != Step::Away
+}
+
+pub fn is_same_site(from: &str, to: &str) -> bool {
+    Address::of(from).origin.eq_ignore_ascii_case(Address::of(to).origin)
+}
+
+pub fn step(from_url: &str, to_url: &str) -> Step {
+    if !is_same_site(from_url, to_url) {
+        return Step::Away;
+    }
+    let (from, to) = (Address::of(from_url), Address::of(to_url));
+    let by_query = query_step(&from, &to);
+    if from.path == to.path {
+        return by_query.unwrap_or(Step::Back);
+    }
+    match (path_step(&from.path, &to.path), by_query) {
+        (_, Some(Step::Away)) => Step::Away,
+        // A front page is often the first page of a list that has a path of its own.
+        (Step::Away, Some(Step::Forward)) if from.path.is_empty() && to.path.len() == 1 => Step::Forward,
+        (step, _) => step,
+    }
+}
+
+fn counted(from: Option<u64>, to: u64) -> Step {
+    match from {
+        None if to <= 1 => Step::Perhaps,
+        _ if Some(to) == from.unwrap_or(1).checked_add(1) => Step::Forward,
+        _ if to > from.unwrap_or(1) => Step::Onward,
+        _ => Step::Back,
+    }
+}
+
+/// None if the queries do not differ in anything that matters.
+fn query_step(from: &Address, to: &Address) -> Option<Step> {
+    let (mut paged, mut guessed, mut is_reshaped) = (None, None, false);
+    let dropped = from.query.iter().filter(|(key, _)| to.value(key).is_none()).map(|&(key, _)| (key, ""));
+    for (key, value) in to.query.iter().copied().chain(dropped).take(64) {
+        let old = from.value(key);
+        let same = |old: &str| old.replace("%20", "+").eq_ignore_ascii_case(&value.replace("%20", "+"));
+        if old.is_some_and(same) || from.query.contains(&(key, value)) {
+            continue;
+        }
+        let words = words(key);
+        let any = |list| words.iter().any(|word| is_among(word, list));
+        let is_page = words.iter().any(|word| is_page_word(word)) && !any("id size per limit");
+        let (number, old_number) = (value.parse::<u64>().ok(), old.and_then(|old| old.parse::<u64>().ok()));
+        let step = match number {
+            _ if value.is_empty() && (is_page || key == "p" || any(CURSORS) || any(OFFSETS)) => {
+                paged = paged.or(Some(Step::Back));
+                continue;
+            }
+            _ if any(CURSORS) && !any("price csrf date year") => Step::Onward,
+            // A list that counts from 0 calls its second page 1.
+            Some(number) if is_page => counted(old_number, number),
+            // WordPress numbers its posts with `p`, and other programs their pages.
+            Some(number) if key == "p" && old_number.is_none_or(|old| old < 50) && number <= 50 => counted(old_number, number),
+            Some(number) if any(OFFSETS) => if number > old_number.unwrap_or(0) { Step::Onward } else { Step::Back },
+            None if is_page && value.len() >= 12 && value.bytes().any(|byte| byte.is_ascii_digit()) => Step::Onward,
+            None if is_among(key, "from pagefrom start") && !value.is_empty() => Step::Perhaps,
+            _ if any(INCIDENTAL) || words.is_empty() => continue,
+            Some(number) if !any(THINGS) && number > old_number.unwrap_or(1) => {
+                guessed = Some(Step::Perhaps);
+                continue;
+            }
+            _ if old.is_some() && !value.is_empty() => return Some(Step::Away),
+            // A pager's links often spell out defaults that the first page's address left out.
+            _ => {
+                is_reshaped = true;
+                continue;
+            }
+        };
+        if paged.is_none_or(|known| known == Step::Back || step == Step::Forward) {
+            paged = Some(step);
+        }
+    }
+    paged.or(guessed).or(is_reshaped.then_some(Step::Away))
+}
+
+/// A path without its page number.
+struct Paged<'a> {
+    list: Vec<&'a str>,
+    number: Option<u64>,
+    /// A word such as "page" says what the number counts.
+    is_worded: bool,
+}
+
+fn paged<'a>(path: &[&'a str]) -> Paged<'a> {
+    let mut found = Paged { list: path.to_vec(), number: None, is_worded: false };
+    for (at, segment) in path.iter().enumerate().rev() {
+        let stem = segment.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let Ok(number) = segment[stem.len()..].parse() else { continue };
+        let separators = ['-', '_', ',', '=', ':', '.'];
+        let stem = stem.trim_end_matches(separators);
+        let (rest, word) = stem.rsplit_once(separators).unwrap_or(("", stem));
+        let counts_pages = |word: &str| is_page_word(word) || is_among(word, "index offset start");
+        let mut list = path.to_vec();
+        let is_worded = if stem.is_empty() && at > 0 && counts_pages(path[at - 1]) {
+            list[at - 1] = "";
+            list[at] = "";
+            true
+        } else if counts_pages(word) || word == "p" && number < 1000 {
+            list[at] = rest;
+            true
+        } else {
+            list[at] = stem;
+            false
+        };
+        if is_worded || at + 1 == path.len() {
+            list.retain(|segment| !segment.is_empty());
+            found = Paged { list, number: Some(number), is_worded };
+        }
+        if is_worded {
+            break;
+        }
+    }
+    found
+}
+
+fn path_step(from_path: &[&str], to_path: &[&str]) -> Step {
+    let (from, mut to) = (paged(from_path), paged(to_path));
+    if from.is_worded && from.list == to_path {
+        return Step::Back;
+    }
+    let Some(number) = to.number else { return Step::Away };
+    if !to.is_worded && to.list.last() == Some(&"p") {
+        to.list.pop();
+        to.is_worded = to.list == from_path && number == 2 || from.list.split_last().is_some_and(|(_, list)| list == to.list) && number < 50;
+        if to.is_worded && from.number.is_some() && to.list != from_path {
+            return counted(from.number, number);
+        }
+    }
+    let names_thing = to.list.last().and_then(|segment| words(segment).pop()).is_some_and(|word| is_among(word, THINGS));
+    if to.list == from_path {
+        return match number {
+            _ if to.is_worded => counted(None, number),
+            2 => Step::Forward,
+            1..=200 if !names_thing => Step::Perhaps,
+            _ => Step::Away,
+        };
+    }
+    match from.number {
+        Some(_) if from.list == to.list && to.is_worded => counted(from.number, number),
+        Some(old) if from.list == to.list && !names_thing && number < 1000 => if number > old { Step::Perhaps } else { Step::Back },
+        _ if to.is_worded && number == 2 && from_path.is_empty() => Step::Forward,
+        _ => Step::Away,
+    }
+}
+
+/// Whether an address that differs from the page's own names something like signing out or deleting.
+pub fn names_a_deed(url: &str, page: &Page) -> bool {
+    let path = url.split(['?', '#']).next().unwrap_or_default();
+    !url.starts_with('#') && (path.is_empty() || !page.url.contains(path) || url.contains("action=")) && names_a_deed_in(url, page.rules)
+}
+
+/// Whether the last segment of an address, or its `action`, is just the name of a deed. A slug such as
+/// `how-to-delete-files` is not.
+pub fn names_a_deed_in(url: &str, rules: &Rules) -> bool {
+    let (path, query) = url.split_once('?').unwrap_or((url, ""));
+    let actions = query.split('&').filter_map(|pair| pair.strip_prefix("action=").or(pair.strip_prefix("do=")));
+    let last = path.rsplit('/').find(|segment| !segment.is_empty() && !segment.starts_with("javascript:"));
+    last.into_iter().chain(actions).any(|name| words(name).len() <= 3 && rules.marks(name).has(Mark::HARM))
+}

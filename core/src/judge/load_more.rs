@@ -1,0 +1,106 @@
+//! Controls that extend a list or a truncated text.
+
+use super::address::Step;
+use super::surroundings::Follows;
+use super::verdict::Opinion;
+use super::{Control, Reason};
+use crate::outcome::Kind;
+use crate::rules::{Mark, Reading, Sense};
+
+/// How plainly a label asks for more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Wording {
+    None,
+    /// "More like this": only after a list.
+    Loose,
+    /// "More" alone, which is also what menus are called.
+    Bare,
+    /// "Show 20 more".
+    Plain,
+}
+
+fn wording(words: &Reading) -> Wording {
+    let (unknown, counted) = (words.unknown(), words.numbers > 0);
+    let shows = words.has(Sense::SHOW);
+    let things = words.has(Sense::ITEMS);
+    if words.has(Sense::ELSEWHERE | Sense::END) || words.has(Sense::PAGE) && !shows && !words.has(Sense::LOAD_MORE) {
+        Wording::None
+    } else if words.has(Sense::LOAD_MORE) && unknown <= 5 {
+        Wording::Plain
+    } else if words.has(Sense::MORE | Sense::OLDER) {
+        match unknown {
+            0..=4 if shows => Wording::Plain,
+            0 if things || counted => Wording::Plain,
+            0 => Wording::Bare,
+            1 | 2 if counted => Wording::Plain,
+            1..=3 => Wording::Loose,
+            _ => Wording::None,
+        }
+    } else if shows && (words.has(Sense::ALL) && unknown <= 3 || things && unknown <= 1)
+        || shows && words.has(Sense::NEXT | Sense::PREVIOUS) && (things || counted || words.has(Sense::PAGE)) && unknown <= 1
+        || words.has(Sense::EXPAND) && unknown <= 1
+    {
+        Wording::Plain
+    } else if unknown == 0 && things && (counted && !words.has(Sense::NEXT) || words.has(Sense::ALL)) {
+        Wording::Loose
+    } else {
+        Wording::None
+    }
+}
+
+fn best_wording(control: &Control) -> Wording {
+    let label = &control.label;
+    let named = (control.marks | label.icon).has(Mark::MORE) && label.spoken.words() <= 6;
+    let by_name = if named && !label.has(Sense::ELSEWHERE | Sense::END) { Wording::Plain } else { Wording::None };
+    wording(&label.spoken).max(wording(&label.written)).max(by_name)
+}
+
+pub fn may_extend(control: &Control) -> bool {
+    best_wording(control) != Wording::None
+}
+
+pub fn judge(control: &Control) -> Opinion {
+    let (label, around) = (&control.label, &control.around);
+    if label.reads(|words| words.has(Sense::LESS) && words.unknown() <= 1 && !words.has(Sense::MORE | Sense::LOAD_MORE))
+        && control.section.is_none_or(|section| section.is_open)
+    {
+        return Some(Err(Reason::AlreadyOpen));
+    }
+    let wording = best_wording(control);
+    let after_list = around.follows == Follows::List;
+    if wording == Wording::None || wording == Wording::Loose && !after_list {
+        return None;
+    }
+    if let Some(section) = control.section.filter(|section| section.is_declared) {
+        if section.is_titled || wording < Wording::Plain && !after_list {
+            return None;
+        }
+        // A list's button may stay "expanded" while there is more to load.
+        if section.is_open && !after_list {
+            return Some(Err(Reason::AlreadyOpen));
+        }
+    }
+    let is_icon = label.written.words() == 0;
+    let in_chrome = around.in_navigation && !around.near.has(Mark::PAGER) && !(after_list && wording == Wording::Plain);
+    Some(if label.has(Sense::MENU) || around.in_menu || control.marks.has(Mark::MENU) {
+        Err(Reason::Menu)
+    } else if wording < Wording::Plain && (is_icon || around.close.has(Mark::MENU | Mark::NAVIGATION)) {
+        Err(Reason::Menu)
+    } else if around.close.has(Mark::FILTER) || control.marks.has(Mark::FILTER) {
+        Err(Reason::Filter)
+    } else if let Some(step) = control.step {
+        match step {
+            // "Older posts" turns the page, where "Load more" usually keeps it.
+            _ if label.has(Sense::OLDER) && !label.has(Sense::SHOW | Sense::LOAD_MORE) => return None,
+            Step::Forward | Step::Onward => Ok(Kind::LoadMore),
+            Step::Perhaps if after_list && label.has(Sense::MORE | Sense::LOAD_MORE) => Ok(Kind::LoadMore),
+            _ => Err(Reason::OtherPage),
+        }
+    } else if in_chrome {
+        Err(Reason::Navigation)
+    } else if control.submits() && (around.follows == Follows::Fields || wording < Wording::Plain && !after_list) {
+        Err(Reason::Form)
+    } else {
+        Ok(Kind::LoadMore)
+    })
+}

@@ -1,0 +1,218 @@
+//! The way to the next page of the same list.
+
+use super::address::Step;
+use super::label::{Label, numbers, page_number};
+use super::surroundings::Follows;
+use super::verdict::Opinion;
+use super::walk::{after, ancestors, attr, before, cell, cell_parts, is_current, marks, stands_out};
+use super::{Control, Element, Reason};
+use crate::outcome::Kind;
+use crate::rules::{Mark, Rules, Sense};
+
+/// How far along its row a control's fellows are looked at, each way.
+const REACH: usize = 12;
+/// A pager says little. An ancestor with more text than this holds content too.
+const LONGEST_PAGER: usize = 200;
+
+/// What stands beside a control that may turn the page.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pager {
+    /// Page numbers that count up.
+    has_numbers: bool,
+    /// "Page 2 of 9" or "1–10 of 57".
+    has_counter: bool,
+    has_previous: bool,
+    /// A plain Next, beside which a doubled arrow means the last page.
+    has_next: bool,
+    /// "Step 2 of 4".
+    has_steps: bool,
+    /// It is the number after the current one, or the gap that follows the current one.
+    is_successor: bool,
+    /// Its wrapper is named for it, as in `li.next > a`.
+    cell: Mark,
+    /// It points left on a page that is read from the right.
+    points_onward: bool,
+    posts_back: bool,
+}
+
+fn says_next(label: &Label) -> bool {
+    label.reads(|words| words.has(Sense::NEXT | Sense::OLDER) && words.unknown() <= 3)
+}
+
+fn is_gap(label: &Label) -> bool {
+    matches!(label.name.as_str(), "..." | "…")
+}
+
+pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
+    let label = &control.label;
+    control.rel_next
+        || says_next(label)
+        || label.number.is_some()
+        || is_gap(label)
+        || (control.marks | label.icon).has(Mark::NEXT)
+        || label.written.words() == 0 && (label.icon.has(Mark::RIGHT | Mark::LEFT) || label.is_wordless() && control.section.is_none())
+        || label.spoken.words() <= 3 && e.parent().is_some_and(|parent| marks(&parent, rules).has(Mark::NEXT))
+}
+
+impl Pager {
+    pub fn of<E: Element>(e: &E, control: &Control, rules: &Rules) -> Self {
+        let cell = cell(e);
+        let mut pager = Self { cell: if cell == *e { Mark::default() } else { marks(&cell, rules) }, ..Self::default() };
+        pager.posts_back = attr(e, "href").contains("Page$") || attr(e, "onclick").contains("Page$");
+        let earlier: Vec<E> = before(&cell).take(REACH).collect();
+        let later: Vec<E> = after(&cell).take(REACH).collect();
+
+        let texts = ancestors(e).take(4).map(|above| above.text(LONGEST_PAGER));
+        for text in texts.take_while(|text| text.chars().count() < LONGEST_PAGER) {
+            let words = rules.read(&text);
+            pager.has_steps |= words.has(Sense::STEP) && words.numbers > 0;
+            pager.has_previous |= words.has(Sense::PREVIOUS);
+            pager.has_counter |= words.numbers > 0 && words.has(Sense::PAGE) || words.numbers >= 2 && words.unknown() <= 2;
+        }
+        let number_of = |cell: &E| {
+            let text = cell.text(24);
+            page_number(&text, rules.read(&text))
+        };
+        let mut row: Vec<(u32, E)> = Vec::new();
+        for other in earlier.iter().rev().chain([&cell]).chain(&later) {
+            match number_of(other) {
+                Some(number) => row.push((number, other.clone())),
+                // The numbers may have a wrapper of their own between the arrows.
+                None if *other != cell && !pager.has_numbers => {
+                    let inner = std::iter::successors(other.first_child(), E::next_sibling).take(3);
+                    let inner: Vec<u32> = inner.filter_map(|part| number_of(&part)).collect();
+                    pager.has_numbers = inner.windows(2).any(|pair| pair[0].checked_add(1) == Some(pair[1]));
+                }
+                None => {}
+            }
+        }
+        pager.has_numbers |= row.windows(2).any(|pair| pair[0].0.checked_add(1) == Some(pair[1].0));
+
+        let signs = |other: &E| {
+            let label = Label::of(other, rules);
+            let named = cell_parts(other).fold(label.icon, |all, part| all | marks(&part, rules));
+            (label, named)
+        };
+        if control.label.number.is_none() {
+            for (label, named) in earlier.iter().take(2).chain(later.first()).map(signs) {
+                let is_next = label.has(Sense::NEXT) || named.has(Mark::NEXT | Mark::RIGHT);
+                pager.has_next |= is_next && !named.has(Mark::LAST) && !label.has(Sense::LAST) && label.spoken.unknown() <= 1;
+            }
+            let is_back = |(label, named): (Label, Mark)| label.has(Sense::PREVIOUS) || named.has(Mark::PREVIOUS | Mark::LEFT);
+            pager.has_previous |= earlier.iter().take(3).chain(earlier.last()).map(signs).any(is_back);
+        }
+        if control.label.icon.has(Mark::LEFT | Mark::RIGHT) {
+            let direction = std::iter::successors(Some(e.clone()), E::parent).take(40).find_map(|above| above.attr("dir").map(|dir| dir == "rtl"));
+            // Some arrows are mirrored in right-to-left text and some are not, so go by its place in the row.
+            pager.points_onward = if direction == Some(true) {
+                !earlier.is_empty() && !later.iter().any(|other| number_of(other).is_some())
+            } else {
+                control.label.icon.has(Mark::RIGHT) && !control.label.icon.has(Mark::LEFT)
+            };
+        } else if control.label.is_wordless() {
+            // A drawing with no name: the one that directly follows the numbers, or the second of a pair.
+            let follows_number = earlier.first().is_some_and(|other| numbers(&other.text(40)).next().is_some());
+            let is_second = earlier.len() == 1 && later.is_empty() && earlier[0].tag() == cell.tag();
+            pager.points_onward = follows_number && earlier.len() >= 2 || is_second && pager.has_counter;
+        }
+        pager.is_successor = is_successor(&cell, &control.label, &row, rules);
+        pager
+    }
+}
+
+fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &Rules) -> bool {
+    let is_marked = |cell: &E| cell_parts(cell).any(|part| is_current(&part, rules));
+    let is_live = |cell: &E| {
+        cell_parts(cell).any(|part| {
+            part.attr("disabled").is_none()
+                && (part.attr("href").is_some() || matches!(part.tag(), "button" | "input") || part.is_clickable())
+        })
+    };
+    let previous = match label.number {
+        Some(own) => row.iter().find(|(number, _)| number.checked_add(1) == Some(own)).map(|(_, other)| other.clone()),
+        None if is_gap(label) => cell.previous_sibling().filter(|other| row.last().is_some_and(|(_, last)| last == other)),
+        None => return false,
+    };
+    let Some(previous) = previous else {
+        // The current page may be bare text between the links.
+        let text = cell.parent().map(|parent| parent.text(LONGEST_PAGER)).unwrap_or_default();
+        return text.len() < LONGEST_PAGER && numbers(&text).any(|number| number.checked_add(1) == label.number);
+    };
+    if row.iter().any(|(_, other)| is_marked(other)) {
+        return is_marked(&previous);
+    }
+    let others: Vec<E> = row.iter().map(|(_, other)| other.clone()).filter(|other| *other != previous).collect();
+    // Of two buttons, either stands out from the other.
+    !is_live(&previous) && is_live(cell) || others.len() > 1 && stands_out(&previous, &others)
+}
+
+pub fn rank(control: &Control) -> u8 {
+    let label = &control.label;
+    match label.number {
+        _ if control.rel_next => 5,
+        None if label.has(Sense::NEXT) || control.marks.has(Mark::NEXT) => 4,
+        Some(_) => 3,
+        None if label.icon.has(Mark::LAST) || is_gap(label) => 1,
+        None => 2,
+    }
+}
+
+pub fn judge(control: &Control) -> Opinion {
+    let pager = control.pager?;
+    let (label, around) = (&control.label, &control.around);
+    let own = control.marks | pager.cell;
+    let named = own | label.icon;
+    let is_worded = says_next(label);
+    let is_numbered = label.number.is_some() || is_gap(label);
+    let is_next = control.rel_next || is_worded || named.has(Mark::NEXT) && !is_numbered;
+    if !is_next && !is_numbered && !pager.points_onward {
+        return None;
+    }
+
+    let widget = Mark(own.0 & !Mark::CHOICE.0) | around.widget;
+    let says_page = label.has(Sense::PAGE) || label.has(Sense::ITEMS) || pager.posts_back;
+    let is_named = widget.has(Mark::PAGER) || around.titles.has(Sense::PAGE);
+    let after_list = around.follows == Follows::List;
+    let goes_back = label.has(Sense::PREVIOUS) && !label.has(Sense::OLDER) || own.has(Mark::PREVIOUS);
+    let skips = label.has(Sense::LAST) && !label.has(Sense::NEXT) || own.has(Mark::LAST) && !is_next || label.icon.has(Mark::LAST) && !is_next && pager.has_next;
+    let objection = if widget.has(Mark::CAROUSEL) || around.follows == Follows::Slides && !is_named && !says_page && control.step.is_none() {
+        Some(Reason::Carousel)
+    } else if widget.has(Mark::CALENDAR) && control.step != Some(Step::Forward) {
+        Some(Reason::Calendar)
+    } else if widget.has(Mark::WIZARD) || pager.has_steps || label.has(Sense::STEP) {
+        Some(Reason::Wizard)
+    } else if widget.has(Mark::CHOICE | Mark::TABS) && !is_named || own.has(Mark::TAB | Mark::TABS | Mark::MENU) && !is_named {
+        Some(Reason::Filter)
+    } else if label.has(Sense::SINGLE) && !says_page {
+        Some(Reason::OtherPage)
+    } else if skips || goes_back && !(control.step == Some(Step::Forward) && label.has(Sense::OLDER)) {
+        Some(Reason::NotNext)
+    } else {
+        None
+    };
+    if let Some(reason) = objection {
+        return Some(Err(reason));
+    }
+
+    let has_company = is_named || pager.has_numbers || says_page;
+    let is_sure = match control.step {
+        Some(Step::Away) => return Some(Err(Reason::OtherPage)),
+        Some(Step::Back) => false,
+        Some(step) if is_numbered => {
+            (pager.is_successor || control.rel_next) && (step != Step::Perhaps || is_named || after_list)
+                || step == Step::Forward && has_company && !is_gap(label)
+        }
+        Some(Step::Forward) => true,
+        Some(Step::Onward) => is_next || has_company && !label.icon.has(Mark::LAST),
+        Some(Step::Perhaps) => pager.has_numbers || says_page || after_list && !widget.has(Mark::NEIGHBOUR),
+        None if around.follows == Follows::Fields && !is_named && !pager.posts_back && (around.in_form || !pager.has_counter) => {
+            return Some(Err(Reason::Wizard));
+        }
+        None if widget.has(Mark::NEIGHBOUR) && !has_company => return Some(Err(Reason::OtherPage)),
+        None if is_numbered => pager.is_successor && (is_named || says_page || after_list || pager.has_previous),
+        None if label.spoken.unknown() > 1 && !named.has(Mark::NEXT) => false,
+        None if is_next => has_company || after_list || pager.has_counter && !control.submits(),
+        None => has_company || after_list && (pager.has_counter || pager.has_previous),
+    };
+    Some(if is_sure { Ok(Kind::Pagination) } else { Err(Reason::NotNext) })
+}

@@ -1,0 +1,30 @@
+//! The short notes with which a page says how its loading goes.
+
+use crate::rules::{Rules, Sense};
+
+/// A longer text, in bytes, is prose that merely uses the words.
+const LONGEST_NOTE: usize = 240;
+
+fn says(text: &str, rules: &Rules, sense: Sense, unknown_words: u16) -> bool {
+    text.len() <= LONGEST_NOTE && {
+        let words = rules.read(text);
+        words.has(sense) && words.unknown() <= unknown_words
+    }
+}
+
+/// "Loading…", "Please wait".
+pub fn says_loading(text: &str, rules: &Rules) -> bool {
+    // "Loading dock" is a product, where "Loading invoices…" is a note.
+    let trails_off = text.trim_ascii_end().ends_with(['…', '.']) && (text.contains('…') || text.contains(".."));
+    says(text, rules, Sense::LOADING, if trails_off { 3 } else { 0 }) && !says_failed(text, rules)
+}
+
+/// "Something went wrong", "Try again".
+pub fn says_failed(text: &str, rules: &Rules) -> bool {
+    says(text, rules, Sense::FAILED, 4)
+}
+
+/// "No more results".
+pub fn says_end(text: &str, rules: &Rules) -> bool {
+    says(text, rules, Sense::END, 3)
+}

@@ -1,0 +1,93 @@
+//! Whether to press a control, and as what.
+
+use super::{Control, Page, load_more, pager, section, tab};
+use crate::outcome::Kind;
+use crate::rules::{Mark, Sense};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Trigger(Kind),
+    Pass(Reason),
+}
+
+/// Why a control is passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// It would be a trigger if it were enabled.
+    Disabled,
+    AlreadyOpen,
+    Harmful,
+    Menu,
+    Navigation,
+    Filter,
+    Carousel,
+    Calendar,
+    Wizard,
+    Form,
+    OtherPage,
+    NotNext,
+    Ordinary,
+}
+
+impl Reason {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Disabled => "it is disabled",
+            Self::AlreadyOpen => "it is already open",
+            Self::Harmful => "it may buy, delete, send or sign out",
+            Self::Menu => "it opens a menu or a dialog",
+            Self::Navigation => "it belongs to the site's navigation",
+            Self::Filter => "it sorts, filters or picks a value",
+            Self::Carousel => "it turns a carousel",
+            Self::Calendar => "it turns a calendar",
+            Self::Wizard => "it is a step of a form",
+            Self::Form => "it submits a form",
+            Self::OtherPage => "it leads to another page, not to more of this one",
+            Self::NotNext => "it does not lead to the next page",
+            Self::Ordinary => "nothing says that it reveals content",
+        }
+    }
+}
+
+/// One kind's opinion: none if the control does not look like that kind, else whether to press it.
+pub(super) type Opinion = Option<Result<Kind, Reason>>;
+
+pub fn classify(control: &Control, page: &Page) -> Verdict {
+    if is_harmful(control, page) {
+        return Verdict::Pass(Reason::Harmful);
+    }
+    let picks = matches!(control.role.as_str(), "combobox" | "option" | "checkbox" | "radio" | "switch" | "columnheader");
+    if control.pops_up || picks || control.role.starts_with("menu") && control.pager.is_none() {
+        return Verdict::Pass(Reason::Menu);
+    }
+    let mut first_objection = None;
+    for judge in [tab::judge, load_more::judge, pager::judge, section::judge] {
+        match judge(control) {
+            Some(Ok(_)) if control.disabled => return Verdict::Pass(Reason::Disabled),
+            Some(Ok(kind)) => return Verdict::Trigger(kind),
+            Some(Err(reason @ (Reason::AlreadyOpen | Reason::Disabled))) => return Verdict::Pass(reason),
+            Some(Err(reason)) => first_objection = first_objection.or(Some(reason)),
+            None => {}
+        }
+    }
+    Verdict::Pass(first_objection.unwrap_or(if control.href.is_some() { Reason::OtherPage } else { Reason::Ordinary }))
+}
+
+/// Whether pressing it may buy, delete, send, vote, subscribe or sign out.
+pub fn is_harmful(control: &Control, _page: &Page) -> bool {
+    if control.acts || control.submits() && control.around.form_acts {
+        return true;
+    }
+    // The title of a section or of a panel may speak of anything.
+    let is_title = control.section.is_some_and(|section| section.is_titled) || control.tab.is_some_and(|tab| tab.has_panel);
+    if is_title && !control.submits() {
+        return false;
+    }
+    // "Order" and "reply" are deeds in "Order more", but things in "View 1 more reply".
+    let shows = Sense::SHOW | Sense::LOAD_MORE | Sense::MORE | Sense::OLDER | Sense::EXPAND | Sense::LESS;
+    let label = &control.label;
+    label.has(Sense::HARM)
+        || control.tab.is_none() && label.reads(|words| words.first.has(Sense::DEED) && !words.first.has(shows) && !words.has(Sense::SHOW))
+        || label.has_price && label.spoken.words() <= 8 && control.tab.is_none()
+        || (control.marks | label.icon).has(Mark::HARM)
+}

@@ -1,0 +1,55 @@
+//! What a phrase or a name in markup can mean. `docs/rules.md` explains each.
+
+use std::ops::{BitOr, BitOrAssign};
+
+macro_rules! meanings {
+    ($(#[$doc:meta])* $set:ident: $($flag:ident)*) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub struct $set(pub u64);
+
+        impl $set {
+            /// The keys of a rule file, in upper case and in the order of their bits.
+            #[allow(dead_code, reason = "the agent reads no rule file")]
+            pub const KEYS: &[&str] = &[$(stringify!($flag)),*];
+            meanings!(@flags 1; $($flag)*);
+
+            /// Whether it holds any of these.
+            pub fn has(self, any: Self) -> bool {
+                self.0 & any.0 != 0
+            }
+        }
+
+        impl BitOr for $set {
+            type Output = Self;
+
+            fn bitor(self, other: Self) -> Self {
+                Self(self.0 | other.0)
+            }
+        }
+
+        impl BitOrAssign for $set {
+            fn bitor_assign(&mut self, other: Self) {
+                self.0 |= other.0;
+            }
+        }
+    };
+    (@flags $bit:expr; $flag:ident $($rest:ident)*) => {
+        pub const $flag: Self = Self($bit);
+        meanings!(@flags $bit << 1; $($rest)*);
+    };
+    (@flags $bit:expr;) => {};
+}
+
+meanings! {
+    /// Meanings of the phrases that a person reads.
+    Sense: LOAD_MORE MORE SHOW ALL EXPAND OLDER ITEMS FILLER LESS ELSEWHERE NEXT PREVIOUS LAST PAGE SINGLE STEP MENU
+    HARM DEED ACCEPT REJECT SAVE CLOSE DECLINE YES NO ADULT LEAVE COOKIE PRIVACY AGE TERMS PROMO LOADING FAILED END
+}
+
+meanings! {
+    /// Meanings of class names, ids and icon names.
+    Mark: MORE NEXT PREVIOUS LAST PAGER ACCORDION TOGGLE TABS TAB ACTIVE OPEN CLOSED DISABLED MENU NAVIGATION FILTER
+    CAROUSEL CALENDAR WIZARD CHOICE NEIGHBOUR HARM RIGHT LEFT DOWN CLOSE ACCEPT REJECT DIALOG CONSENT AGE PROMO CHAT
+    NOISE NEUTRAL
+}
