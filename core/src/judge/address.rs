@@ -18,7 +18,8 @@ pub enum Step {
     Away,
 }
 
-const OFFSETS: &str = "offset start skip from first begin startrow startindex limitstart startat position pos index idx";
+const OFFSETS: &str =
+    "offset start skip from first begin startrow startindex limitstart startat position pos index idx";
 const CURSORS: &str = "cursor after before next token marker since until continue continuation bookmark older max last";
 /// Keys and path segments under which a number names one thing.
 const THINGS: &str = "id article articles post story item product chapter lesson step question photo image episode issue \
@@ -68,7 +69,8 @@ impl<'a> Address<'a> {
         let (route, route_query) = route.split_once('?').unwrap_or((route, ""));
         let segments = path.split('/').chain(route.split('/')).map(|segment| {
             let segment = segment.split(';').next().unwrap_or_default();
-            let stem = segment.rsplit_once('.').filter(|(_, ending)| is_among(ending, "html htm shtml php asp aspx jsp"));
+            let stem =
+                segment.rsplit_once('.').filter(|(_, ending)| is_among(ending, "html htm shtml php asp aspx jsp"));
             stem.map_or(segment, |(stem, _)| stem)
         });
         let pairs = query.split(['&', ';']).chain(route_query.split('&')).filter_map(|pair| pair.split_once('='));
@@ -154,8 +156,16 @@ fn query_step(from: &Address, to: &Address) -> Option<Step> {
             // A list that counts from 0 calls its second page 1.
             Some(number) if is_page => counted(old_number, number),
             // WordPress numbers its posts with `p`, and other programs their pages.
-            Some(number) if key == "p" && old_number.is_none_or(|old| old < 50) && number <= 50 => counted(old_number, number),
-            Some(number) if any(OFFSETS) => if number > old_number.unwrap_or(0) { Step::Onward } else { Step::Back },
+            Some(number) if key == "p" && old_number.is_none_or(|old| old < 50) && number <= 50 => {
+                counted(old_number, number)
+            }
+            Some(number) if any(OFFSETS) => {
+                if number > old_number.unwrap_or(0) {
+                    Step::Onward
+                } else {
+                    Step::Back
+                }
+            }
             None if is_page && value.len() >= 12 && value.bytes().any(|byte| byte.is_ascii_digit()) => Step::Onward,
             None if is_among(key, "from pagefrom start") && !value.is_empty() => Step::Perhaps,
             _ if any(INCIDENTAL) || words.is_empty() => continue,
@@ -225,12 +235,14 @@ fn path_step(from_path: &[&str], to_path: &[&str]) -> Step {
     let Some(number) = to.number else { return Step::Away };
     if !to.is_worded && to.list.last() == Some(&"p") {
         to.list.pop();
-        to.is_worded = to.list == from_path && number == 2 || from.list.split_last().is_some_and(|(_, list)| list == to.list) && number < 50;
+        to.is_worded = to.list == from_path && number == 2
+            || from.list.split_last().is_some_and(|(_, list)| list == to.list) && number < 50;
         if to.is_worded && from.number.is_some() && to.list != from_path {
             return counted(from.number, number);
         }
     }
-    let names_thing = to.list.last().and_then(|segment| words(segment).pop()).is_some_and(|word| is_among(word, THINGS));
+    let names_thing =
+        to.list.last().and_then(|segment| words(segment).pop()).is_some_and(|word| is_among(word, THINGS));
     if to.list == from_path {
         return match number {
             _ if to.is_worded => counted(None, number),
@@ -241,7 +253,13 @@ fn path_step(from_path: &[&str], to_path: &[&str]) -> Step {
     }
     match from.number {
         Some(_) if from.list == to.list && to.is_worded => counted(from.number, number),
-        Some(old) if from.list == to.list && !names_thing && number < 1000 => if number > old { Step::Perhaps } else { Step::Back },
+        Some(old) if from.list == to.list && !names_thing && number < 1000 => {
+            if number > old {
+                Step::Perhaps
+            } else {
+                Step::Back
+            }
+        }
         _ if to.is_worded && number == 2 && from_path.is_empty() => Step::Forward,
         _ => Step::Away,
     }
@@ -250,7 +268,9 @@ fn path_step(from_path: &[&str], to_path: &[&str]) -> Step {
 /// Whether an address that differs from the page's own names something like signing out or deleting.
 pub fn names_a_deed(url: &str, page: &Page) -> bool {
     let path = url.split(['?', '#']).next().unwrap_or_default();
-    !url.starts_with('#') && (path.is_empty() || !page.url.contains(path) || url.contains("action=")) && names_a_deed_in(url, page.rules)
+    !url.starts_with('#')
+        && (path.is_empty() || !page.url.contains(path) || url.contains("action="))
+        && names_a_deed_in(url, page.rules)
 }
 
 /// Whether the last segment of an address, or its `action`, is just the name of a deed. A slug such as

@@ -62,7 +62,8 @@ pub fn worth_a_look(e: &impl Element, page: &Page) -> bool {
     let label = Label::of(e, page.rules);
     if !leaves(e) {
         // Only its neighbours tell a plain button from the head of a section or a tab.
-        let is_order = label.spoken.first.has(Sense::HARM) && !label.is_topic() && !marks(e, page.rules).has(Mark::ACCORDION);
+        let is_order =
+            label.spoken.first.has(Sense::HARM) && !label.is_topic() && !marks(e, page.rules).has(Mark::ACCORDION);
         return !is_order;
     }
     let continues = Sense::LOAD_MORE | Sense::MORE | Sense::OLDER | Sense::NEXT | Sense::EXPAND;
@@ -97,7 +98,8 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
         "input" => ["submit", "image", "reset"].iter().any(|kind| attr_is(e, "type", kind)),
         _ => false,
     };
-    let floats = |panel: &str| matches!(panel, "menu" | "listbox" | "dialog" | "alertdialog" | "tooltip" | "navigation");
+    let floats =
+        |panel: &str| matches!(panel, "menu" | "listbox" | "dialog" | "alertdialog" | "tooltip" | "navigation");
     Control {
         role: role.to_ascii_lowercase(),
         name: label.name.clone(),
@@ -110,7 +112,8 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
         pops_up: is_set(e, "aria-haspopup")
             || e.attr("popovertarget").is_some()
             || matches!(toggles(e), "dropdown" | "modal" | "offcanvas" | "popover")
-            || controlled(e).is_some_and(|panel| floats(attr(&panel, "role")) || matches!(panel.tag(), "nav" | "dialog")),
+            || controlled(e)
+                .is_some_and(|panel| floats(attr(&panel, "role")) || matches!(panel.tag(), "nav" | "dialog")),
         acts: acts(e, page),
         href,
         is_submit,
@@ -139,7 +142,8 @@ pub fn describe(e: &impl Element, page: &Page) -> Control {
 
 /// Whether a method, a confirmation, a handler's name or an address shows that pressing it changes something.
 fn acts(e: &impl Element, page: &Page) -> bool {
-    let asks_first = ["data-confirm", "data-turbo-confirm", "hx-confirm", "hx-delete", "hx-put", "hx-patch", "download"];
+    let asks_first =
+        ["data-confirm", "data-turbo-confirm", "hx-confirm", "hx-delete", "hx-put", "hx-patch", "download"];
     let changes = |name: &&str| ["delete", "put", "patch"].iter().any(|method| attr_is(e, name, method));
     let handler = attr(e, "onclick").split('(').next().unwrap_or_default();
     asks_first.iter().any(|name| e.attr(name).is_some())

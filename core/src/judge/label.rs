@@ -81,8 +81,10 @@ impl Label {
     pub fn is_topic(&self) -> bool {
         let asks = self.name.contains(['?', '？', '؟']) && self.spoken.words() >= 3;
         let is_route = |(method, path): (&str, &str)| {
-            matches!(method.trim_ascii(), "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "get" | "post" | "put" | "patch" | "delete")
-                && !path.starts_with(' ')
+            matches!(
+                method.trim_ascii(),
+                "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "get" | "post" | "put" | "patch" | "delete"
+            ) && !path.starts_with(' ')
         };
         asks && !self.spoken.first.has(Sense::HARM) || self.name.split_once('/').is_some_and(is_route)
     }
@@ -105,11 +107,17 @@ fn signs(text: &str) -> Mark {
     for letter in text.chars() {
         marks |= match letter {
             '>' | '›' | '→' | '❯' | '▶' | '►' | '▸' | '⟩' | '〉' | '＞' | '➔' | '➜' | '➡' | '⟶' | '⇒' | '⮕' => {
-                if marks.has(Mark::RIGHT) { Mark::LAST } else { Mark::RIGHT }
+                if marks.has(Mark::RIGHT) {
+                    Mark::LAST
+                } else {
+                    Mark::RIGHT
+                }
             }
             '»' | '≫' | '⟫' | '》' | '⏩' => Mark::RIGHT | Mark::LAST,
             '|' | '⏭' | '⇥' => Mark::LAST,
-            '<' | '‹' | '←' | '❮' | '◀' | '◄' | '◂' | '⟨' | '〈' | '＜' | '⟵' | '«' | '≪' => Mark::LEFT,
+            '<' | '‹' | '←' | '❮' | '◀' | '◄' | '◂' | '⟨' | '〈' | '＜' | '⟵' | '«' | '≪' => {
+                Mark::LEFT
+            }
             '+' | '＋' | '▼' | '▾' | '▽' | '⌄' | '˅' | '∨' | '↓' | '⊕' => Mark::DOWN,
             '−' | '▲' | '▴' | '⌃' | '˄' | '⊖' => Mark::OPEN,
             '×' | '✕' | '✖' | '✗' | '✘' | '╳' | '⨯' | '❌' | '🗙' => Mark::CLOSE,

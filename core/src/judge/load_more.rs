@@ -37,7 +37,10 @@ fn wording(words: &Reading) -> Wording {
             _ => Wording::None,
         }
     } else if shows && (words.has(Sense::ALL) && unknown <= 3 || things && unknown <= 1)
-        || shows && words.has(Sense::NEXT | Sense::PREVIOUS) && (things || counted || words.has(Sense::PAGE)) && unknown <= 1
+        || shows
+            && words.has(Sense::NEXT | Sense::PREVIOUS)
+            && (things || counted || words.has(Sense::PAGE))
+            && unknown <= 1
         || words.has(Sense::EXPAND) && unknown <= 1
     {
         Wording::Plain

@@ -48,10 +48,19 @@ enum Answer {
 fn answer(e: &impl Element, page: &Page) -> Answer {
     let control = describe_alone(e, page);
     let label = &control.label;
-    let words = if label.written.words() > 0 && label.written.senses != Sense::default() { label.written } else { label.spoken };
+    let words = if label.written.words() > 0 && label.written.senses != Sense::default() {
+        label.written
+    } else {
+        label.spoken
+    };
     let declines = words.first.has(Sense::DECLINE) && !label.has_price;
-    let is_toggle = matches!(control.role.as_str(), "checkbox" | "switch" | "radio" | "tab") || e.tag() == "label" && e.attr("for").is_some() && !label.is_wordless();
-    if control.disabled || is_toggle || e.tag() == "summary" || e.attr("aria-expanded").is_some() && !label.has(Sense::CLOSE) {
+    let is_toggle = matches!(control.role.as_str(), "checkbox" | "switch" | "radio" | "tab")
+        || e.tag() == "label" && e.attr("for").is_some() && !label.is_wordless();
+    if control.disabled
+        || is_toggle
+        || e.tag() == "summary"
+        || e.attr("aria-expanded").is_some() && !label.has(Sense::CLOSE)
+    {
         return Answer::Other;
     }
     if !declines && (label.has(Sense::HARM | Sense::LEAVE) || label.has_price) || control.acts {
@@ -62,7 +71,11 @@ fn answer(e: &impl Element, page: &Page) -> Answer {
     let is_answer_link = |link: &String| {
         is_same_site(page.url, link)
             && words.unknown() <= 1
-            && (link.contains('?') || link.rsplit('/').take(2).any(|name| page.rules.marks(name).has(Mark::ACCEPT | Mark::REJECT | Mark::AGE)))
+            && (link.contains('?')
+                || link
+                    .rsplit('/')
+                    .take(2)
+                    .any(|name| page.rules.marks(name).has(Mark::ACCEPT | Mark::REJECT | Mark::AGE)))
             && !attr_is(e, "target", "_blank")
     };
     if control.href.as_ref().is_none_or(is_answer_link) { said } else { Answer::Other }
@@ -103,7 +116,9 @@ fn by_names(e: &impl Element, control: &Control) -> Answer {
         Answer::Never
     } else if named.has(Mark::REJECT) {
         Answer::Reject
-    } else if control.name.eq_ignore_ascii_case("x") || (dismisses || named.has(Mark::CLOSE)) && control.label.spoken.words() <= 3 {
+    } else if control.name.eq_ignore_ascii_case("x")
+        || (dismisses || named.has(Mark::CLOSE)) && control.label.spoken.words() <= 3
+    {
         Answer::Close
     } else if named.has(Mark::ACCEPT) {
         Answer::Accept
@@ -133,7 +148,8 @@ impl Notice {
         let is_dialog = |part: &E| {
             part.tag() == "dialog" || attr(part, "role").ends_with("dialog") || attr_is(part, "aria-modal", "true")
         };
-        let is_landmark = |part: &E| matches!(part.tag(), "main" | "nav") || matches!(attr(part, "role"), "main" | "navigation");
+        let is_landmark =
+            |part: &E| matches!(part.tag(), "main" | "nav") || matches!(attr(part, "role"), "main" | "navigation");
         let wrappers = std::iter::successors(Some(e.clone()), E::first_child).take(3);
         let marks = wrappers.fold(Mark::default(), |all, part| all | marks(&part, page.rules));
         let mut words = page.rules.read(&text);
@@ -161,8 +177,14 @@ impl Notice {
     }
 
     fn age_gate(&self) -> Option<Obstacle> {
-        let asks_age = self.marks.has(Mark::AGE) || self.words.has(Sense::AGE) && (self.names_an_age || self.offers_any(&[Answer::Adult]) || !self.words.has(Sense::COOKIE | Sense::PROMO));
-        let is_consent = self.words.has(Sense::COOKIE) && self.offers_any(&[Answer::Reject, Answer::AcceptAll]) && !self.offers_any(&[Answer::Adult]);
+        let asks_age = self.marks.has(Mark::AGE)
+            || self.words.has(Sense::AGE)
+                && (self.names_an_age
+                    || self.offers_any(&[Answer::Adult])
+                    || !self.words.has(Sense::COOKIE | Sense::PROMO));
+        let is_consent = self.words.has(Sense::COOKIE)
+            && self.offers_any(&[Answer::Reject, Answer::AcceptAll])
+            && !self.offers_any(&[Answer::Adult]);
         let answers = self.giving(&[Answer::Adult, Answer::Yes, Answer::Accept]);
         (asks_age && !is_consent && (!answers.is_empty() || !self.offers_any(&[Answer::Close, Answer::Decline])))
             .then_some(Obstacle { kind: Kind::AgeGate, answers, accept: None })
@@ -184,7 +206,8 @@ impl Notice {
     fn popup(&self) -> Option<Obstacle> {
         let sells = self.words.has(Sense::PROMO) || self.marks.has(Mark::PROMO);
         let wants_agreement = self.offers_any(&[Answer::Accept, Answer::AcceptAll]) && !sells;
-        let is_content = !self.marks.has(Mark::PROMO) && (self.has_article || self.length > LONGEST_POPUP * if sells { 2 } else { 1 });
+        let is_content = !self.marks.has(Mark::PROMO)
+            && (self.has_article || self.length > LONGEST_POPUP * if sells { 2 } else { 1 });
         if wants_agreement || is_content || self.marks.has(Mark::CHAT | Mark::NAVIGATION) && !self.is_dialog {
             return None;
         }
@@ -193,7 +216,8 @@ impl Notice {
             answers.extend(self.giving(&[Answer::Reject, Answer::No]));
         }
         // "OK" only acknowledges where it is the one thing to say.
-        if self.is_dialog && self.offers == [Answer::Yes] && !self.words.has(Sense::HARM | Sense::TERMS | Sense::PROMO) {
+        if self.is_dialog && self.offers == [Answer::Yes] && !self.words.has(Sense::HARM | Sense::TERMS | Sense::PROMO)
+        {
             answers.push(0);
         }
         let bars_the_way = sells && (self.is_dialog || self.marks.has(Mark::PROMO));
@@ -204,7 +228,9 @@ impl Notice {
 /// Judges a box that floats over the page, given its visible controls.
 pub fn obstacle<E: Element>(overlay: &E, controls: &[E], page: &Page) -> Option<Obstacle> {
     let notice = Notice::of(overlay, controls, page);
-    let stands_apart = notice.is_dialog || notice.marks.has(Mark::CONSENT | Mark::AGE) || notice.offers_any(&[Answer::AcceptAll]) && notice.length < LONGEST_NOTICE;
+    let stands_apart = notice.is_dialog
+        || notice.marks.has(Mark::CONSENT | Mark::AGE)
+        || notice.offers_any(&[Answer::AcceptAll]) && notice.length < LONGEST_NOTICE;
     if !stands_apart && (notice.is_layout || notice.length >= LONGEST_NOTICE) {
         return None;
     }
@@ -218,7 +244,8 @@ pub fn wall<E: Element>(body: &E, controls: &[E], page: &Page) -> Option<Obstacl
         return None;
     }
     let notice = Notice::of(body, controls, page);
-    let asks_age = notice.names_an_age && notice.words.has(Sense::AGE) && !notice.words.has(Sense::TERMS) || notice.words.has(Sense::AGE) && notice.offers_any(&[Answer::Adult]);
+    let asks_age = notice.names_an_age && notice.words.has(Sense::AGE) && !notice.words.has(Sense::TERMS)
+        || notice.words.has(Sense::AGE) && notice.offers_any(&[Answer::Adult]);
     let asks_consent = notice.offers_any(&[Answer::Accept, Answer::AcceptAll, Answer::Reject])
         && (notice.words.has(Sense::COOKIE) || notice.offers_any(&[Answer::AcceptAll]))
         && notice.words.has(Sense::PRIVACY);

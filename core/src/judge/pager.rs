@@ -50,14 +50,16 @@ pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
         || label.number.is_some()
         || is_gap(label)
         || (control.marks | label.icon).has(Mark::NEXT)
-        || label.written.words() == 0 && (label.icon.has(Mark::RIGHT | Mark::LEFT) || label.is_wordless() && control.section.is_none())
+        || label.written.words() == 0
+            && (label.icon.has(Mark::RIGHT | Mark::LEFT) || label.is_wordless() && control.section.is_none())
         || label.spoken.words() <= 3 && e.parent().is_some_and(|parent| marks(&parent, rules).has(Mark::NEXT))
 }
 
 impl Pager {
     pub fn of<E: Element>(e: &E, control: &Control, rules: &Rules) -> Self {
         let cell = cell(e);
-        let mut pager = Self { cell: if cell == *e { Mark::default() } else { marks(&cell, rules) }, ..Self::default() };
+        let mut pager =
+            Self { cell: if cell == *e { Mark::default() } else { marks(&cell, rules) }, ..Self::default() };
         pager.posts_back = attr(e, "href").contains("Page$") || attr(e, "onclick").contains("Page$");
         let earlier: Vec<E> = before(&cell).take(REACH).collect();
         let later: Vec<E> = after(&cell).take(REACH).collect();
@@ -67,7 +69,8 @@ impl Pager {
             let words = rules.read(&text);
             pager.has_steps |= words.has(Sense::STEP) && words.numbers > 0;
             pager.has_previous |= words.has(Sense::PREVIOUS);
-            pager.has_counter |= words.numbers > 0 && words.has(Sense::PAGE) || words.numbers >= 2 && words.unknown() <= 2;
+            pager.has_counter |=
+                words.numbers > 0 && words.has(Sense::PAGE) || words.numbers >= 2 && words.unknown() <= 2;
         }
         let number_of = |cell: &E| {
             let text = cell.text(24);
@@ -96,13 +99,17 @@ impl Pager {
         if control.label.number.is_none() {
             for (label, named) in earlier.iter().take(2).chain(later.first()).map(signs) {
                 let is_next = label.has(Sense::NEXT) || named.has(Mark::NEXT | Mark::RIGHT);
-                pager.has_next |= is_next && !named.has(Mark::LAST) && !label.has(Sense::LAST) && label.spoken.unknown() <= 1;
+                pager.has_next |=
+                    is_next && !named.has(Mark::LAST) && !label.has(Sense::LAST) && label.spoken.unknown() <= 1;
             }
-            let is_back = |(label, named): (Label, Mark)| label.has(Sense::PREVIOUS) || named.has(Mark::PREVIOUS | Mark::LEFT);
+            let is_back =
+                |(label, named): (Label, Mark)| label.has(Sense::PREVIOUS) || named.has(Mark::PREVIOUS | Mark::LEFT);
             pager.has_previous |= earlier.iter().take(3).chain(earlier.last()).map(signs).any(is_back);
         }
         if control.label.icon.has(Mark::LEFT | Mark::RIGHT) {
-            let direction = std::iter::successors(Some(e.clone()), E::parent).take(40).find_map(|above| above.attr("dir").map(|dir| dir == "rtl"));
+            let direction = std::iter::successors(Some(e.clone()), E::parent)
+                .take(40)
+                .find_map(|above| above.attr("dir").map(|dir| dir == "rtl"));
             // Some arrows are mirrored in right-to-left text and some are not, so go by its place in the row.
             pager.points_onward = if direction == Some(true) {
                 !earlier.is_empty() && !later.iter().any(|other| number_of(other).is_some())
@@ -130,7 +137,9 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &R
     };
     let previous = match label.number {
         Some(own) => row.iter().find(|(number, _)| number.checked_add(1) == Some(own)).map(|(_, other)| other.clone()),
-        None if is_gap(label) => cell.previous_sibling().filter(|other| row.last().is_some_and(|(_, last)| last == other)),
+        None if is_gap(label) => {
+            cell.previous_sibling().filter(|other| row.last().is_some_and(|(_, last)| last == other))
+        }
         None => return false,
     };
     let Some(previous) = previous else {
@@ -174,14 +183,20 @@ pub fn judge(control: &Control) -> Opinion {
     let is_named = widget.has(Mark::PAGER) || around.titles.has(Sense::PAGE);
     let after_list = around.follows == Follows::List;
     let goes_back = label.has(Sense::PREVIOUS) && !label.has(Sense::OLDER) || own.has(Mark::PREVIOUS);
-    let skips = label.has(Sense::LAST) && !label.has(Sense::NEXT) || own.has(Mark::LAST) && !is_next || label.icon.has(Mark::LAST) && !is_next && pager.has_next;
-    let objection = if widget.has(Mark::CAROUSEL) || around.follows == Follows::Slides && !is_named && !says_page && control.step.is_none() {
+    let skips = label.has(Sense::LAST) && !label.has(Sense::NEXT)
+        || own.has(Mark::LAST) && !is_next
+        || label.icon.has(Mark::LAST) && !is_next && pager.has_next;
+    let objection = if widget.has(Mark::CAROUSEL)
+        || around.follows == Follows::Slides && !is_named && !says_page && control.step.is_none()
+    {
         Some(Reason::Carousel)
     } else if widget.has(Mark::CALENDAR) && control.step != Some(Step::Forward) {
         Some(Reason::Calendar)
     } else if widget.has(Mark::WIZARD) || pager.has_steps || label.has(Sense::STEP) {
         Some(Reason::Wizard)
-    } else if widget.has(Mark::CHOICE | Mark::TABS) && !is_named || own.has(Mark::TAB | Mark::TABS | Mark::MENU) && !is_named {
+    } else if widget.has(Mark::CHOICE | Mark::TABS) && !is_named
+        || own.has(Mark::TAB | Mark::TABS | Mark::MENU) && !is_named
+    {
         Some(Reason::Filter)
     } else if label.has(Sense::SINGLE) && !says_page {
         Some(Reason::OtherPage)
@@ -205,7 +220,11 @@ pub fn judge(control: &Control) -> Opinion {
         Some(Step::Forward) => true,
         Some(Step::Onward) => is_next || has_company && !label.icon.has(Mark::LAST),
         Some(Step::Perhaps) => pager.has_numbers || says_page || after_list && !widget.has(Mark::NEIGHBOUR),
-        None if around.follows == Follows::Fields && !is_named && !pager.posts_back && (around.in_form || !pager.has_counter) => {
+        None if around.follows == Follows::Fields
+            && !is_named
+            && !pager.posts_back
+            && (around.in_form || !pager.has_counter) =>
+        {
             return Some(Err(Reason::Wizard));
         }
         None if widget.has(Mark::NEIGHBOUR) && !has_company => return Some(Err(Reason::OtherPage)),

@@ -163,7 +163,10 @@ impl Element for Parsed<'_> {
     fn by_id(&self, id: &str) -> Option<Self> {
         // In reverse, so that the first of two equal ids wins.
         let places = self.tree.places.iter().enumerate().rev();
-        let ids = self.tree.ids.get_or_init(|| places.filter_map(|(at, place)| Some((place.element.attr("id")?, at))).collect());
+        let ids = self
+            .tree
+            .ids
+            .get_or_init(|| places.filter_map(|(at, place)| Some((place.element.attr("id")?, at))).collect());
         self.at(ids.get(id).copied())
     }
 

@@ -26,7 +26,8 @@ impl Section {
         }
         let parent = e.parent()?;
         let in_heading = is_heading(e) || is_heading(&parent);
-        let head = if e.next_sibling().is_none() && (in_heading || e.previous_sibling().is_none()) { &parent } else { e };
+        let head =
+            if e.next_sibling().is_none() && (in_heading || e.previous_sibling().is_none()) { &parent } else { e };
         let named_panel = controlled(e);
         let panel = named_panel.clone().or_else(|| e.next_sibling().or_else(|| head.next_sibling()));
         let wrappers = ancestors(e).take(3).fold(Mark::default(), |all, above| all | marks(&above, rules));
@@ -49,8 +50,10 @@ impl Section {
         }
 
         let is_hidden = |panel: &E| {
-            !matches!(panel.tag(), "script" | "style" | "template" | "input" | "dialog" | "form" | "button" | "a" | "span")
-                && !matches!(attr(panel, "role"), "dialog" | "alertdialog" | "tooltip" | "alert" | "status")
+            !matches!(
+                panel.tag(),
+                "script" | "style" | "template" | "input" | "dialog" | "form" | "button" | "a" | "span"
+            ) && !matches!(attr(panel, "role"), "dialog" | "alertdialog" | "tooltip" | "alert" | "status")
                 && !panel.is_visible()
                 && !marks(panel, rules).has(Mark::DIALOG)
         };
@@ -66,25 +69,37 @@ impl Section {
             Some(panel) => {
                 let has_text = !panel.text(1).is_empty();
                 let reveals = control.label.has(Sense::SHOW | Sense::EXPAND);
-                if !(is_head || has_sign || reveals || is_named || has_text && (named_panel.is_some() || is_repeated(e, &parent))) {
+                if !(is_head
+                    || has_sign
+                    || reveals
+                    || is_named
+                    || has_text && (named_panel.is_some() || is_repeated(e, &parent)))
+                {
                     return None;
                 }
                 false
             }
             // A framework may leave a closed panel out altogether, so that the head is all that its item holds.
             None if e.next_sibling().is_none() && e.previous_sibling().is_none() => {
-                let item = if is_heading(&parent) && parent.next_sibling().is_none() { parent.parent()? } else { parent.clone() };
+                let item = if is_heading(&parent) && parent.next_sibling().is_none() {
+                    parent.parent()?
+                } else {
+                    parent.clone()
+                };
                 let is_worded = control.label.written.words() > 0;
                 let signs = u8::from(is_head) + u8::from(has_sign) + u8::from(is_named) + u8::from(has_twin(&item));
                 if !is_worded || signs < 2 {
                     return None;
                 }
-                own.has(Mark::OPEN | Mark::ACTIVE) || icons.has(Mark::OPEN) || !has_twin(&item) && item.next_sibling().is_some() && in_heading
+                own.has(Mark::OPEN | Mark::ACTIVE)
+                    || icons.has(Mark::OPEN)
+                    || !has_twin(&item) && item.next_sibling().is_some() && in_heading
             }
             None if is_head && (is_named || has_sign) || control.marks.has(Mark::ACCORDION) => !own.has(Mark::CLOSED),
             None => return None,
         };
-        let is_titled = is_topic || is_head && (hidden.is_some() || is_named) && !control.label.spoken.first.has(Sense::HARM);
+        let is_titled =
+            is_topic || is_head && (hidden.is_some() || is_named) && !control.label.spoken.first.has(Sense::HARM);
         Some(Self { is_open, is_declared: false, is_titled, hides_menu })
     }
 }
@@ -104,7 +119,9 @@ fn declared_state(e: &impl Element) -> Option<bool> {
     // A tree's node often listens only on its arrow.
     let node = ancestors(e).take(2).find(|above| attr(above, "role") == "treeitem")?;
     let is_arrow = e.text(3).chars().count() <= 1 && e.attr("href").is_none() && !matches!(e.tag(), "label" | "input");
-    node.attr("aria-expanded").filter(|_| is_arrow && e.previous_sibling().is_none_or(|p| p.text(1).is_empty())).map(|state| state == "true")
+    node.attr("aria-expanded")
+        .filter(|_| is_arrow && e.previous_sibling().is_none_or(|p| p.text(1).is_empty()))
+        .map(|state| state == "true")
 }
 
 fn is_like<E: Element>(a: &E, b: &E) -> bool {
@@ -133,13 +150,27 @@ pub fn judge(control: &Control) -> Opinion {
         Err(Reason::Navigation)
     } else if around.near.has(Mark::NAVIGATION) && !is_plainly_content {
         Err(Reason::Navigation)
-    } else if around.in_menu || section.hides_menu || !is_plainly_content && (looks_like_menu || names_menu && !section.is_titled) {
+    } else if around.in_menu
+        || section.hides_menu
+        || !is_plainly_content && (looks_like_menu || names_menu && !section.is_titled)
+    {
         Err(Reason::Menu)
-    } else if (control.marks | around.near).has(Mark::FILTER) && !label.is_topic() && (names_menu || around.close.has(Mark::FILTER) || around.in_form) {
+    } else if (control.marks | around.near).has(Mark::FILTER)
+        && !label.is_topic()
+        && (names_menu || around.close.has(Mark::FILTER) || around.in_form)
+    {
         Err(Reason::Filter)
-    } else if names_menu && label.spoken.unknown() == 0 && label.spoken.words() <= 2 && !is_named && label.spoken.first.has(Sense::MENU) && control.role != "treeitem" && !section.is_titled {
+    } else if names_menu
+        && label.spoken.unknown() == 0
+        && label.spoken.words() <= 2
+        && !is_named
+        && label.spoken.first.has(Sense::MENU)
+        && control.role != "treeitem"
+        && !section.is_titled
+    {
         Err(Reason::Menu)
-    } else if control.marks.has(Mark::CALENDAR | Mark::CHOICE) || around.close.has(Mark::CALENDAR) && !section.is_titled {
+    } else if control.marks.has(Mark::CALENDAR | Mark::CHOICE) || around.close.has(Mark::CALENDAR) && !section.is_titled
+    {
         Err(Reason::Filter)
     } else if section.is_open {
         Err(Reason::AlreadyOpen)

@@ -121,12 +121,15 @@ fn holds<E: Element>(block: &E, rules: &Rules) -> Option<Follows> {
     let mut parts = inside(block, 14);
     parts.insert(0, block.clone());
     let is_field = |part: &E| match part.tag() {
-        "input" => !matches!(attr(part, "type"), "hidden" | "submit" | "button" | "image" | "search" | "checkbox" | "number"),
+        "input" => {
+            !matches!(attr(part, "type"), "hidden" | "submit" | "button" | "image" | "search" | "checkbox" | "number")
+        }
         tag => tag == "textarea",
     };
     if parts.iter().take(4).any(|part| marks(part, rules).has(Mark::CAROUSEL)) {
         Some(Follows::Slides)
-    } else if parts.iter().any(|part| part.tag() == "tbody" || matches!(attr(part, "role"), "grid" | "table" | "feed")) {
+    } else if parts.iter().any(|part| part.tag() == "tbody" || matches!(attr(part, "role"), "grid" | "table" | "feed"))
+    {
         Some(Follows::List)
     } else if parts.iter().any(is_field) {
         Some(Follows::Fields)
@@ -144,7 +147,8 @@ fn are_rows<E: Element>(siblings: &[E]) -> bool {
         tag => !matches!(tag, "br" | "button" | "script" | "option" | "path" | "label" | "input" | "td"),
     };
     siblings.get(1).is_some_and(|model| {
-        let like = |row: &&E| row.tag() == model.tag() && (row.tag() != "div" || first_class(row) == first_class(model));
+        let like =
+            |row: &&E| row.tag() == model.tag() && (row.tag() != "div" || first_class(row) == first_class(model));
         siblings.iter().filter(like).count() >= 3 && is_row(model)
     })
 }

@@ -2,7 +2,8 @@
 
 use super::verdict::Opinion;
 use super::walk::{
-    after, ancestors, attr, attr_is, before, cell, cell_parts, children, controlled, is_current, marks, stands_out, toggles,
+    after, ancestors, attr, attr_is, before, cell, cell_parts, children, controlled, is_current, marks, stands_out,
+    toggles,
 };
 use super::{Control, Element, Reason};
 use crate::outcome::Kind;
@@ -23,11 +24,18 @@ pub struct Tab {
 impl Tab {
     pub fn of<E: Element>(e: &E, control: &Control, rules: &Rules) -> Option<Self> {
         // Some accordions call their heads tabs.
-        if e.attr("aria-expanded").is_some() && e.attr("aria-selected").is_none() && !matches!(toggles(e), "tab" | "pill") {
+        if e.attr("aria-expanded").is_some()
+            && e.attr("aria-selected").is_none()
+            && !matches!(toggles(e), "tab" | "pill")
+        {
             return None;
         }
         let is_declared = control.role == "tab" || matches!(toggles(e), "tab" | "pill" | "list");
-        if !is_declared && (control.href.is_some() || control.label.written.words() == 0 && control.label.number.is_none_or(|n| n < 1000) || !is_in_strip(e, control, rules)) {
+        if !is_declared
+            && (control.href.is_some()
+                || control.label.written.words() == 0 && control.label.number.is_none_or(|n| n < 1000)
+                || !is_in_strip(e, control, rules))
+        {
             return None;
         }
         let has_panel = controlled(e).is_some_and(|panel| attr(&panel, "role") == "tabpanel" || is_declared);
@@ -48,7 +56,9 @@ fn is_in_strip<E: Element>(e: &E, control: &Control, rules: &Rules) -> bool {
         || e.attr("data-tab").is_some()
         || attr(&strip, "role") == "tablist"
         || marks(&strip, rules).has(Mark::TABS | Mark::TAB)
-        || strip.parent().is_some_and(|outer| marks(&outer, rules).has(Mark::TABS) && strip.previous_sibling().is_none());
+        || strip
+            .parent()
+            .is_some_and(|outer| marks(&outer, rules).has(Mark::TABS) && strip.previous_sibling().is_none());
     let is_marked = |cell: &E| cell_parts(cell).any(|part| is_current(&part, rules));
     let marked = fellows.iter().chain([&cell]).filter(|cell| is_marked(cell)).count();
     if is_named && marked == 1 {
@@ -111,23 +121,29 @@ pub fn judge(control: &Control) -> Opinion {
     let (label, around) = (&control.label, &control.around);
     let nearby = control.marks | around.close;
     // A strip's own arrows and its overflow menu sit among its tabs.
-    let steers = label.reads(|words| words.unknown() == 0 && words.has(Sense::NEXT | Sense::PREVIOUS | Sense::LOAD_MORE));
+    let steers =
+        label.reads(|words| words.unknown() == 0 && words.has(Sense::NEXT | Sense::PREVIOUS | Sense::LOAD_MORE));
     if !tab.is_declared && steers {
         return None;
     }
-    Some(if nearby.has(Mark::WIZARD) || around.widget.has(Mark::WIZARD) && !tab.has_panel || around.titles.has(Sense::STEP) {
-        Err(Reason::Wizard)
-    } else if nearby.has(Mark::CAROUSEL) && (label.written.words() == 0 || label.has(Sense::SINGLE)) {
-        Err(Reason::Carousel)
-    } else if control.href.is_some() && !tab.has_panel {
-        Err(Reason::OtherPage)
-    } else if !tab.is_declared && (nearby.has(Mark::FILTER | Mark::CHOICE | Mark::CALENDAR) || around.in_menu) {
-        Err(Reason::Filter)
-    } else if !tab.is_declared && control.submits() {
-        Err(Reason::Form)
-    } else if tab.is_selected {
-        Err(Reason::AlreadyOpen)
-    } else {
-        Ok(Kind::Tab)
-    })
+    Some(
+        if nearby.has(Mark::WIZARD)
+            || around.widget.has(Mark::WIZARD) && !tab.has_panel
+            || around.titles.has(Sense::STEP)
+        {
+            Err(Reason::Wizard)
+        } else if nearby.has(Mark::CAROUSEL) && (label.written.words() == 0 || label.has(Sense::SINGLE)) {
+            Err(Reason::Carousel)
+        } else if control.href.is_some() && !tab.has_panel {
+            Err(Reason::OtherPage)
+        } else if !tab.is_declared && (nearby.has(Mark::FILTER | Mark::CHOICE | Mark::CALENDAR) || around.in_menu) {
+            Err(Reason::Filter)
+        } else if !tab.is_declared && control.submits() {
+            Err(Reason::Form)
+        } else if tab.is_selected {
+            Err(Reason::AlreadyOpen)
+        } else {
+            Ok(Kind::Tab)
+        },
+    )
 }

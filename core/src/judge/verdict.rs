@@ -56,7 +56,8 @@ pub fn classify(control: &Control, page: &Page) -> Verdict {
     if is_harmful(control, page) {
         return Verdict::Pass(Reason::Harmful);
     }
-    let picks = matches!(control.role.as_str(), "combobox" | "option" | "checkbox" | "radio" | "switch" | "columnheader");
+    let picks =
+        matches!(control.role.as_str(), "combobox" | "option" | "checkbox" | "radio" | "switch" | "columnheader");
     if control.pops_up || picks || control.role.starts_with("menu") && control.pager.is_none() {
         return Verdict::Pass(Reason::Menu);
     }
@@ -79,7 +80,8 @@ pub fn is_harmful(control: &Control, _page: &Page) -> bool {
         return true;
     }
     // The title of a section or of a panel may speak of anything.
-    let is_title = control.section.is_some_and(|section| section.is_titled) || control.tab.is_some_and(|tab| tab.has_panel);
+    let is_title =
+        control.section.is_some_and(|section| section.is_titled) || control.tab.is_some_and(|tab| tab.has_panel);
     if is_title && !control.submits() {
         return false;
     }
@@ -87,7 +89,8 @@ pub fn is_harmful(control: &Control, _page: &Page) -> bool {
     let shows = Sense::SHOW | Sense::LOAD_MORE | Sense::MORE | Sense::OLDER | Sense::EXPAND | Sense::LESS;
     let label = &control.label;
     label.has(Sense::HARM)
-        || control.tab.is_none() && label.reads(|words| words.first.has(Sense::DEED) && !words.first.has(shows) && !words.has(Sense::SHOW))
+        || control.tab.is_none()
+            && label.reads(|words| words.first.has(Sense::DEED) && !words.first.has(shows) && !words.has(Sense::SHOW))
         || label.has_price && label.spoken.words() <= 8 && control.tab.is_none()
         || (control.marks | label.icon).has(Mark::HARM)
 }

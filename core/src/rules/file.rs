@@ -68,7 +68,12 @@ impl RuleFile {
         Ok(())
     }
 
-    fn read_phrases(&mut self, section: &Value, keys: &[&str], key_of: fn(&str) -> Result<Key, &str>) -> Result<(), Fault> {
+    fn read_phrases(
+        &mut self,
+        section: &Value,
+        keys: &[&str],
+        key_of: fn(&str) -> Result<Key, &str>,
+    ) -> Result<(), Fault> {
         for (meaning, list) in known_keys(table(section)?, keys)? {
             for (at, phrase) in strings(list)? {
                 let key = key_of(phrase).map_err(|cause| (at, format!("{phrase:?} {cause}")))?;
@@ -95,7 +100,8 @@ impl RuleFile {
     fn read_platform(&mut self, section: &Value) -> Result<(), Fault> {
         let mut platform: [String; 4] = Default::default();
         for (field, value) in known_keys(table(section)?, &["name", "container", "reject", "accept"])? {
-            let parts: Vec<_> = strings(value)?.into_iter().map(|(_, part)| part).filter(|part| !part.is_empty()).collect();
+            let parts: Vec<_> =
+                strings(value)?.into_iter().map(|(_, part)| part).filter(|part| !part.is_empty()).collect();
             platform[field] = parts.join(",");
             if field > 0 && !is_whole_selector(&platform[field]) {
                 return Err((value.span().start, format!("{:?} is not a whole CSS selector", platform[field])));
@@ -150,7 +156,9 @@ fn is_whole_selector(selector: &str) -> bool {
             _ => {}
         }
     }
-    open.is_empty() && !selector.starts_with([',', '>', '+', '~']) && !selector.ends_with([',', '>', '+', '~', '.', '#'])
+    open.is_empty()
+        && !selector.starts_with([',', '>', '+', '~'])
+        && !selector.ends_with([',', '>', '+', '~', '.', '#'])
 }
 
 /// Each value with the position of its key among `known`.

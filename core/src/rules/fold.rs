@@ -59,7 +59,10 @@ pub fn digit(letter: char) -> Option<u32> {
         return letter.to_digit(10);
     }
     let code = u32::from(letter);
-    [0x660, 0x6F0, 0x966, 0x9E6, 0xE50, 0xFF10].into_iter().map(|zero| code.wrapping_sub(zero)).find(|&value| value < 10)
+    [0x660, 0x6F0, 0x966, 0x9E6, 0xE50, 0xFF10]
+        .into_iter()
+        .map(|zero| code.wrapping_sub(zero))
+        .find(|&value| value < 10)
 }
 
 /// How much of a word a token that starts with this letter is, in quarters. Scripts that are written without spaces

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "host")]
 pub use file::RulesError;
-pub(crate) use fold::digit;
 use fold::Key;
+pub(crate) use fold::digit;
 pub(crate) use reading::Reading;
 pub(crate) use sense::{Mark, Sense};
 

@@ -109,7 +109,8 @@ impl Rules {
         let mut parts = 0;
         for (end, byte) in (1..).zip(name).filter(|(_, byte)| byte.is_ascii_alphabetic()) {
             key = key.with(byte.to_ascii_lowercase());
-            let goes_on = |next: &u8| next.is_ascii_lowercase() || next.is_ascii_uppercase() && byte.is_ascii_uppercase();
+            let goes_on =
+                |next: &u8| next.is_ascii_lowercase() || next.is_ascii_uppercase() && byte.is_ascii_uppercase();
             if name.get(end).is_some_and(goes_on) {
                 continue;
             }
