@@ -5,6 +5,7 @@ use std::ops::Index;
 
 use dom_query::Document;
 use serde_json::Value;
+use url::Url;
 
 use crate::Run;
 
@@ -41,6 +42,13 @@ impl Fetched {
     /// One attribute of each element that matches and has it.
     pub fn attributes(&self, css: &str, name: &str) -> Vec<String> {
         self.document.select(css).iter().filter_map(|node| node.attr(name)).map(String::from).collect()
+    }
+
+    /// As [`Fetched::attributes`], resolved as a browser would: against `<base>`, or else the final URL.
+    pub fn links(&self, css: &str, name: &str) -> Vec<String> {
+        let url = Url::parse(self["final_url"].as_str().unwrap_or_default()).expect("a final URL");
+        let base = url.join(self.attributes("base", "href").first().map_or("", String::as_str)).expect("a base URL");
+        self.attributes(css, name).iter().map(|link| base.join(link).expect("a link").into()).collect()
     }
 
     /// The first number in the text of each element that matches, or 0 where there is none.

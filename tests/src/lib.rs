@@ -5,10 +5,12 @@ mod api;
 mod cli;
 mod fetched;
 mod pages;
+mod process;
 mod site;
 
 pub use cli::{Cli, Run, binary};
 pub use fetched::Fetched;
+pub use process::Process;
 pub use site::{Hit, Site};
 
 /// Fetches `tests/pages/PAGE` in headless Chrome on default settings, and fails if that sprang a trap.

@@ -16,6 +16,7 @@ use axum::response::{Html, IntoResponse, Response};
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, path_loader};
 use serde_json::json;
+use url::form_urlencoded;
 
 use crate::api::row;
 use crate::site::Shared;
@@ -35,6 +36,7 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
 pub(crate) async fn serve(State(shared): State<Arc<Shared>>, request: Parts, body: String) -> Response {
     let name = request.uri.path().trim_start_matches('/');
     let file = Path::new(if name.starts_with("node_modules/") { PROJECT } else { PAGES }).join(name);
+    assert!(file.exists() || !name.starts_with("node_modules/"), "{name} is missing: run `npm ci`");
     if name.contains("..") || !file.is_file() {
         return (StatusCode::NOT_FOUND, Html("<!doctype html><title>Not found</title><h1>Not found</h1>"))
             .into_response();

@@ -43,3 +43,9 @@ fn a_repeated_row_fails_the_test() {
 fn text_in_a_script_is_not_content() {
     result("<p>shown</p><script>'shown, hidden'</script>").says("shown").lacks("hidden");
 }
+
+#[test]
+fn a_page_inherits_the_layout_and_its_rows() {
+    let response = get(&Site::new(), "/keeping/linked-pager.html?page=2");
+    result(&response).rows("main .item", 11..=20).count(".masthead", 1);
+}

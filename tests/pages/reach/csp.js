@@ -1,0 +1,2 @@
+loadMore();
+setTimeout("fetch('/trap/eval')");

@@ -1,0 +1,1 @@
+export const batch = async (from) => (await fetch(`/api/rows?from=${from}`)).json();

@@ -1,0 +1,1 @@
+window.plugin = async (from) => (await fetch(`/api/rows?from=${from}`)).json();

@@ -1,0 +1,4 @@
+onmessage = async ({ data: from }) => {
+  const batch = await (await fetch(`/api/rows?from=${from}&delay=600`)).json();
+  setTimeout(() => postMessage(batch), 500);
+};
