@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it. Each need_* function installs something only if it is missing.
+# Messages go to standard error, which leaves standard output to the result.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+
+say() { printf '==> %s\n' "$*" >&2; }
+fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# apt_install WHAT PACKAGE...: installs on Debian or Ubuntu, and elsewhere says what is wanted.
+apt_install() {
+  local what=$1 apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  shift
+  have apt-get || fail "Install $what (on Debian: $*), then run this again."
+  if ((EUID != 0)); then
+    have sudo || fail "$what is missing. As root, run: apt-get install $*"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "Installing $what"
+  [[ ${apt_is_updated:-} ]] || "${apt[@]}" update >&2 || say "Some package lists could not be updated"
+  apt_is_updated=yes
+  "${apt[@]}" install -y --no-install-recommends "$@" >&2 || fail "Could not install $what. Install it, then run this again."
+}
+
+# need PROGRAM PACKAGE...
+need() { have "$1" || apt_install "$@"; }
+
+# Runs rustup to add something to the toolchain.
+rustup_add() {
+  have rustup || fail "This Rust lacks the $1 $2. Install it, or install Rust from https://rustup.rs."
+  say "Installing the Rust $1 $2"
+  rustup "$1" add "$2" >&2
+}
+
+need_rust() {
+  local wanted found
+  wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+  need cc build-essential
+  have cargo || have rustup || fail "Install Rust $wanted or later from https://rustup.rs, then run this again."
+  found=$(rustc --version 2>/dev/null | cut -d' ' -f2) || found=0
+  if ! printf '%s\n' "$wanted" "$found" | sort -CV; then
+    have rustup || fail "Rust $found is too old. Install $wanted or later from https://rustup.rs."
+    say "Using Rust $wanted, since the default toolchain is older"
+    export RUSTUP_TOOLCHAIN=$wanted
+    rustup toolchain install --profile minimal --no-self-update "$wanted" >&2
+  fi
+  [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]] || rustup_add target wasm32-unknown-unknown
+}
+
+need_rust_linters() {
+  cargo fmt --version &>/dev/null || rustup_add component rustfmt
+  cargo clippy --version &>/dev/null || rustup_add component clippy
+}
+
+need_chrome() {
+  local name
+  [[ ${CHROME:-} ]] && return
+  for name in chromium chromium-browser google-chrome google-chrome-stable /Applications/{Google\ Chrome,Chromium}.app/Contents/MacOS/*; do
+    have "$name" && return
+  done
+  apt_install "Chromium or Chrome" chromium fonts-liberation
+}
+
+need_node_modules() {
+  need node nodejs
+  need npm npm
+  if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
+    say "Installing the JavaScript linters and the widgets that tests load"
+    npm ci --ignore-scripts --no-audit --no-fund >&2
+  fi
+}
