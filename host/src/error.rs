@@ -37,4 +37,28 @@ pub enum ErrorKind {
     Robots,
     Usage,
     Io,
+    /// A fault of our own.
+    Internal,
+}
+
+impl ErrorKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InvalidUrl => "invalid_url",
+            Self::NoChrome => "no_chrome",
+            Self::NoDisplay => "no_display",
+            Self::Browser => "browser",
+            Self::Connection => "connection",
+            Self::Certificate => "certificate",
+            Self::RedirectLoop => "redirect_loop",
+            Self::Timeout => "timeout",
+            Self::TooLarge => "too_large",
+            Self::Proxy => "proxy",
+            Self::Forbidden => "forbidden",
+            Self::Robots => "robots",
+            Self::Usage => "usage",
+            Self::Io => "io",
+            Self::Internal => "internal",
+        }
+    }
 }

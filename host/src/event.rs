@@ -18,7 +18,10 @@ pub struct Progress {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
     /// A line of the step log: what was tried, passed over or waited for.
-    Log { at_ms: u64, text: String },
+    Log {
+        at_ms: u64,
+        text: String,
+    },
     Progress(Progress),
 }
 

@@ -1,8 +1,63 @@
-//! Give it a URL and get the whole page.
+//! Give it a URL and get the whole page: over plain HTTP where that suffices, and through Chrome where it does not.
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), domloader::Error> {
+//! let loader = domloader::Loader::builder().build()?;
+//! let result = loader.fetch("https://example.com/shop", &domloader::Options::default()).await;
+//! if result.complete {
+//!     println!("{}", result.html.unwrap_or_default());
+//! }
+//! loader.close().await;
+//! # Ok(()) }
+//! ```
 
 pub mod browser;
+pub mod cli;
+mod clock;
 mod error;
 pub mod event;
+mod http;
 pub mod identity;
+mod loader;
+mod options;
+mod politeness;
+mod proxy;
+mod result;
+pub mod state;
+mod target;
+mod waterfall;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use domloader_core::outcome::{Act, Kind, StopReason};
+pub use domloader_core::output::Content;
+pub use domloader_core::rules::Rules;
+pub use domloader_core::tuning::{Settle, Tuning};
 pub use error::{Error, ErrorKind};
+pub use loader::{Builder, Loader};
+pub use options::{Fetcher, Options, Tier};
+pub use politeness::Politeness;
+pub use proxy::{Guard, Upstream};
+pub use result::FetchResult;
+
+/// A panic in one fetch must not take its neighbours with it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs work on `bytes` of a page, off the async threads when it is long enough to hold up other fetches.
+async fn compute<T: Send + 'static>(bytes: usize, work: impl FnOnce() -> T + Send + 'static) -> T {
+    if bytes < 64 << 10 {
+        return work();
+    }
+    joined(tokio::task::spawn_blocking(work).await).await
+}
+
+/// The value of a task that nobody aborts. Only a runtime that is shutting down cancels it, and its waiter with it.
+async fn joined<T>(outcome: Result<T, tokio::task::JoinError>) -> T {
+    match outcome.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(value) => value,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

@@ -84,13 +84,23 @@ const VENDOR_IDS: &[&str] = &[
 
 const CAPTCHA_CLASSES: &[&str] = &["g-recaptcha", "h-captcha", "cf-turnstile"];
 
-const SIGN_IN_SEGMENTS: &[&str] =
-    &["login", "logon", "signin", "sso", "authorize", "authenticate", "anmelden", "connexion", "wplogin", "servicelogin"];
+const SIGN_IN_SEGMENTS: &[&str] = &[
+    "login",
+    "logon",
+    "signin",
+    "sso",
+    "authorize",
+    "authenticate",
+    "anmelden",
+    "connexion",
+    "wplogin",
+    "servicelogin",
+];
 
 /// Whether this answer is a block rather than the page.
 pub fn block(status: u16, document: &Document) -> Option<Block> {
     let root = &document.root;
-    let refused = matches!(status, 401 | 403 | 429 | 451).then_some(Block::Refused);
+    let refused = refusal(status);
     let size = letters(root, INTERSTITIAL);
     if size >= INTERSTITIAL {
         return refused;
@@ -111,6 +121,11 @@ pub fn block(status: u16, document: &Document) -> Option<Block> {
         return Some(Block::Challenge);
     }
     is_headed(root, REFUSAL_PHRASES).then_some(Block::Refused)
+}
+
+/// The block that a status means, whatever comes with it.
+pub fn refusal(status: u16) -> Option<Block> {
+    matches!(status, 401 | 403 | 429 | 451).then_some(Block::Refused)
 }
 
 /// Whether a request for `asked` was sent to a sign-in page at `landed` instead.

@@ -1,8 +1,20 @@
 //! What a response shows: a block, a sign-in page, or a page that does or does not need a browser.
 
 mod block;
+mod inventory;
+mod need;
+mod numbered;
+mod template;
+#[cfg(test)]
+mod tests;
 
-pub use block::{Block, block, is_sign_in};
+pub use block::{Block, block, is_sign_in, refusal};
+pub use inventory::Inventory;
+pub use need::{Need, Reason, assess, is_inert, is_shell};
+pub use numbered::numbered_after;
+pub use template::scripts;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use crate::dom::{Element, Node};
 
@@ -28,4 +40,16 @@ fn code(script: &Element) -> &str {
         Some(Node::Text(text)) => text,
         _ => "",
     }
+}
+
+/// Calls `visit` on `element` and all below it, but not on what templates and `<noscript>` hold.
+fn walk<'a>(element: &'a Element, visit: &mut impl FnMut(&'a Element)) {
+    visit(element);
+    if !element.is_unrendered() {
+        element.elements().for_each(|child| walk(child, visit));
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }

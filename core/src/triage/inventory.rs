@@ -1,0 +1,46 @@
+//! What a page holds for a reader, to tell whether a browser added anything to it.
+
+use std::collections::HashMap;
+
+use super::hash;
+use crate::dom::{Document, Element, Node};
+
+/// How often each word and each image occurs. Markup and order do not count, since hydration reshuffles both.
+pub struct Inventory(HashMap<u64, usize>);
+
+impl Inventory {
+    pub fn of(document: &Document) -> Self {
+        let mut inventory = Self(HashMap::new());
+        inventory.add(&document.root, document);
+        inventory
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.values().sum()
+    }
+
+    pub fn lacks_some_of(&self, document: &Document) -> bool {
+        Self::of(document).0.iter().any(|(item, count)| self.0.get(item).is_none_or(|held| held < count))
+    }
+
+    fn add(&mut self, element: &Element, document: &Document) {
+        if element.tag == "head" || element.is_unrendered() || element.hints.overlay {
+            return;
+        }
+        let is_speck = ["width", "height"].iter().all(|side| matches!(element.attr(side), Some("0" | "1")));
+        if let Some(source) = element.attr("src").filter(|_| element.tag == "img" && !is_speck) {
+            self.0.insert(hash(document.base.join(source).ok()), 1);
+        }
+        for child in &element.children {
+            match child {
+                Node::Element(child) => self.add(child, document),
+                Node::Text(text) => {
+                    for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+                        *self.0.entry(hash(word)).or_default() += 1;
+                    }
+                }
+                Node::Comment(_) => {}
+            }
+        }
+    }
+}

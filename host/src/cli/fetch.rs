@@ -1,0 +1,119 @@
+//! `domloader fetch`.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use super::args::{FetchArgs, Format, OutputArgs};
+use super::batch;
+use super::display::Display;
+use super::list::Source;
+use super::sink::{self, Sink};
+use super::{Exit, debug, interruption, say, usage};
+use crate::event::{Event, Progress, Steps};
+use crate::{Content, Error, FetchResult, Fetcher, Loader, Options, lock};
+
+/// What every fetch of one command shares.
+pub struct Job {
+    pub loader: Loader,
+    pub options: Options,
+    debug_dir: Option<PathBuf>,
+}
+
+pub async fn run(args: FetchArgs) -> Result<Exit, Error> {
+    let urls = [args.urls, args.url].concat();
+    let source = match (args.input, urls.len()) {
+        (Some(file), _) => Source::open(file, args.url_column)?,
+        (None, 0) => return Err(usage("give a URL, as in `domloader fetch example.com`, or a list with --input FILE")),
+        (None, _) => Source::Arguments(urls),
+    };
+    let only_url = source.only_url().filter(|_| args.output.output_dir.is_none());
+    let (as_json, content) = args.output.resolve(only_url.is_some())?;
+    let identity = args.session.identity()?;
+    let job = Arc::new(Job {
+        options: Options { content, identity, screenshot: args.output.debug, ..args.page.options() },
+        loader: args.loader.builder()?.build()?,
+        debug_dir: args.output.debug.then(|| args.loader.state_dir.join("debug")),
+    });
+    if args.page.fetcher == Fetcher::Simple && args.loader.cdp.is_some() {
+        return Err(usage("--cdp names a browser, which --fetcher simple does not use; leave one of them out"));
+    }
+    let interruption = interruption()?;
+    if args.page.fetcher == Fetcher::Headless {
+        job.loader.warm();
+    }
+    let outcome = match only_url {
+        Some(url) => tokio::select! {
+            outcome = one(&job, url, as_json, &args.output) => outcome,
+            exit = interruption => Ok(exit),
+        },
+        None => batch::run(&job, source, || Sink::open(&args.output, as_json), interruption).await,
+    };
+    if let Some(warning) = job.loader.close().await {
+        say("warning", &warning);
+    }
+    outcome
+}
+
+async fn one(job: &Job, url: &str, as_json: bool, output: &OutputArgs) -> Result<Exit, Error> {
+    sink::check_destination(output.output.as_deref())?;
+    let display = Display::for_one();
+    let result = job.fetch(url, display.listener()).await;
+    drop(display);
+    result.warnings.iter().for_each(|warning| say("warning", warning));
+    if as_json {
+        sink::write_one(output.output.as_deref(), &sink::json_line(&result), true)?;
+    } else if let Some(bytes) = result.bytes() {
+        sink::write_one(output.output.as_deref(), bytes, result.html.is_some())?;
+    }
+    if let Some(error) = &result.error {
+        say("error", &error.message);
+    } else if let (Some(reason), Some(detail)) = (result.stop_reason, &result.detail) {
+        say("partial", &format!("{detail} ({})", reason.name()));
+    }
+    Ok(Exit::of(&result))
+}
+
+impl Job {
+    pub async fn fetch(&self, url: &str, show: Option<Box<dyn Fn(Progress) + Send + Sync>>) -> FetchResult {
+        let log = Arc::new(Mutex::new(String::new()));
+        let is_watched = show.is_some();
+        let written = log.clone();
+        let listener = move |event| match event {
+            Event::Log { at_ms, text } => lock(&written).push_str(&format!("{at_ms:>6} ms  {text}\n")),
+            Event::Progress(progress) => show.iter().for_each(|show| show(progress.clone())),
+        };
+        let steps = match (&self.debug_dir, is_watched) {
+            (Some(_), _) => Steps::logging(listener),
+            (None, true) => Steps::progress_only(listener),
+            (None, false) => Steps::default(),
+        };
+        let mut result = self.loader.fetch(url, &Options { steps, ..self.options.clone() }).await;
+        if let Some(folder) = &self.debug_dir {
+            let log = std::mem::take(&mut *lock(&log));
+            match debug::save(folder, &result, &log, &self.options.identity) {
+                Ok(saved) => say("debug", &saved.display().to_string()),
+                Err(error) => result.warnings.push(format!("cannot save debug files in {}: {error}", folder.display())),
+            }
+        }
+        result
+    }
+}
+
+impl OutputArgs {
+    /// Whether results are written as JSON, and the form of their text.
+    fn resolve(&self, is_one_page: bool) -> Result<(bool, Content), Error> {
+        let shares_a_stream = !is_one_page && self.output_dir.is_none();
+        let chosen = self.content.map(Content::from);
+        match self.format.map(Format::content) {
+            Some(Some(_)) if shares_a_stream => Err(usage(
+                "several pages need --output-dir DIR, or --format jsonl (where --content picks clean or markdown)",
+            )),
+            Some(Some(content)) if chosen.is_some_and(|chosen| chosen != content) => {
+                Err(usage("--content is for --format jsonl, and contradicts this --format; leave one of them out"))
+            }
+            Some(Some(content)) => Ok((false, content)),
+            Some(None) => Ok((true, chosen.unwrap_or_default())),
+            None => Ok((shares_a_stream, chosen.unwrap_or_default())),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The deadline of one fetch, which stands still while the fetch is in a queue.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, sleep_until};
+
+use crate::lock;
+
+/// Keeps arithmetic on instants from overflowing.
+const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
+
+pub(crate) struct Clock(Mutex<State>);
+
+struct State {
+    deadline: Instant,
+    /// Waits may overlap, and the time before this instant has been given back already.
+    refunded_until: Instant,
+}
+
+impl Clock {
+    pub fn new(timeout: Duration) -> Self {
+        let now = Instant::now();
+        Self(Mutex::new(State { deadline: now + timeout.min(LONGEST), refunded_until: now }))
+    }
+
+    pub fn deadline(&self) -> Instant {
+        lock(&self.0).deadline
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.deadline().saturating_duration_since(Instant::now())
+    }
+
+    /// Waits for something that is no fault of the page.
+    pub async fn queued<T>(&self, wait: impl Future<Output = T>) -> T {
+        let start = Instant::now();
+        let value = wait.await;
+        self.refund(start, Instant::now());
+        value
+    }
+
+    /// Waits for a turn at a known time.
+    pub async fn queued_until(&self, turn: Instant) {
+        let now = Instant::now();
+        if turn > now {
+            self.refund(now, turn);
+            sleep_until(turn).await;
+        }
+    }
+
+    /// Sleeps before another try, unless that would leave it no time.
+    pub async fn wait_to_retry(&self, delay: Duration) -> bool {
+        let fits = delay < self.remaining();
+        if fits {
+            sleep(delay).await;
+        }
+        fits
+    }
+
+    fn refund(&self, from: Instant, to: Instant) {
+        let state = &mut *lock(&self.0);
+        state.deadline += to.saturating_duration_since(from.max(state.refunded_until));
+        state.refunded_until = state.refunded_until.max(to);
+    }
+}
+
+/// The wait after the failure of this try, counted from 0. Jitter keeps neighbours from coming back together.
+pub(crate) fn backoff(attempt: u32) -> Duration {
+    let jitter = RandomState::new().hash_one(attempt) % 100;
+    Duration::from_millis((200 + jitter) * 3_u64.pow(attempt.min(4)))
+}

@@ -1,0 +1,77 @@
+//! A failed request, put into words that name the cause.
+
+use std::error::Error as StdError;
+use std::{io, iter};
+
+use url::Url;
+
+use crate::{Error, ErrorKind};
+
+pub(crate) struct Failure {
+    pub error: Error,
+    /// Another try may succeed.
+    pub transient: bool,
+    /// The server took the connection and then dropped it, as some do to clients that are no browser.
+    pub hung_up: bool,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, transient: false, hung_up: false }
+    }
+}
+
+impl Failure {
+    pub(super) fn timeout(url: &Url) -> Self {
+        Error::new(ErrorKind::Timeout, format!("{url} did not answer in time; --timeout allows longer")).into()
+    }
+
+    pub(super) fn of(error: &reqwest::Error, url: &Url) -> Self {
+        let host = url.host_str().unwrap_or_default();
+        let place = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
+        let failure = |transient, message: String| Self {
+            error: Error::new(ErrorKind::Connection, message),
+            transient,
+            hung_up: !error.is_connect(),
+        };
+        if error.is_builder() {
+            return Error::new(ErrorKind::InvalidUrl, format!("{url} cannot be requested: {}", cause(error))).into();
+        }
+        match find::<rustls::Error>(error) {
+            Some(rustls::Error::InvalidCertificate(fault)) => {
+                let advice = "if you trust its issuer, add that to the system's certificates or to SSL_CERT_FILE";
+                let message = format!("the certificate of {host} is not valid ({fault}); {advice}");
+                return Error::new(ErrorKind::Certificate, message).into();
+            }
+            Some(fault) if error.is_connect() => {
+                return failure(false, format!("no TLS connection to {place} ({fault}); it may speak plain http://"));
+            }
+            _ => {}
+        }
+        if chain(error).any(|link| link.to_string().starts_with("dns error")) {
+            return failure(false, format!("the name {host} was not found ({}); check its spelling", cause(error)));
+        }
+        if find::<io::Error>(error).is_some_and(|error| error.kind() == io::ErrorKind::ConnectionRefused) {
+            let advice = "check the address, and that the server is running";
+            return failure(true, format!("{place} refused the connection; {advice}"));
+        }
+        failure(true, format!("the connection to {place} failed: {}", cause(error)))
+    }
+}
+
+/// The innermost error, which is the one that says what happened.
+pub(crate) fn cause(error: &(dyn StdError + 'static)) -> String {
+    chain(error).last().map(ToString::to_string).unwrap_or_default()
+}
+
+fn find<'a, T: StdError + 'static>(error: &'a (dyn StdError + 'static)) -> Option<&'a T> {
+    chain(error).find_map(|link| link.downcast_ref())
+}
+
+/// `io::Error::source` skips the error that it wraps, so that one is asked for by name.
+fn chain<'a>(error: &'a (dyn StdError + 'static)) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
+    iter::successors(Some(error), |&link| match link.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+        Some(inner) => Some(inner),
+        None => link.source(),
+    })
+}

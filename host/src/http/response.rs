@@ -1,0 +1,106 @@
+//! An answer, and what its bytes mean.
+
+use std::time::{Duration, SystemTime};
+
+use domloader_core::dom::{Document, Element};
+use domloader_core::html;
+use domloader_core::outcome::Shortfall;
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use reqwest::header::{AsHeaderName, CONTENT_DISPOSITION, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use url::Url;
+
+use crate::{Error, ErrorKind};
+
+/// A tree takes many times the memory of its markup, so the size of a body does not bound it well.
+const MAX_TAGS: usize = 4_000_000;
+
+pub(crate) struct Response {
+    pub url: Url,
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+    /// Why the body is not all there.
+    pub cut: Option<Shortfall>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Body {
+    Page(Document),
+    Text(String),
+    Binary(Vec<u8>),
+}
+
+impl Response {
+    pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn content_type(&self) -> &str {
+        self.header(CONTENT_TYPE).unwrap_or_default()
+    }
+
+    pub fn retry_after(&self) -> Option<Duration> {
+        let text = self.header(RETRY_AFTER)?.trim();
+        let until =
+            || Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+        text.parse().map(Duration::from_secs).ok().or_else(until)
+    }
+
+    pub fn read(&self) -> Result<Body, Error> {
+        let media = self.content_type().split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+        let declared = charset(self.content_type());
+        let is_download = self.header(CONTENT_DISPOSITION).is_some_and(|text| text.starts_with("attachment"));
+        let is_html = match media.as_str() {
+            "" => self.body.trim_ascii_start().starts_with(b"<") || Encoding::for_bom(&self.body).is_some(),
+            media => matches!(media, "text/html" | "application/xhtml+xml"),
+        };
+        if is_html && !is_download {
+            return self.parse(declared).map(Body::Page);
+        }
+        let is_text =
+            media.starts_with("text/") || ["json", "xml", "javascript"].iter().any(|end| media.ends_with(end));
+        let decoded = (is_text || media.is_empty()).then(|| declared.unwrap_or(UTF_8).decode(&self.body));
+        // Text that does not decode is handed over as bytes, which loses nothing.
+        Ok(match decoded {
+            Some((text, _, false)) => Body::Text(text.into_owned()),
+            _ => Body::Binary(self.body.clone()),
+        })
+    }
+
+    /// A byte order mark outranks the header, which outranks a `<meta>`, as in the HTML standard.
+    fn parse(&self, declared: Option<&'static Encoding>) -> Result<Document, Error> {
+        if self.body.len() > MAX_TAGS && self.body.iter().filter(|&&byte| byte == b'<').count() > MAX_TAGS {
+            let message = format!("{} has more than the limit of {MAX_TAGS} tags", self.url);
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
+        let (text, used, is_malformed) = declared.unwrap_or(UTF_8).decode(&self.body);
+        let document = html::parse(&text, &self.url);
+        if declared.is_some() || Encoding::for_bom(&self.body).is_some() {
+            return Ok(document);
+        }
+        let meta = document.root.find(&|element| meta_charset(element).is_some()).and_then(|meta| meta_charset(meta));
+        Ok(match meta.or(is_malformed.then_some(WINDOWS_1252)).filter(|&encoding| encoding != used) {
+            Some(encoding) => html::parse(&encoding.decode(&self.body).0, &self.url),
+            None => document,
+        })
+    }
+}
+
+fn charset(content_type: &str) -> Option<&'static Encoding> {
+    let lower = content_type.to_ascii_lowercase();
+    let label = lower.split_once("charset")?.1.trim_start_matches([' ', '=', '"', '\'']);
+    Encoding::for_label_no_replacement(label.split([';', ',', '"', '\'']).next()?.as_bytes())
+}
+
+fn meta_charset(element: &Element) -> Option<&'static Encoding> {
+    if element.tag != "meta" {
+        return None;
+    }
+    let encoding = match element.attr("charset") {
+        Some(label) => Encoding::for_label_no_replacement(label.as_bytes()),
+        None if element.attr("http-equiv")?.eq_ignore_ascii_case("content-type") => charset(element.attr("content")?),
+        None => None,
+    };
+    // A page whose `<meta>` could be read as ASCII is not UTF-16, whatever it says.
+    encoding.map(Encoding::output_encoding)
+}

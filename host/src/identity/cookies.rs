@@ -1,0 +1,228 @@
+//! Cookie files: Netscape's `cookies.txt`, Playwright's storage state, and the JSON that browser extensions export.
+//!
+//! No message quotes the file, since any part of it may be secret.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use serde_json::Value;
+use url::Host;
+
+use crate::{Error, ErrorKind, state};
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Cookie {
+    pub name: String,
+    pub value: String,
+    /// Lower case, without a leading dot.
+    pub domain: String,
+    /// Sent to this host alone, and not to its subdomains.
+    pub host_only: bool,
+    pub path: String,
+    pub secure: bool,
+    pub http_only: bool,
+    /// Seconds since 1970; none for a session cookie.
+    pub expires: Option<i64>,
+}
+
+impl Cookie {
+    pub fn is_for(&self, host: &str) -> bool {
+        host.strip_suffix(&self.domain).is_some_and(|rest| rest.is_empty() || !self.host_only && rest.ends_with('.'))
+    }
+
+    pub fn is_expired(&self) -> bool {
+        self.expires.is_some_and(|expires| expires <= jiff::Timestamp::now().as_second())
+    }
+
+    /// Puts the domain and path into their plain form, and refuses what would not stay one cookie in a header.
+    fn checked(mut self) -> Result<Self, &'static str> {
+        let domain = self.domain.trim().trim_start_matches('.');
+        // Some tools write the port too, which cookies ignore.
+        let without_port = || Host::parse(domain.rsplit_once(':').map_or(domain, |(host, _)| host));
+        let host = Host::parse(domain).or_else(|_| without_port()).map_err(|_| "its domain is not a host name")?;
+        self.host_only |= !matches!(host, Host::Domain(_));
+        self.domain = host.to_string();
+        if !self.path.starts_with('/') {
+            self.path = "/".into();
+        }
+        let breaks = |text: &String| text.contains(|c: char| c == ';' || c.is_control());
+        if [&self.name, &self.value, &self.path].into_iter().any(breaks) || self.name.contains('=') {
+            return Err("it holds a semicolon or a control character");
+        }
+        Ok(self)
+    }
+}
+
+/// The cookies of a file that are still good, and what the user should know about the rest of it.
+pub struct CookieFile {
+    pub cookies: Vec<Cookie>,
+    pub warnings: Vec<String>,
+}
+
+impl CookieFile {
+    pub fn read(file: &Path) -> Result<Self, Error> {
+        let text = state::read_text(file).map_err(|error| Error::new(ErrorKind::Usage, error.to_string()));
+        text.and_then(|text| text.parse()).map_err(|error| {
+            Error::new(ErrorKind::Usage, format!("cannot read the cookies in {}: {error}", file.display()))
+        })
+    }
+}
+
+impl FromStr for CookieFile {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut warnings = Vec::new();
+        let read = if text.trim_start().starts_with(['[', '{']) { json(text, &mut warnings) } else { netscape(text) };
+        let mut cookies = read.map_err(|message| Error::new(ErrorKind::Usage, message))?;
+        let count = cookies.len();
+        cookies.retain(|cookie| !cookie.is_expired());
+        match (count, cookies.len()) {
+            (0, _) => warnings.push("the cookie file holds no cookies".into()),
+            (_, 0) => warnings.push("every cookie in the cookie file has expired; export it again".into()),
+            _ => {}
+        }
+        Ok(Self { cookies, warnings })
+    }
+}
+
+fn netscape(text: &str) -> Result<Vec<Cookie>, String> {
+    let mut cookies = Vec::new();
+    for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
+        let line = line.trim_start();
+        let marked = line.trim_start_matches('"').strip_prefix("#HttpOnly_");
+        if marked.is_none() && (line.is_empty() || line.trim_start_matches('"').starts_with('#')) {
+            continue;
+        }
+        let cookie = netscape_line(line).and_then(Cookie::checked);
+        cookies.push(cookie.map_err(|fault| format!("line {} is not a cookie: {fault}", index + 1))?);
+    }
+    Ok(cookies)
+}
+
+fn netscape_line(line: &str) -> Result<Cookie, &'static str> {
+    const FIELDS: &str = "it needs seven fields parted by tabs (domain, subdomains, path, secure, expiry, name, value)";
+    // Pasting turns tabs into spaces.
+    let fields: Vec<_> =
+        if line.contains('\t') { line.split('\t').collect() } else { line.split_whitespace().collect() };
+    let [domain, subdomains, path, secure, expires, name, value @ ..] = &fields[..] else { return Err(FIELDS) };
+    let [domain, subdomains, path, secure, expires, name] =
+        [domain, subdomains, path, secure, expires, name].map(|field| field.trim().trim_matches('"'));
+    let value = value.join(" ");
+    let value = match value.trim().strip_prefix('"').and_then(|inner| inner.strip_suffix('"')) {
+        // A spreadsheet quotes a cell that has quotes, and doubles them. Other quotes are part of the value.
+        Some(inner) if inner.contains("\"\"") || fields[1].starts_with('"') => inner.replace("\"\"", "\""),
+        _ => value.trim().to_owned(),
+    };
+    let plain = domain.strip_prefix("#HttpOnly_");
+    let flag = |text| flag(text).ok_or("its second and fourth fields must be TRUE or FALSE");
+    Ok(Cookie {
+        name: name.to_owned(),
+        value,
+        domain: plain.unwrap_or(domain).to_owned(),
+        host_only: !flag(subdomains)?,
+        path: path.to_owned(),
+        secure: flag(secure)?,
+        http_only: plain.is_some(),
+        expires: expiry(expires)?,
+    })
+}
+
+fn json(text: &str, warnings: &mut Vec<String>) -> Result<Vec<Cookie>, String> {
+    let file: Value = serde_json::from_str(text).map_err(|error| format!("it is not valid JSON: {error}"))?;
+    let origins = field(&file, &["origins"]).and_then(Value::as_array);
+    if origins.is_some_and(|origins| !origins.is_empty()) {
+        warnings.push("only the cookies of the storage state are used, not its local storage; see --cdp".into());
+    }
+    let list = field(&file, &["cookies"]).unwrap_or(&file).as_array();
+    let list = list.ok_or("it is neither a list of cookies nor an object with one under \"cookies\"")?;
+    let read = |(index, entry)| {
+        json_entry(entry)
+            .and_then(Cookie::checked)
+            .map_err(|fault| format!("entry {} is not a cookie: {fault}", index + 1))
+    };
+    list.iter().enumerate().map(read).collect()
+}
+
+fn json_entry(entry: &Value) -> Result<Cookie, &'static str> {
+    let text =
+        |names: &[&str]| field(entry, names).map(|value| value.as_str().map_or(value.to_string(), str::to_owned));
+    let flag = |name| text(&[name]).map(|text| flag(&text).ok_or("a flag is neither true nor false")).transpose();
+    let from_url = || Some(url::Url::parse(&text(&["url"])?).ok()?.host_str()?.to_owned());
+    let domain = text(&["domain", "host"]).or_else(from_url).ok_or("it has no domain")?;
+    let expires = text(&["expires", "expirationdate", "expiry"]).unwrap_or_default();
+    Ok(Cookie {
+        name: text(&["name"]).ok_or("it has no name")?,
+        value: text(&["value"]).ok_or("it has no value")?,
+        host_only: flag("hostonly")?.unwrap_or(!domain.starts_with('.')),
+        domain,
+        path: text(&["path"]).unwrap_or_default(),
+        secure: flag("secure")?.unwrap_or(false),
+        http_only: flag("httponly")?.unwrap_or(false),
+        expires: if flag("session")? == Some(true) { None } else { expiry(&expires)? },
+    })
+}
+
+/// Exporters spell a key as `httpOnly`, `HttpOnly` or `http_only`.
+fn field<'a>(object: &'a Value, names: &[&str]) -> Option<&'a Value> {
+    let is_wanted = |key: &str| names.contains(&key.replace('_', "").to_ascii_lowercase().as_str());
+    object.as_object()?.iter().find(|(key, value)| is_wanted(key) && !value.is_null()).map(|(_, value)| value)
+}
+
+fn flag(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "1" | "yes" => Some(true),
+        "false" | "0" | "no" => Some(false),
+        _ => None,
+    }
+}
+
+fn expiry(text: &str) -> Result<Option<i64>, &'static str> {
+    /// As seconds this is past the year 9999, so a larger number counts milliseconds.
+    const MILLISECONDS: f64 = 3e11;
+    if text.is_empty() || text.eq_ignore_ascii_case("session") {
+        return Ok(None);
+    }
+    let date = || text.parse::<jiff::Timestamp>().map(|time| time.as_second() as f64);
+    let number = text.parse::<f64>().or_else(|_| date()).map_err(|_| "its expiry is not in seconds since 1970")?;
+    let seconds = if number > MILLISECONDS { number / 1000.0 } else { number };
+    Ok((seconds > 0.0).then_some(seconds as i64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_format_gives_the_same_cookie() {
+        let expected = Cookie {
+            name: "sid".into(),
+            value: "a=b".into(),
+            domain: "example.com".into(),
+            host_only: false,
+            path: "/".into(),
+            secure: true,
+            http_only: true,
+            expires: Some(4102444800),
+        };
+        for text in [
+            "# Netscape HTTP Cookie File\r\n\r\n#HttpOnly_.Example.com\tTRUE\t/\tTRUE\t4102444800\tsid\ta=b\t\r\n",
+            "#HttpOnly_.example.com  true  /  true  4102444800  sid  a=b\n.example.com TRUE / FALSE 1 old gone",
+            r#"{"cookies":[{"name":"sid","value":"a=b","domain":".example.com","path":"/","expires":4102444800,
+                "httpOnly":true,"secure":true,"sameSite":"Lax"}],"origins":[]}"#,
+            r#"[{"name":"sid","value":"a=b","domain":"example.com","hostOnly":false,"expirationDate":4102444800.5,
+                "httpOnly":true,"secure":true,"storeId":null}]"#,
+        ] {
+            assert!(text.parse::<CookieFile>().unwrap().cookies == [expected.clone()], "{text}");
+        }
+        assert!(expected.is_for("shop.example.com") && !expected.is_for("badexample.com"));
+    }
+
+    #[test]
+    fn a_fault_is_located_but_not_quoted() {
+        for (text, place) in [("\nsid=secret", "line 2"), (r#"[{"name":"sid","value":"secret"}]"#, "entry 1")] {
+            let message = text.parse::<CookieFile>().err().unwrap().message;
+            assert!(message.contains(place) && !message.contains("secret"), "{message}");
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! What a fetch returns.
+
+use base64::display::Base64Display;
+use base64::engine::general_purpose::STANDARD;
+use domloader_core::outcome::{Act, StopReason};
+use domloader_core::output::Content;
+use serde::{Serialize, Serializer};
+
+use crate::{Error, Tier};
+
+/// A page and an honest word on whether it is whole, or the reason that there is none.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct FetchResult {
+    /// As it was asked for, less any user name and password.
+    pub url: String,
+    pub final_url: Option<String>,
+    pub status: Option<u16>,
+    pub content_type: Option<String>,
+    pub tier: Option<Tier>,
+    /// True only when nothing was left to do.
+    pub complete: bool,
+    pub stop_reason: Option<StopReason>,
+    /// For a partial result, one sentence on what was left or what failed.
+    pub detail: Option<String>,
+    /// Set only when there is no page to return.
+    pub error: Option<Error>,
+    pub acts: Vec<Act>,
+    pub pages: u32,
+    /// Requests of the page that hung and were given up on.
+    pub abandoned: Vec<String>,
+    /// Whether a recipe guided the run.
+    pub replayed: bool,
+    /// The page has scripts, and was not checked in a browser because its template needed none before.
+    pub assumed_static: bool,
+    pub warnings: Vec<String>,
+    pub elapsed_ms: u64,
+    /// The form of `html`; none when the answer was not a web page.
+    pub content: Option<Content>,
+    /// The page, or the text of an answer such as JSON.
+    pub html: Option<String>,
+    /// An answer that is not text.
+    #[serde(rename = "body_base64", serialize_with = "base64", skip_serializing_if = "Option::is_none")]
+    pub body: Option<Vec<u8>>,
+    /// A PNG, if one was asked for and a browser was used.
+    #[serde(skip)]
+    pub screenshot: Option<Vec<u8>>,
+}
+
+impl FetchResult {
+    pub fn failed(url: impl Into<String>, error: Error) -> Self {
+        Self { url: url.into(), error: Some(error), ..Self::default() }
+    }
+
+    /// The text or the binary body, whichever there is.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.html.as_deref().map(str::as_bytes).or(self.body.as_deref())
+    }
+}
+
+fn base64<S: Serializer>(body: &Option<Vec<u8>>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&Base64Display::new(body.as_deref().unwrap_or_default(), &STANDARD))
+}

@@ -1,0 +1,237 @@
+//! The tier cache: which tier won on a domain, and which of its pages HTTP serves whole.
+//!
+//! It only saves time, so no trouble with it fails a fetch, and no fetch waits for a write.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{age, domain_file, domain_files, now, read_json, unless_absent, write_atomically};
+use crate::{Error, ErrorKind, Tier, lock};
+
+const PREFIX: &str = "fetch";
+const DAY: u64 = 24 * 3600;
+const TIER_LIFE: Duration = Duration::from_secs(30 * DAY);
+const TEMPLATE_LIFE: Duration = Duration::from_secs(7 * DAY);
+const MAX_SHAPES: usize = 128;
+const MAX_TEMPLATES: usize = 32;
+/// Domains that are remembered in memory when the folder cannot be written.
+const MAX_UNSAVED: usize = 4096;
+
+/// One domain's file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TierEntry {
+    pub domain: String,
+    pub fetcher: Tier,
+    pub discovered_at: Option<String>,
+    /// URL shapes for which HTTP has sufficed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    http_shapes: BTreeMap<String, Shape>,
+    #[serde(flatten)]
+    other_keys: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Shape {
+    seen_at: String,
+    /// Templates with scripts to which a browser added nothing, and when.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    templates: BTreeMap<String, String>,
+}
+
+impl TierEntry {
+    pub fn http_shapes(&self) -> impl Iterator<Item = &str> {
+        self.http_shapes.keys().map(String::as_str)
+    }
+
+    /// Whether the tier is recent enough to go straight to.
+    pub fn is_fresh(&self) -> bool {
+        self.discovered_at.as_deref().is_some_and(|time| is_within(time, TIER_LIFE))
+    }
+
+    fn set_tier(&mut self, tier: Tier) {
+        if self.fetcher != tier || !self.is_fresh() {
+            (self.fetcher, self.discovered_at) = (tier, Some(now()));
+        }
+    }
+}
+
+fn is_within(time: &str, life: Duration) -> bool {
+    age(time).is_some_and(|age| age < life)
+}
+
+/// What is known about one URL shape.
+pub(crate) struct Recollection {
+    /// The tier to begin with.
+    pub start: Tier,
+    shape: Option<Shape>,
+    pub warning: Option<String>,
+}
+
+impl Recollection {
+    pub fn http_suffices_for(&self, template: &str) -> bool {
+        let checked = self.shape.as_ref().and_then(|shape| shape.templates.get(template));
+        checked.is_some_and(|time| is_within(time, TEMPLATE_LIFE))
+    }
+}
+
+#[derive(Clone)]
+pub struct Tiers(Arc<Store>);
+
+struct Store {
+    folder: PathBuf,
+    unsaved: Mutex<HashMap<String, TierEntry>>,
+    /// Held while writing, so that a domain's versions reach the disk in order. It holds the last failure.
+    writer: Mutex<Option<String>>,
+}
+
+impl Tiers {
+    pub fn new(state_dir: &Path) -> Self {
+        Self(Arc::new(Store { folder: state_dir.join("fetch"), unsaved: Mutex::default(), writer: Mutex::default() }))
+    }
+
+    /// Every entry, or for an unreadable file the reason.
+    pub fn list(&self) -> Result<Vec<Result<TierEntry, Error>>, Error> {
+        let read = |file: &PathBuf| read_json(file).map_err(|error| trouble("read", file, &error)).transpose();
+        Ok(self.files()?.iter().filter_map(read).collect())
+    }
+
+    /// Forgets one domain, or all. Returns how many were known.
+    pub fn clear(&self, domain: Option<&str>) -> Result<usize, Error> {
+        lock(&self.0.unsaved).retain(|known, _| domain.is_some_and(|domain| domain != known));
+        let files = domain.map_or_else(|| self.files(), |domain| Ok(vec![self.0.file(domain)]))?;
+        files.iter().try_fold(0, |count, file| {
+            let removed = unless_absent(fs::remove_file(file)).map_err(|error| trouble("remove", file, &error))?;
+            Ok(count + usize::from(removed.is_some()))
+        })
+    }
+
+    fn files(&self) -> Result<Vec<PathBuf>, Error> {
+        domain_files(&self.0.folder, PREFIX).map_err(|error| trouble("read", &self.0.folder, &error))
+    }
+
+    pub(crate) fn recall(&self, domain: &str, shape: &str) -> Recollection {
+        let unsaved = lock(&self.0.unsaved).get(domain).cloned();
+        let (entry, warning) = match unsaved.map_or_else(|| self.0.read(domain), |entry| Ok(Some(entry))) {
+            Ok(entry) => (entry, None),
+            Err(error) => (None, Some(format!("{}; it is ignored", trouble("read", &self.0.file(domain), &error)))),
+        };
+        let tier = entry.as_ref().filter(|entry| entry.is_fresh()).map_or(Tier::Simple, |entry| entry.fetcher);
+        let shape = entry.and_then(|mut entry| entry.http_shapes.remove(shape));
+        Recollection { start: if shape.is_some() { Tier::Simple } else { tier }, shape, warning }
+    }
+
+    /// HTTP served a page of this shape whole. A `template` is given where a browser has just confirmed that.
+    pub(crate) fn http_sufficed(&self, domain: &str, shape: &str, template: Option<&str>) {
+        self.update(domain, |entry| {
+            if !entry.is_fresh() {
+                entry.set_tier(Tier::Simple);
+            }
+            if template.is_none() && entry.http_shapes.contains_key(shape) {
+                return;
+            }
+            make_room(&mut entry.http_shapes, shape, MAX_SHAPES, |shape| &shape.seen_at);
+            let mut templates = entry.http_shapes.remove(shape).map(|shape| shape.templates).unwrap_or_default();
+            if let Some(template) = template {
+                make_room(&mut templates, template, MAX_TEMPLATES, |time| time);
+                templates.insert(template.to_owned(), now());
+            }
+            entry.http_shapes.insert(shape.to_owned(), Shape { seen_at: now(), templates });
+        });
+    }
+
+    /// A browser got more of a page than the tiers before it.
+    pub(crate) fn browser_won(&self, domain: &str, shape: &str, template: Option<&str>, tier: Tier) {
+        self.update(domain, |entry| {
+            entry.set_tier(tier);
+            if let Some(known) = entry.http_shapes.get_mut(shape) {
+                known.templates.retain(|other, _| Some(other.as_str()) != template);
+                if known.templates.is_empty() {
+                    entry.http_shapes.remove(shape);
+                }
+            }
+        });
+    }
+
+    fn update(&self, domain: &str, change: impl FnOnce(&mut TierEntry)) {
+        let mut unsaved = lock(&self.0.unsaved);
+        let before = unsaved.get(domain).cloned().or_else(|| self.0.read(domain).ok().flatten());
+        let mut entry = before.clone().unwrap_or_else(|| TierEntry {
+            domain: domain.to_owned(),
+            fetcher: Tier::Simple,
+            discovered_at: None,
+            http_shapes: BTreeMap::new(),
+            other_keys: Map::new(),
+        });
+        change(&mut entry);
+        if before.as_ref() == Some(&entry) {
+            return;
+        }
+        if unsaved.len() >= MAX_UNSAVED {
+            unsaved.clear();
+        }
+        // A domain that is here already has a writer, or one has failed for it.
+        if unsaved.insert(domain.to_owned(), entry).is_none() {
+            let (store, domain) = (self.0.clone(), domain.to_owned());
+            tokio::task::spawn_blocking(move || store.save(&domain));
+        }
+    }
+
+    /// Writes what is left, and says if anything could not be written.
+    pub(crate) async fn flush(&self) -> Option<String> {
+        let store = self.0.clone();
+        let flush = move || {
+            let domains: Vec<_> = lock(&store.unsaved).keys().cloned().collect();
+            domains.iter().for_each(|domain| store.save(domain));
+            lock(&store.writer).take()
+        };
+        crate::joined(tokio::task::spawn_blocking(flush).await).await
+    }
+}
+
+impl Store {
+    fn file(&self, domain: &str) -> PathBuf {
+        domain_file(&self.folder, PREFIX, domain)
+    }
+
+    /// Two domains may share a file name, as `a.b.com` and `a_b.com` do.
+    fn read(&self, domain: &str) -> io::Result<Option<TierEntry>> {
+        Ok(read_json::<TierEntry>(&self.file(domain))?.filter(|entry| entry.domain.eq_ignore_ascii_case(domain)))
+    }
+
+    fn save(&self, domain: &str) {
+        let mut failure = lock(&self.writer);
+        loop {
+            let Some(entry) = lock(&self.unsaved).get(domain).cloned() else { return };
+            let json = serde_json::to_vec_pretty(&entry).map_err(io::Error::from);
+            if let Err(error) = json.and_then(|json| write_atomically(&self.file(domain), &json)) {
+                let advice = "results are not affected, and --state-dir names another folder";
+                *failure = Some(format!("{}; {advice}", trouble("write", &self.folder, &error)));
+                return;
+            }
+            let mut unsaved = lock(&self.unsaved);
+            if unsaved.get(domain) == Some(&entry) {
+                unsaved.remove(domain);
+            }
+        }
+    }
+}
+
+/// Drops the oldest value if `key` would take the map past `limit`.
+fn make_room<T>(map: &mut BTreeMap<String, T>, key: &str, limit: usize, time: impl Fn(&T) -> &String) {
+    if map.len() >= limit
+        && !map.contains_key(key)
+        && let Some(oldest) = map.iter().min_by_key(|(_, value)| time(value)).map(|(key, _)| key.clone())
+    {
+        map.remove(&oldest);
+    }
+}
+
+fn trouble(verb: &str, path: &Path, error: &io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot {verb} the tier cache at {}: {error}", path.display()))
+}

@@ -1,0 +1,103 @@
+//! The browser tiers of a fetch.
+
+use domloader_core::triage::Block;
+use domloader_core::tuning::Tuning;
+
+use super::Fetch;
+use super::request::is_transient;
+use super::yields::{Fault, Yield};
+use crate::browser::{Gathered, Visit};
+use crate::clock::backoff;
+use crate::http::Body;
+use crate::{Error, ErrorKind, Tier, target};
+
+/// What a gathered page is taken to weigh for each of its elements.
+const BYTES_PER_ELEMENT: usize = 64;
+
+impl Fetch {
+    /// Visits in `first`, and then in a window if headless Chrome was blocked, stayed empty or failed.
+    pub(super) async fn browse(&self, first: Tier) -> Result<Option<Yield>, Error> {
+        let earlier = self.visit(first, self.options.tuning).await;
+        let window_may_help = match &earlier {
+            Ok(Some(visited)) => match visited.fault {
+                Some(Fault::Blocked(Block::Refused)) => visited.status != 429,
+                Some(Fault::Blocked(Block::Challenge) | Fault::Empty) => true,
+                _ => false,
+            },
+            Ok(None) => false,
+            Err(error) => error.kind == ErrorKind::Browser,
+        };
+        if first == Tier::Headful || !window_may_help || self.clock.remaining().is_zero() {
+            return earlier;
+        }
+        match (earlier, self.visit(Tier::Headful, self.options.tuning).await) {
+            (Ok(Some(earlier)), Ok(Some(later))) if later.fault.is_none() => Ok(Some(earlier.or_better(later))),
+            (Err(_), later @ Ok(_)) => later,
+            (earlier, Ok(_)) => earlier,
+            (earlier, Err(error)) => {
+                self.warn(format!("visible Chrome could not be tried: {error}"));
+                earlier
+            }
+        }
+    }
+
+    /// One tier, tried again after a failure that may pass. None where the answer is not a web page.
+    pub(super) async fn visit(&self, tier: Tier, tuning: Tuning) -> Result<Option<Yield>, Error> {
+        let browser = if tier == Tier::Headful { &self.shared.headful } else { &self.shared.headless };
+        let mut attempt = 0;
+        loop {
+            self.log(|| format!("opening {} in {} Chrome", self.url, tier.name()));
+            let visit = Visit {
+                url: self.url.clone(),
+                deadline: self.clock.deadline(),
+                tuning,
+                rules: self.shared.rules.clone(),
+                plan: None,
+                identity: self.session.identity.clone(),
+                screenshot: self.options.screenshot,
+                steps: self.options.steps.clone(),
+            };
+            let outcome = match browser.visit(visit).await {
+                Ok(gathered) => Ok(self.judge(tier, gathered)),
+                Err(error) => Err(self.proxy_failure(&self.url, &error).unwrap_or(error)),
+            };
+            let trouble = match &outcome {
+                Ok(Some(visited)) if visited.fault != Some(Fault::Blocked(Block::Challenge)) => {
+                    is_transient(visited.status).then(|| format!("the answer was {}", visited.status))
+                }
+                Ok(_) => None,
+                Err(error) => {
+                    matches!(error.kind, ErrorKind::Browser | ErrorKind::Connection).then(|| error.to_string())
+                }
+            };
+            let Some(trouble) = trouble.filter(|_| attempt < self.options.retries) else { return outcome };
+            self.log(|| format!("{trouble}; trying again"));
+            if !self.clock.wait_to_retry(backoff(attempt)).await {
+                return outcome;
+            }
+            self.host.turn(&self.clock).await;
+            attempt += 1;
+        }
+    }
+
+    fn judge(&self, tier: Tier, mut gathered: Gathered) -> Option<Yield> {
+        fn elements(element: &domloader_core::dom::Element) -> usize {
+            1 + element.elements().map(|child| elements(child)).sum::<usize>()
+        }
+        let document = gathered.document?;
+        let weight = elements(&document.root) * BYTES_PER_ELEMENT;
+        target::strip_credentials(&mut gathered.final_url);
+        let page = Body::Page(document);
+        let visited = Yield {
+            shortfall: gathered.shortfall,
+            acts: gathered.acts,
+            pages: gathered.pages,
+            abandoned: gathered.abandoned,
+            replayed: gathered.replayed,
+            reacts_to_scroll: gathered.reacts_to_scroll,
+            screenshot: gathered.screenshot,
+            ..Yield::new(tier, gathered.final_url, gathered.status, gathered.content_type, page, weight)
+        };
+        Some(visited.judged(&self.url))
+    }
+}

@@ -1,0 +1,141 @@
+//! One page over HTTP: its redirects, its retries, and what the answer shows.
+
+use domloader_core::outcome::StopReason;
+use domloader_core::rules::Rules;
+use domloader_core::triage::{self, Block, Need, Reason};
+use url::Url;
+
+use super::Fetch;
+use super::yields::{Fault, Yield};
+use crate::clock::backoff;
+use crate::event::Progress;
+use crate::http::{Answer, Failure, MAX_REDIRECTS, Response};
+use crate::{Error, ErrorKind, Tier, compute};
+
+/// An answer, read and put through the table of what needs a browser.
+pub(super) struct Landing {
+    pub response: Response,
+    pub page: Yield,
+    pub need: Need,
+    /// The next page of each linked list on it.
+    pub next: Vec<Url>,
+}
+
+pub(super) fn is_transient(status: u16) -> bool {
+    matches!(status, 408 | 425 | 429 | 500 | 502..=504 | 520..=524)
+}
+
+impl Fetch {
+    /// Gets a page, and tries again while the failure may pass and there is time.
+    pub(super) async fn load(&self, url: &Url) -> Result<Landing, Failure> {
+        if *url == self.url {
+            self.options.steps.progress(Progress { step: "requesting".into(), ..Progress::default() });
+        }
+        let mut attempt = 0;
+        loop {
+            self.host.turn(&self.clock).await;
+            let outcome = match self.follow_redirects(url, true).await {
+                Ok(response) => self.land_from(url, response).await.map_err(Failure::from),
+                Err(failure) => Err(failure),
+            };
+            let delay = match &outcome {
+                Ok(landing) if landing.may_improve() => landing.response.retry_after(),
+                Err(failure) if failure.transient => None,
+                _ => return outcome,
+            };
+            if attempt == self.options.retries {
+                return outcome;
+            }
+            if let (Some(delay), Ok(Landing { page: Yield { status: 429, .. }, .. })) = (delay, &outcome) {
+                self.host.pause(delay.min(self.clock.remaining()));
+            }
+            let delay = delay.unwrap_or_else(|| backoff(attempt));
+            self.log(|| format!("{url} may do better in {delay:?}"));
+            if !self.clock.wait_to_retry(delay).await {
+                return outcome;
+            }
+            attempt += 1;
+        }
+    }
+
+    pub(super) async fn land(&self, response: Response) -> Result<Landing, Error> {
+        self.land_from(&self.url, response).await
+    }
+
+    async fn land_from(&self, asked: &Url, response: Response) -> Result<Landing, Error> {
+        let (asked, rules) = (asked.clone(), self.shared.rules.clone());
+        compute(response.body.len(), move || Landing::read(response, &asked, &rules)).await
+    }
+
+    async fn follow_redirects(&self, first: &Url, obey_robots: bool) -> Result<Response, Failure> {
+        let mut url = first.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            if obey_robots {
+                self.obey_robots(&url).await?;
+            }
+            match self.shared.client.get(&url, &self.session, self.options.max_body, &self.clock).await {
+                Ok(Answer::Redirect(to)) => {
+                    self.log(|| format!("GET {url} redirects to {to}"));
+                    url = to;
+                }
+                Ok(Answer::Final(response)) => {
+                    self.log(|| format!("GET {url}: {}, {} bytes", response.status, response.body.len()));
+                    return Ok(response);
+                }
+                Err(failure) => {
+                    let explained = self.proxy_failure(&url, &failure.error);
+                    let failure = explained.map_or(failure, |error| Failure {
+                        transient: error.kind != ErrorKind::Forbidden,
+                        ..error.into()
+                    });
+                    self.log(|| format!("GET {url}: {}", failure.error));
+                    return Err(failure);
+                }
+            }
+        }
+        let advice = "if the site wants a session, --cookies brings one";
+        let message = format!("{first} redirects in a loop, or more than {MAX_REDIRECTS} times; {advice}");
+        Err(Error::new(ErrorKind::RedirectLoop, message).into())
+    }
+
+    pub(super) async fn obey_robots(&self, url: &Url) -> Result<(), Error> {
+        let Some(robots) = &self.shared.robots else { return Ok(()) };
+        if let Some(delay) = robots.check(url, |file| self.robots_file(file)).await? {
+            self.shared.hosts.get(url).slow_to(delay);
+        }
+        Ok(())
+    }
+
+    fn robots_file(&self, file: Url) -> futures_util::future::BoxFuture<'_, Result<Response, Error>> {
+        Box::pin(async move { self.follow_redirects(&file, false).await.map_err(|failure| failure.error) })
+    }
+}
+
+impl Landing {
+    fn read(response: Response, asked: &Url, rules: &Rules) -> Result<Self, Error> {
+        let (url, media) = (response.url.clone(), response.content_type().to_owned());
+        let page = Yield::new(Tier::Simple, url, response.status, media, response.read()?, response.body.len());
+        let page = Yield { shortfall: response.cut.clone(), ..page }.judged(asked);
+        // A browser would be one more request to a server that has just asked for fewer.
+        let must_wait = response.retry_after().is_some();
+        let (need, next) = match (page.fault, page.document()) {
+            (Some(Fault::Blocked(Block::Challenge)), _) => (Need::Browser(Reason::Blocked), Vec::new()),
+            (Some(Fault::Blocked(Block::Refused)), _) if !must_wait => (Need::Browser(Reason::Blocked), Vec::new()),
+            (None | Some(Fault::Empty), Some(document)) if response.cut.is_none() => {
+                triage::assess(document, &response.url, response.header("refresh"), rules)
+            }
+            // Static hosts answer every route of a single-page application with its shell, as their 404 page.
+            (Some(Fault::ErrorStatus), Some(document)) if page.status == 404 && triage::is_shell(document) => {
+                (Need::Browser(Reason::Shell), Vec::new())
+            }
+            _ => (Need::Nothing, Vec::new()),
+        };
+        Ok(Self { response, page, need, next })
+    }
+
+    fn may_improve(&self) -> bool {
+        let broke_off = self.response.cut.as_ref().is_some_and(|cut| cut.reason == StopReason::LoadFailed);
+        let is_challenge = self.page.fault == Some(Fault::Blocked(Block::Challenge));
+        broke_off || is_transient(self.page.status) && (!is_challenge || self.response.retry_after().is_some())
+    }
+}
