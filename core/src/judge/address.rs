@@ -156,7 +156,7 @@ fn query_step(from: &Address, to: &Address) -> Option<Step> {
             // A list that counts from 0 calls its second page 1.
             Some(number) if is_page => counted(old_number, number),
             // WordPress numbers its posts with `p`, and other programs their pages.
-            Some(number) if key == "p" && old_number.is_none_or(|old| old < 50) && number <= 50 => {
+            Some(number) if key == "p" && number <= 200 && number <= old_number.unwrap_or(1).saturating_add(10) => {
                 counted(old_number, number)
             }
             Some(number) if any(OFFSETS) => {
@@ -169,7 +169,7 @@ fn query_step(from: &Address, to: &Address) -> Option<Step> {
             None if is_page && value.len() >= 12 && value.bytes().any(|byte| byte.is_ascii_digit()) => Step::Onward,
             None if is_among(key, "from pagefrom start") && !value.is_empty() => Step::Perhaps,
             _ if any(INCIDENTAL) || words.is_empty() => continue,
-            Some(number) if !any(THINGS) && number > old_number.unwrap_or(1) => {
+            Some(number) if !any(THINGS) && key != "p" && number > old_number.unwrap_or(1) => {
                 guessed = Some(Step::Perhaps);
                 continue;
             }

@@ -40,7 +40,9 @@ pub fn frame_role(frame: &impl Element, page: &Page) -> FrameRole {
     for name in titles.into_iter().chain(subdomain).chain(path.split('/').take(4)) {
         let stem = name.split('.').next().unwrap_or_default();
         if stem.split([' ', '-', '_']).count() <= 3 {
-            named |= rules.marks(&stem.replace(' ', "-"));
+            // Beside another word, cookies may be the kind that is baked.
+            let name = stem.replace(' ', "-");
+            named |= rules.marks(name.strip_suffix("-cookies").unwrap_or(&name));
         }
     }
     // A wrapper speaks for the frame only while it holds little else.

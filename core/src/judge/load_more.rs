@@ -33,7 +33,7 @@ fn wording(words: &Reading) -> Wording {
             0 if things || counted => Wording::Plain,
             0 => Wording::Bare,
             1 | 2 if counted => Wording::Plain,
-            1..=3 => Wording::Loose,
+            1..=3 if words.first.has(Sense::MORE | Sense::OLDER) => Wording::Loose,
             _ => Wording::None,
         }
     } else if shows && (words.has(Sense::ALL) && unknown <= 3 || things && unknown <= 1)
@@ -74,8 +74,14 @@ pub fn judge(control: &Control) -> Opinion {
     if wording == Wording::None || wording == Wording::Loose && !after_list {
         return None;
     }
-    if let Some(section) = control.section.filter(|section| section.is_declared) {
-        if section.is_titled || wording < Wording::Plain && !after_list {
+    // In Czech, one word is both "more" and "next".
+    if label.has(Sense::NEXT) && !label.has(Sense::SHOW) && around.widget.has(Mark::PAGER) {
+        return None;
+    }
+    if let Some(section) = control.section.filter(|section| section.is_declared || section.is_titled) {
+        let only_expands =
+            !label.has(Sense::LOAD_MORE | Sense::MORE | Sense::ALL | Sense::OLDER) && label.has(Sense::EXPAND);
+        if section.is_titled || only_expands || wording < Wording::Plain && !after_list {
             return None;
         }
         // A list's button may stay "expanded" while there is more to load.

@@ -250,5 +250,7 @@ pub fn wall<E: Element>(body: &E, controls: &[E], page: &Page) -> Option<Obstacl
         && (notice.words.has(Sense::COOKIE) || notice.offers_any(&[Answer::AcceptAll]))
         && notice.words.has(Sense::PRIVACY);
     let found = notice.age_gate().filter(|_| asks_age).or_else(|| notice.consent().filter(|_| asks_consent));
-    found.filter(|found| !found.answers.is_empty() && !notice.has_article)
+    // "Continue" under a mention of years is not enough to leave a page by.
+    let is_asked = asks_consent || notice.offers_any(&[Answer::Adult, Answer::No, Answer::Never]);
+    found.filter(|found| is_asked && !found.answers.is_empty() && !notice.has_article)
 }

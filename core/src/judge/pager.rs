@@ -117,10 +117,15 @@ impl Pager {
                 control.label.icon.has(Mark::RIGHT) && !control.label.icon.has(Mark::LEFT)
             };
         } else if control.label.is_wordless() {
-            // A drawing with no name: the one that directly follows the numbers, or the second of a pair.
+            // A drawing with no name: the one that directly follows the numbers, or the first of the later half.
             let follows_number = earlier.first().is_some_and(|other| numbers(&other.text(40)).next().is_some());
-            let is_second = earlier.len() == 1 && later.is_empty() && earlier[0].tag() == cell.tag();
-            pager.points_onward = follows_number && earlier.len() >= 2 || is_second && pager.has_counter;
+            let is_blank = |other: &&E| other.tag() == cell.tag() && other.text(1).is_empty();
+            let [blank_before, blank_after] = [&earlier, &later].map(|row| row.iter().take_while(is_blank).count());
+            let is_second = matches!((blank_before, blank_after), (1, 0) | (2, 1));
+            pager.points_onward = follows_number
+                && earlier.len() >= 2
+                && (pager.has_numbers || earlier.iter().any(|other| is_blank(&other)))
+                || is_second && pager.has_counter;
         }
         pager.is_successor = is_successor(&cell, &control.label, &row, rules);
         pager
@@ -179,7 +184,9 @@ pub fn judge(control: &Control) -> Opinion {
     }
 
     let widget = Mark(own.0 & !Mark::CHOICE.0) | around.widget;
-    let says_page = label.has(Sense::PAGE) || label.has(Sense::ITEMS) || pager.posts_back;
+    // Some languages have one word for "article" and "articles".
+    let is_single = label.has(Sense::SINGLE) && !label.has(Sense::PAGE | Sense::OLDER) && label.spoken.numbers == 0;
+    let says_page = label.has(Sense::PAGE) || label.has(Sense::ITEMS) && !is_single || pager.posts_back;
     let is_named = widget.has(Mark::PAGER) || around.titles.has(Sense::PAGE);
     let after_list = around.follows == Follows::List;
     let goes_back = label.has(Sense::PREVIOUS) && !label.has(Sense::OLDER) || own.has(Mark::PREVIOUS);
@@ -198,7 +205,7 @@ pub fn judge(control: &Control) -> Opinion {
         || own.has(Mark::TAB | Mark::TABS | Mark::MENU) && !is_named
     {
         Some(Reason::Filter)
-    } else if label.has(Sense::SINGLE) && !says_page {
+    } else if label.has(Sense::SINGLE) && !says_page && (is_numbered || control.step != Some(Step::Forward)) {
         Some(Reason::OtherPage)
     } else if skips || goes_back && !(control.step == Some(Step::Forward) && label.has(Sense::OLDER)) {
         Some(Reason::NotNext)
@@ -229,7 +236,7 @@ pub fn judge(control: &Control) -> Opinion {
         }
         None if widget.has(Mark::NEIGHBOUR) && !has_company => return Some(Err(Reason::OtherPage)),
         None if is_numbered => pager.is_successor && (is_named || says_page || after_list || pager.has_previous),
-        None if label.spoken.unknown() > 1 && !named.has(Mark::NEXT) => false,
+        None if label.reads(|words| words.unknown() > u16::from(has_company)) && !named.has(Mark::NEXT) => false,
         None if is_next => has_company || after_list || pager.has_counter && !control.submits(),
         None => has_company || after_list && (pager.has_counter || pager.has_previous),
     };

@@ -142,35 +142,17 @@ pub fn judge(control: &Control) -> Opinion {
     let section = control.section?;
     let (label, around) = (&control.label, &control.around);
     let is_named = (control.marks | around.close).has(Mark::ACCORDION);
+    // Class names are weak evidence: a restaurant has a `menu`, and its sections are content.
     let is_plainly_content = section.is_titled && (is_named || label.is_topic());
+    let hints = if is_plainly_content { Mark::default() } else { control.marks | label.icon | around.close };
     let names_menu = label.reads(|words| words.has(Sense::MENU) && words.unknown() <= 1)
-        || label.reads(|words| words.has(Sense::MORE) && words.words() == 1) && label.written.words() == 0;
-    let looks_like_menu = (control.marks | label.icon).has(Mark::MENU) || around.close.has(Mark::MENU) && !is_named;
-    Some(if around.in_navigation || control.marks.has(Mark::NAVIGATION) && !is_plainly_content {
+        || label.has(Sense::MORE) && label.spoken.words() == 1;
+    let filters = (control.marks | around.close).has(Mark::FILTER) || around.near.has(Mark::FILTER) && names_menu;
+    Some(if around.in_navigation || !is_plainly_content && (hints | around.near).has(Mark::NAVIGATION) {
         Err(Reason::Navigation)
-    } else if around.near.has(Mark::NAVIGATION) && !is_plainly_content {
-        Err(Reason::Navigation)
-    } else if around.in_menu
-        || section.hides_menu
-        || !is_plainly_content && (looks_like_menu || names_menu && !section.is_titled)
-    {
+    } else if around.in_menu || section.hides_menu || hints.has(Mark::MENU) || names_menu && !section.is_titled {
         Err(Reason::Menu)
-    } else if (control.marks | around.near).has(Mark::FILTER)
-        && !label.is_topic()
-        && (names_menu || around.close.has(Mark::FILTER) || around.in_form)
-    {
-        Err(Reason::Filter)
-    } else if names_menu
-        && label.spoken.unknown() == 0
-        && label.spoken.words() <= 2
-        && !is_named
-        && label.spoken.first.has(Sense::MENU)
-        && control.role != "treeitem"
-        && !section.is_titled
-    {
-        Err(Reason::Menu)
-    } else if control.marks.has(Mark::CALENDAR | Mark::CHOICE) || around.close.has(Mark::CALENDAR) && !section.is_titled
-    {
+    } else if filters && !label.is_topic() || hints.has(Mark::CALENDAR | Mark::CHOICE) && !section.is_titled {
         Err(Reason::Filter)
     } else if section.is_open {
         Err(Reason::AlreadyOpen)

@@ -2,7 +2,7 @@
 
 use super::{Control, Page, load_more, pager, section, tab};
 use crate::outcome::Kind;
-use crate::rules::{Mark, Sense};
+use crate::rules::{Mark, Reading, Sense};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -79,18 +79,19 @@ pub fn is_harmful(control: &Control, _page: &Page) -> bool {
     if control.acts || control.submits() && control.around.form_acts {
         return true;
     }
+    let label = &control.label;
     // The title of a section or of a panel may speak of anything.
-    let is_title =
-        control.section.is_some_and(|section| section.is_titled) || control.tab.is_some_and(|tab| tab.has_panel);
+    let is_title = control.section.is_some_and(|section| section.is_titled)
+        || control.tab.is_some_and(|tab| tab.has_panel || label.spoken.words() == 1 && !label.has(Sense::DESTROY));
     if is_title && !control.submits() {
         return false;
     }
-    // "Order" and "reply" are deeds in "Order more", but things in "View 1 more reply".
-    let shows = Sense::SHOW | Sense::LOAD_MORE | Sense::MORE | Sense::OLDER | Sense::EXPAND | Sense::LESS;
-    let label = &control.label;
+    // "Order" and "reply" are deeds in "Order more", but things in "View 1 more reply" and "1 reply".
+    let is_deed = |words: &Reading| {
+        words.first.has(Sense::DEED) && !words.has(Sense::SHOW) && !(words.first.has(Sense::ITEMS) && words.numbers > 0)
+    };
+    let costs = label.has_price && label.spoken.words() <= 8;
     label.has(Sense::HARM)
-        || control.tab.is_none()
-            && label.reads(|words| words.first.has(Sense::DEED) && !words.first.has(shows) && !words.has(Sense::SHOW))
-        || label.has_price && label.spoken.words() <= 8 && control.tab.is_none()
         || (control.marks | label.icon).has(Mark::HARM)
+        || control.tab.is_none() && (label.reads(is_deed) || costs)
 }

@@ -19,7 +19,7 @@ fn plain(letter: char) -> Option<char> {
     Some(match code {
         _ if digit(letter).is_some() => '#',
         _ if letter.is_ascii_alphabetic() => letter.to_ascii_lowercase(),
-        0x27 | 0xAD | 0x2019 | 0x2BC | 0x300..=0x36F | 0x591..=0x5C7 | 0x640 | 0x64B..=0x65F | 0x93C => return None,
+        0xAD | 0x300..=0x36F | 0x591..=0x5C7 | 0x640 | 0x64B..=0x65F | 0x93C => return None,
         0x200B | 0x200D..=0x200F | 0x202A..=0x202E | 0x2060..=0x2069 | 0xFE00..=0xFE0F | 0xFEFF => return None,
         0xC0..=0x17F => char::from(LATIN[code as usize - 0xC0]),
         0x1EA0..=0x1EB7 => 'a',
@@ -47,7 +47,16 @@ fn plain(letter: char) -> Option<char> {
         0x649 | 0x6CC => 'ي',
         0x6A9 => 'ك',
         0xFF21..=0xFF3A | 0xFF41..=0xFF5A => return plain(char::from_u32(code - 0xFEE0)?),
-        0..=0xBF | 0x60C | 0x61B | 0x61F | 0x964 | 0x2000..=0x2BFF | 0x3000..=0x3004 | 0x3008..=0x303F | 0x30FB => ' ',
+        0..=0xBF
+        | 0x2BC
+        | 0x60C
+        | 0x61B
+        | 0x61F
+        | 0x964
+        | 0x2000..=0x2BFF
+        | 0x3000..=0x3004
+        | 0x3008..=0x303F
+        | 0x30FB => ' ',
         0xE000..=0xF8FF | 0xFE10..=0xFE6F | 0xFF00..=0xFF65 | 0x1F000..=0x1FFFF => ' ',
         _ => letter,
     })
@@ -78,10 +87,15 @@ pub fn quarters(letter: char) -> u16 {
 /// Plain tokens with one space between them. A number becomes `#`.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
-    let mut last = ' ';
+    let (mut last, mut after_lower_case) = (' ', false);
     let stands_alone = |letter: char| letter == '#' || quarters(letter) < 4;
     for written in text.chars() {
         let Some(letter) = plain(written) else { continue };
+        // The texts of neighbouring elements often have nothing between them: "PreviousNext".
+        if after_lower_case && matches!(written, 'A'..='Z' | 'Α'..='Ω' | 'А'..='Я') {
+            last = ' ';
+        }
+        after_lower_case = matches!(written, 'a'..='z' | 'à'..='ÿ' | 'ά'..='ώ' | 'а'..='я');
         if letter != ' ' && (letter, last) != ('#', '#') {
             if !folded.is_empty() && (last == ' ' || stands_alone(last) || stands_alone(letter)) {
                 folded.push(' ');

@@ -45,11 +45,14 @@ impl Rules {
         let mut rest = folded.as_str();
         let mut opening = true;
         while !rest.is_empty() {
-            let (length, sense) = self.opening_phrase(rest);
+            let (length, mut sense) = self.opening_phrase(rest);
+            if sense.has(Sense::DESTROY) {
+                sense |= Sense::HARM;
+            }
             let mut size = 0;
             for letter in rest[..length].split(' ').filter_map(|token| token.chars().next()) {
                 if letter == '#' {
-                    reading.numbers += 1;
+                    reading.numbers = reading.numbers.saturating_add(1);
                 } else {
                     size += quarters(letter);
                 }

@@ -8,9 +8,9 @@ macro_rules! meanings {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         pub struct $set(pub u64);
 
+        #[allow(dead_code, reason = "the agent reads no rule file, and some meanings only hide others")]
         impl $set {
             /// The keys of a rule file, in upper case and in the order of their bits.
-            #[allow(dead_code, reason = "the agent reads no rule file")]
             pub const KEYS: &[&str] = &[$(stringify!($flag)),*];
             meanings!(@flags 1; $($flag)*);
 
@@ -44,7 +44,7 @@ macro_rules! meanings {
 meanings! {
     /// Meanings of the phrases that a person reads.
     Sense: LOAD_MORE MORE SHOW ALL EXPAND OLDER ITEMS FILLER LESS ELSEWHERE NEXT PREVIOUS LAST PAGE SINGLE STEP MENU
-    HARM DEED ACCEPT REJECT SAVE CLOSE DECLINE YES NO ADULT LEAVE COOKIE PRIVACY AGE TERMS PROMO LOADING FAILED END
+    HARM DESTROY DEED ACCEPT REJECT SAVE CLOSE DECLINE YES NO ADULT LEAVE COOKIE PRIVACY AGE TERMS PROMO LOADING FAILED END
 }
 
 meanings! {
