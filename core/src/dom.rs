@@ -1,7 +1,11 @@
 //! An immutable document tree. Views of one page share the subtrees that did not change.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use foldhash::quality::FixedState;
+
+use crate::merge::Gist;
 
 /// No element lies deeper than this, as in Chrome's parser, so code may recurse over a tree.
 pub const MAX_DEPTH: usize = 512;
@@ -30,6 +34,8 @@ pub struct Element {
     pub children: Vec<Node>,
     pub hints: Hints,
     digest: u64,
+    /// Worked out when the merge first asks.
+    pub(crate) gist: OnceLock<Gist>,
 }
 
 /// What a browser knew about an element beyond its markup. Parsed HTML has none.
@@ -52,7 +58,7 @@ pub struct Hints {
 
 impl Element {
     pub fn new(tag: String, attrs: Vec<(String, String)>, children: Vec<Node>, hints: Hints) -> Arc<Self> {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FixedState::default().build_hasher();
         (&tag, &attrs).hash(&mut hasher);
         for child in &children {
             match child {
@@ -60,7 +66,7 @@ impl Element {
                 Node::Text(text) | Node::Comment(text) => text.hash(&mut hasher),
             }
         }
-        Arc::new(Self { tag, attrs, children, hints, digest: hasher.finish() })
+        Arc::new(Self { tag, attrs, children, hints, digest: hasher.finish(), gist: OnceLock::new() })
     }
 
     pub fn attr(&self, name: &str) -> Option<&str> {
@@ -93,6 +99,22 @@ impl Element {
         matches!(self.tag.as_str(), "script" | "style" | "template" | "noscript" | "noembed" | "noframes")
     }
 
+    /// Whether it is a `<script>` that holds JSON, which is data for a scraper rather than code.
+    pub fn is_json(&self) -> bool {
+        let essence = |kind: &str| kind.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+        self.tag == "script" && self.attr("type").is_some_and(|kind| essence(kind).ends_with("json"))
+    }
+
+    /// Whether it is a `<style>` or links to a style sheet.
+    pub fn is_style(&self) -> bool {
+        self.tag == "style" || self.tag == "link" && self.has_token("rel", "stylesheet")
+    }
+
+    /// Whether an attribute that lists words has this one, in any letter case.
+    pub fn has_token(&self, name: &str, token: &str) -> bool {
+        self.attr(name).is_some_and(|list| list.split_ascii_whitespace().any(|word| word.eq_ignore_ascii_case(token)))
+    }
+
     /// The text below this element, without scripts and styles.
     pub fn text(&self) -> String {
         fn gather(element: &Element, out: &mut String) {
@@ -122,4 +144,11 @@ pub struct Document {
     pub root: Arc<Element>,
     /// What its relative links resolve against: its `<base>`, or else its own URL.
     pub base: url::Url,
+}
+
+impl Document {
+    /// The `<head>` or the `<body>`.
+    pub fn part(&self, tag: &str) -> Option<&Arc<Element>> {
+        self.root.elements().find(|element| element.tag == tag)
+    }
 }

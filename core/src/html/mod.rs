@@ -1,6 +1,7 @@
 //! HTML text to a [`Document`](crate::dom::Document) and back.
 
 mod arena;
+pub(crate) mod links;
 mod parse;
 mod serialize;
 

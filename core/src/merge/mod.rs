@@ -1,8 +1,37 @@
 //! One document out of many views of a page.
+//!
+//! Each view is the page as it is now. The [`kept`] tree mirrors the latest view and holds on to what the page
+//! removed. [`change`], [`tabs`] and [`pages`] each read one kind of difference, and [`print`] writes the result.
+//! When in doubt they keep: a duplicate is a blemish, and a loss is a fault.
 
-use std::collections::HashMap;
+mod change;
+mod frames;
+mod gist;
+mod head;
+mod item;
+mod kept;
+mod pages;
+mod pairing;
+mod print;
+mod revival;
+mod statement;
+mod tabs;
+mod tally;
+mod turn;
+mod window;
+mod words;
 
-use crate::dom::Document;
+use std::sync::Arc;
+
+use url::Url;
+
+pub use self::frames::stitch;
+pub(crate) use self::gist::Gist;
+use self::head::Head;
+use self::item::Item;
+use self::kept::{Entry, Intake};
+use self::pages::{Pages, Verdict};
+use crate::dom::{Document, Element, Node};
 use crate::outcome::Shortfall;
 use crate::protocol::Change;
 
@@ -23,7 +52,24 @@ pub struct Gain {
 
 #[derive(Default)]
 pub struct Merge {
-    latest: Option<Document>,
+    state: Option<State>,
+}
+
+struct State {
+    /// All of the document but its head.
+    kept: Entry,
+    head: Head,
+    pages: Pages,
+    latest: Document,
+    /// The first view of the current page.
+    landing: Arc<Element>,
+    /// The last view of the first page, once that has been left.
+    first_page: Option<Document>,
+    /// The first page's base, once that page or its first tab has been left.
+    base: Option<Url>,
+    /// A pager moved on but its list has not come, so the next view is judged as that page too.
+    awaits_page: bool,
+    retired_bytes: usize,
 }
 
 impl Merge {
@@ -31,24 +77,105 @@ impl Merge {
         Self::default()
     }
 
-    pub fn add(&mut self, view: &Document, _change: Change) -> Gain {
-        let before = self.latest.replace(view.clone()).map_or(0, |old| old.root.text().len());
-        Gain { text: view.root.text().len().abs_diff(before), ..Gain::default() }
+    /// Takes in the page as it is after `change`.
+    pub fn add(&mut self, view: &Document, change: Change) -> Gain {
+        let page = headless(view);
+        let base = Arc::new(view.base.clone());
+        let mut intake = Intake { base, gain: Gain::default(), retired_bytes: 0, turns_page: false };
+        match &mut self.state {
+            Some(state) => state.add(view, &page, change, &mut intake),
+            None => {
+                intake.count(&as_item(&page));
+                self.state = Some(State {
+                    kept: Entry::new(as_item(&page), Vec::new(), &intake.base),
+                    head: Head::default(),
+                    pages: Pages::default(),
+                    latest: view.clone(),
+                    landing: page,
+                    first_page: None,
+                    base: None,
+                    awaits_page: false,
+                    retired_bytes: 0,
+                });
+            }
+        }
+        intake.gain
     }
 
+    /// Everything seen so far, as one document.
     pub fn document(&self) -> Option<Document> {
-        self.latest.clone()
+        let state = self.state.as_ref()?;
+        if state.kept.children.is_none() && state.base.is_none() {
+            return Some(state.latest.clone());
+        }
+        let base = state.base.clone().unwrap_or_else(|| state.latest.base.clone());
+        let page = print::print(&state.kept, &base);
+        let page = page.element()?;
+        let head = state.head.clone().print(&state.latest, &base).map(Node::Element);
+        let root = page.rebuilt(page.attrs.clone(), head.into_iter().chain(page.children.iter().cloned()).collect());
+        Some(Document { root, base })
     }
 
+    /// Says so if the page itself counts more rows than are held.
     pub fn shortfall(&self) -> Option<Shortfall> {
-        None
+        let state = self.state.as_ref()?;
+        let first = state.first_page.as_ref().unwrap_or(&state.latest);
+        tally::shortfall(&first.root, &state.latest.root, &self.document()?.root)
     }
 
+    /// Roughly how much memory the merge holds.
     pub fn retained_bytes(&self) -> usize {
-        0
+        self.state.as_ref().map_or(0, |state| state.retired_bytes + state.kept.item.gist.memory)
     }
 }
 
-pub fn stitch(document: &Document, _frames: &HashMap<u32, Document>) -> Document {
-    document.clone()
+impl State {
+    fn add(&mut self, view: &Document, page: &Arc<Element>, change: Change, intake: &mut Intake) {
+        let new = as_item(page);
+        match change {
+            Change::Tab { from, to } => {
+                self.leave();
+                tabs::update(&mut self.kept, &new, tabs::Switch { from, to, is_past_tabs: false }, intake);
+            }
+            Change::InPlace | Change::Scrolled if !self.awaits_page => {
+                let reading = change::Reading { scrolled: change == Change::Scrolled, ..Default::default() };
+                change::update(&mut self.kept, &new, reading, intake);
+            }
+            _ => {
+                let (turn, repeats) = match self.pages.judge(&self.landing, &headless(&self.latest), page) {
+                    Verdict::Next(turn) => (turn, false),
+                    Verdict::Repeat(turn) => (turn, true),
+                    verdict => {
+                        self.awaits_page = true;
+                        return intake.gain.foreign = change == Change::Page && matches!(verdict, Verdict::Foreign);
+                    }
+                };
+                self.leave();
+                self.first_page.get_or_insert_with(|| self.latest.clone());
+                self.landing = page.clone();
+                intake.turns_page = true;
+                pages::update(&mut self.kept, &new, turn, repeats, intake);
+                if repeats {
+                    intake.gain = Gain { repeat: change == Change::Page, ..Gain::default() };
+                }
+            }
+        }
+        self.awaits_page = false;
+        self.retired_bytes += intake.retired_bytes;
+        self.latest = view.clone();
+    }
+
+    fn leave(&mut self) {
+        let base = self.base.get_or_insert_with(|| self.latest.base.clone());
+        self.retired_bytes += self.head.keep(&self.latest, base);
+    }
+}
+
+fn headless(view: &Document) -> Arc<Element> {
+    let rest = view.root.children.iter().filter(|node| node.element().is_none_or(|element| element.tag != "head"));
+    view.root.rebuilt(view.root.attrs.clone(), rest.cloned().collect())
+}
+
+fn as_item(root: &Arc<Element>) -> Item {
+    Item { node: Node::Element(root.clone()), at: 0, gist: *Gist::of(root), row: false, places: Default::default() }
 }

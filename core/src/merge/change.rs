@@ -1,0 +1,180 @@
+//! Takes in a view of the same page: one that grew, unfolded, ticked or was scrolled.
+
+use super::gist::{SHORT, holds};
+use super::item::{self, Item};
+use super::kept::{Children, Entry, Fate, Intake};
+use super::pairing::{Labels, Pairing};
+use super::{revival, window, words};
+use crate::dom::Element;
+
+/// How to read a difference.
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    /// Rows may have been recycled, so one that differs in its digits alone may be another row.
+    pub scrolled: bool,
+    /// Inside a row that is known to be the same row, a control or a status line: a short text that differs is a
+    /// value that changed.
+    pub in_field: bool,
+    /// Inside a carousel, whose slides come round again.
+    pub rotates: bool,
+}
+
+pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut Intake) {
+    let is_small = new.gist.size <= 5 * SHORT && !new.gist.holds(holds::RECYCLER);
+    reading.scrolled &= !(new.row && is_small && entry.item.gist.opening == new.gist.opening);
+    reading.in_field |= new.row
+        || matches!(new.tag(), "button" | "summary" | "time" | "svg")
+        || matches!(new.role(), "button" | "tab" | "status" | "timer")
+        || new.attr("aria-expanded").is_some() && new.gist.elements <= 4
+        || new.element().is_some_and(|element| element.hints.pressed);
+    if new.element().is_none() {
+        intake.gain.text += if entry.item.gist.wording == new.gist.wording { 0 } else { growth(&entry.item, new) };
+    }
+    entry.update(new, &intake.base.clone(), |children, old, new| {
+        reading.rotates |= words::is_named_carousel(new);
+        merge_children(children, new, reading, intake);
+        if old.hints.offsets.is_none() && new.hints.offsets.is_some() {
+            window::measure_earlier(&mut children.entries);
+        }
+    });
+}
+
+fn growth(old: &Item, new: &Item) -> usize {
+    new.gist.size.saturating_sub(old.gist.size)
+}
+
+fn merge_children(children: &mut Children, parent: &Element, mut reading: Reading, intake: &mut Intake) {
+    let (old, new) = (children.live_items(), item::items(parent));
+    let recycles = parent.hints.offsets.is_some();
+    reading.scrolled |= recycles;
+    let mut fates = vec![None; new.len()];
+    let mut pairing = Pairing::new(&old, &new);
+    let labels = Labels::new(&old, &new);
+
+    let placed = window::place(children, &old, &new);
+    let mut moved = placed.is_some();
+    for (at, fate) in placed.unwrap_or_default() {
+        fates[at] = Some(fate);
+    }
+    settle(&mut pairing, children, &fates);
+    if !moved && reading.scrolled && (recycles || !stands_still(&old, &new, &labels)) {
+        moved = window::pair_overlap(&mut pairing, &labels);
+    }
+    // In a window that moved, only a pinned row is found outside the overlap.
+    let is_pinned = |a: &Item, b: &Item| a.identity().is_some() && a.identity() == b.identity() && !recycles;
+    pairing.by_content(|a, b| !(moved && a.row && b.row) || is_pinned(a, b));
+    for (old, new) in pairing.pairs() {
+        fates[new].get_or_insert(Fate::Continues(children.live[old]));
+    }
+    revival::revive(children, &new, &mut fates, reading.rotates);
+    settle(&mut pairing, children, &fates);
+
+    let rows = old.iter().filter(|item| item.row).count();
+    let few_changed = 2 * pairing.pairs().filter(|&(at, _)| old[at].row).count() >= rows;
+    pairing.by_markup(|a, b| {
+        if a.is_resource() || b.is_resource() || window::is_parked(a.places) || window::is_parked(b.places) {
+            return false;
+        }
+        // Cells keep their column. A row or a wrapper that fills or empties is the same element.
+        let is_window = a.gist.holds(holds::RECYCLER) || b.gist.holds(holds::RECYCLER);
+        if a.is_cell() && !moved || is_window || a.gist.size == 0 && (b.gist.size == 0 || !moved) {
+            return true;
+        }
+        if b.gist.size == 0 {
+            return !a.row && !a.is_text_block()
+                || a.identity() == b.identity() && !moved && !a.row
+                || labels_kept(a, b);
+        }
+        let is_field = reading.in_field && !reading.scrolled && old.len() == new.len() && !a.is_list_item();
+        if !(a.row && b.row) || is_field {
+            return is_same_part(a, b, reading);
+        }
+        let is_tick = !reading.scrolled && a.gist.wording == b.gist.wording && !a.gist.holds(holds::MEDIA);
+        let is_same_node = few_changed && a.identity() == b.identity();
+        !moved && !ids_differ(a, b) && (labels.agree(a, b) || is_tick || is_same_node || b.covers(a) || a.covers(b))
+    });
+    for (was, now) in pairing.pairs() {
+        fates[now].get_or_insert_with(|| fate_of(&old[was], &new[now], children.live[was], intake));
+    }
+
+    let fates: Vec<Fate> = fates.into_iter().map(|fate| fate.unwrap_or(Fate::New)).collect();
+    let lost_rows = old.iter().zip(&pairing.taken).any(|(item, &taken)| item.row && !taken);
+    children.recycles |= moved && lost_rows;
+    children.apply(parent, &new, &fates, intake);
+    for (at, _) in fates.iter().enumerate().filter(|(_, fate)| matches!(fate, Fate::Continues(_))) {
+        update(&mut children.entries[children.live[at]], &new[at], reading, intake);
+    }
+}
+
+/// Takes the items whose fate is known out of the pairing.
+fn settle(pairing: &mut Pairing, children: &Children, fates: &[Option<Fate>]) {
+    let olds: foldhash::HashMap<usize, usize> = children.live.iter().copied().zip(0..).collect();
+    for (new, fate) in fates.iter().enumerate() {
+        match fate {
+            Some(Fate::Continues(entry)) if olds.contains_key(entry) => pairing.join(olds[entry], new),
+            Some(_) => pairing.settled[new] = true,
+            None => {}
+        }
+    }
+}
+
+/// Whether the rows are where they were, although some may have changed.
+fn stands_still(old: &[Item], new: &[Item], labels: &Labels) -> bool {
+    let pairs = || old.iter().filter(|item| item.row).zip(new.iter().filter(|item| item.row));
+    let mut unchanged = foldhash::HashSet::default();
+    unchanged.extend(pairs().filter(|(a, b)| a.gist.content == b.gist.content).map(|(a, _)| a.gist.content));
+    2 * unchanged.len() > pairs().count()
+        || pairs().all(|(a, b)| a.gist.content == b.gist.content || b.gist.holds(holds::RECYCLER) || labels.agree(a, b))
+}
+
+fn ids_differ(a: &Item, b: &Item) -> bool {
+    a.attr("id").zip(b.attr("id")).is_some_and(|(a, b)| a != b) && a.gist.opening != b.gist.opening
+}
+
+/// An element that was emptied but still goes by its name, as the panel of a closed section does.
+fn labels_kept(a: &Item, b: &Item) -> bool {
+    a.attr("id").is_some() && a.attr("id") == b.attr("id")
+}
+
+/// Whether two items that are not rows are one. Wrappers are, since what they held is kept either way; texts are
+/// only if little is lost with the old one.
+fn is_same_part(a: &Item, b: &Item, reading: Reading) -> bool {
+    if a.gist.is_disposable() || a.is_pager() && b.is_pager() {
+        return true;
+    }
+    if ids_differ(a, b) {
+        return false;
+    }
+    if !a.is_text_block() || !b.is_text_block() || a.gist.elements.min(b.gist.elements) > 3 {
+        return true;
+    }
+    if a.gist.opening == 0 && a.gist.holds(holds::MEDIA) {
+        // A lazy image takes over from its stand-in; a slide does not.
+        let is_stand_in = a.attr("src").is_none_or(|source| source.starts_with("data:"));
+        return is_stand_in || !reading.rotates && (reading.in_field || a.attr("alt") == b.attr("alt"));
+    }
+    let is_value = a.gist.size <= SHORT && (reading.in_field || b.gist.holds(holds::TICKER)) && !reading.rotates;
+    let is_count = a.gist.wording == b.gist.wording && a.gist.size <= 3 * SHORT && !reading.rotates;
+    is_value || is_count || a.gist.opening == 0 || a.gist.opening == b.gist.opening || b.covers(a) || a.covers(b)
+}
+
+fn fate_of(old: &Item, new: &Item, entry: usize, intake: &mut Intake) -> Fate {
+    let is_text = old.is_text_block() && new.is_text_block() && new.gist.size > 0;
+    if old.is_pager() && new.is_pager() && !old.row {
+        return Fate::Replaces(entry);
+    }
+    if is_text && old.gist.wording != new.gist.wording && old.gist.substance > 0 {
+        // The full text takes the place of its excerpt, however the two are marked up, and stays when it folds again.
+        if new.gist.substance > old.gist.substance && new.covers(old) && !old.gist.holds(holds::MEDIA) {
+            intake.gain.text += growth(old, new);
+            return Fate::Replaces(entry);
+        }
+        if new.element().is_none() && old.gist.size > SHORT && old.covers(new) {
+            return Fate::Echoes;
+        }
+    }
+    if old.gist.size == 0 && new.row && old.gist.elements > 0 {
+        intake.gain.rows += 1;
+    }
+    Fate::Continues(entry)
+}

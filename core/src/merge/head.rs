@@ -1,0 +1,48 @@
+//! The `<head>` of the merged document: the first page's, with the styles and data that later pages added.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use url::Url;
+
+use crate::dom::{Document, Element, Node};
+use crate::html::links;
+
+#[derive(Clone, Default)]
+pub struct Head {
+    first: Option<Arc<Element>>,
+    added: Vec<Arc<Element>>,
+    seen: HashSet<u64>,
+}
+
+impl Head {
+    /// Takes in the head of a page or tab that is being left. Returns the bytes that this retains.
+    pub fn keep(&mut self, view: &Document, base: &Url) -> usize {
+        let Some(head) = view.part("head") else { return 0 };
+        let is_first = self.first.is_none();
+        self.first.get_or_insert_with(|| head.clone());
+        let mut bytes = 0;
+        for element in head.elements().filter(|element| element.is_style() || element.is_json()) {
+            if !self.seen.insert(element.digest()) && (view.base == *base || element.tag != "link") {
+                continue;
+            }
+            let resolved = links::absolute(element, &view.base);
+            let is_new = resolved.digest() == element.digest() || self.seen.insert(resolved.digest());
+            if is_new && !is_first {
+                // A style sheet that scripts append to is held in its longest form.
+                let text = resolved.text();
+                self.added.retain(|held| held.tag != "style" || !text.starts_with(&held.text()));
+                self.added.push(resolved);
+                bytes += text.len();
+            }
+        }
+        bytes
+    }
+
+    pub fn print(mut self, latest: &Document, base: &Url) -> Option<Arc<Element>> {
+        self.keep(latest, base);
+        let first = self.first?;
+        let children = first.children.iter().cloned().chain(self.added.into_iter().map(Node::Element));
+        Some(first.rebuilt(first.attrs.clone(), children.collect()))
+    }
+}

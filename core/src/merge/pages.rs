@@ -1,0 +1,145 @@
+//! Takes in the next page of a pager, unless it repeats an earlier one or is not the list at all.
+
+use foldhash::HashSet;
+
+use super::change::{self, Reading};
+use super::gist::{Gist, SHORT, hash, holds};
+use super::item::{self, Item};
+use super::kept::{Entry, Fate, Intake};
+use super::turn::{Step, Survey, Turn};
+use super::{revival, tabs};
+use crate::dom::Element;
+
+pub enum Verdict {
+    Next(Turn),
+    Repeat(Turn),
+    /// The rows are gone and nothing has come in their place yet.
+    Empty,
+    Foreign,
+}
+
+#[derive(Default)]
+pub struct Pages {
+    /// Fingerprints of the lists held, each with the tab under which it was shown.
+    seen: HashSet<u64>,
+    has_lists: bool,
+}
+
+impl Pages {
+    /// `latest` is the page as it was left, and `landing` as it was before anything on it was opened.
+    pub fn judge(&mut self, landing: &Element, latest: &Element, new: &Element) -> Verdict {
+        let (turn, direct) = self.survey(latest, new);
+        let from_landing = (landing.digest() != latest.digest()).then(|| self.survey(landing, new).1);
+        let surveys: Vec<_> =
+            [(&direct, latest)].into_iter().chain(from_landing.iter().map(|s| (s, landing))).collect();
+        if surveys.iter().all(|(survey, old)| is_foreign(survey, old, new)) {
+            return Verdict::Foreign;
+        }
+        if direct.lists.is_empty()
+            && direct.gained.is_empty()
+            && surveys.iter().all(|(survey, _)| lost_rows(survey).len() > 1)
+        {
+            return Verdict::Empty;
+        }
+        let prints = |survey: &Survey, side: usize, page: &Element| -> Vec<u64> {
+            let loose = [&survey.lost, &survey.gained][side].iter().map(|item| item.gist.content).collect::<Vec<_>>();
+            let loose = (survey.lists.is_empty() && !loose.is_empty()).then(|| hash(loose));
+            let tab = tabs::selection(page);
+            survey.lists.iter().map(|list| list.prints[side]).chain(loose).map(|print| hash((tab, print))).collect()
+        };
+        let repeats =
+            surveys.iter().any(|(survey, _)| prints(survey, 1, new).iter().all(|print| self.seen.contains(print)));
+        for (survey, old) in surveys {
+            self.seen.extend(prints(survey, 0, old).into_iter().chain(prints(survey, 1, new)));
+            self.has_lists |= !survey.lists.is_empty();
+        }
+        if repeats { Verdict::Repeat(turn) } else { Verdict::Next(turn) }
+    }
+
+    fn survey(&self, old: &Element, new: &Element) -> (Turn, Survey) {
+        let mut survey = Survey::default();
+        let mut turn = survey.compare(old, new);
+        if survey.lists.is_empty() && !self.has_lists && lost_rows(&survey).len() < 2 {
+            survey = Survey { single_rows: true, ..Survey::default() };
+            turn = survey.compare(old, new);
+        }
+        (turn, survey)
+    }
+}
+
+/// The largest list that the old page has and the new one lacks.
+fn lost_rows(survey: &Survey) -> Vec<Item> {
+    let (rows, others): (Vec<_>, Vec<_>) = survey.lost.iter().cloned().partition(|item| item.row);
+    let inner = others.iter().filter(|item| !item.is_list_item() && !survey.single_rows).filter_map(Item::element);
+    inner.map(|element| item::main_list(element)).chain([rows]).max_by_key(|rows| item::size(rows)).unwrap_or_default()
+}
+
+fn is_foreign(survey: &Survey, old: &Element, new: &Element) -> bool {
+    let has_pager = Gist::of(new).holds(holds::PAGER);
+    let is_password = |element: &Element| element.tag == "input" && element.has_token("type", "password");
+    // Error pages have paragraphs too.
+    if survey.lists.iter().any(|list| !list.is_prose || has_pager) {
+        return false;
+    }
+    if !has_pager && new.find(&is_password).is_some() && old.find(&is_password).is_none() {
+        return true;
+    }
+    let rows = lost_rows(survey);
+    if survey.gained.is_empty() && survey.lists.is_empty() || has_pager && item::size(&survey.gained) > 5 * SHORT {
+        return false;
+    }
+    let [model, _, ..] = rows.as_slice() else {
+        let shrank = 4 * Gist::of(new).size < Gist::of(old).size && Gist::of(new).size < 5 * SHORT;
+        return survey.shared == 0 && survey.lists.is_empty() && !has_pager && shrank;
+    };
+    !survey.gained.iter().any(|item| holds_row_like(item, model))
+}
+
+/// The rows may have moved into another wrapper.
+fn holds_row_like(item: &Item, model: &Item) -> bool {
+    let is_telling = model.gist.classes != 0 || model.gist.parts != 0 || model.is_list_item();
+    is_telling
+        && item.is_like(model)
+        && (item.gist.classes & model.gist.classes != 0 || item.gist.parts == model.gist.parts)
+        || item.element().is_some_and(|element| item::items(element).iter().any(|child| holds_row_like(child, model)))
+}
+
+/// Carries out a turn. A page that `repeats` is followed, since later views build on it, but adds nothing.
+pub fn update(entry: &mut Entry, new: &Item, turn: Turn, repeats: bool, intake: &mut Intake) {
+    entry.update(new, &intake.base.clone(), |children, _, parent| {
+        let mut new = item::items(parent);
+        let has_rows = turn.steps.iter().any(|step| matches!(step, Step::Row));
+        let fate = |step: &Step| match *step {
+            Step::Stays(was) | Step::Inside(was, _) => Some(Fate::Continues(children.live[was])),
+            Step::Replaces(was) => Some(Fate::Replaces(children.live[was])),
+            Step::Row => Some(if repeats { Fate::Echoes } else { Fate::New }),
+            Step::New => None,
+        };
+        let mut fates: Vec<_> = turn.steps.iter().map(fate).collect();
+        if !has_rows {
+            revival::revive(children, &new, &mut fates, false);
+        }
+        let fresh = |item: &Item| if repeats && !item.is_pager() { Fate::Echoes } else { Fate::New };
+        let fates: Vec<_> = fates.iter().zip(&new).map(|(fate, item)| fate.unwrap_or_else(|| fresh(item))).collect();
+        let stays: HashSet<_> =
+            fates.iter().filter_map(|fate| if let Fate::Continues(at) = fate { Some(*at) } else { None }).collect();
+        for (&at, is_pager) in children.live.iter().zip(turn.pagers).filter(|(at, _)| !stays.contains(at)) {
+            let entry = &mut children.entries[at];
+            (entry.sealed, entry.echo) = (true, entry.echo || is_pager);
+            // The rules and blank rows between the rows are part of the list.
+            entry.item.row |= has_rows && matches!(entry.item.tag(), "hr" | "br" | "dd");
+        }
+        for (item, step) in new.iter_mut().zip(&turn.steps) {
+            item.row |= matches!(step, Step::Row) && item.can_be_row() && turn.steps.len() == 1;
+        }
+        children.apply(parent, &new, &fates, intake);
+        for (at, step) in turn.steps.into_iter().enumerate().filter(|&(at, _)| matches!(fates[at], Fate::Continues(_)))
+        {
+            let entry = &mut children.entries[children.live[at]];
+            match step {
+                Step::Inside(_, turn) => update(entry, &new[at], turn, repeats, intake),
+                _ => change::update(entry, &new[at], Reading::default(), intake),
+            }
+        }
+    });
+}

@@ -1,0 +1,90 @@
+//! The kept tree as a document that reads as if the site had printed it all on one page.
+
+use std::sync::Arc;
+
+use url::Url;
+
+use super::item;
+use super::kept::{Children, Entry};
+use crate::dom::{Element, Hints, Node};
+use crate::html::links;
+
+type Attrs = Vec<(String, String)>;
+
+/// An entry with all that it ever held, its links resolving against `base`.
+pub fn print(entry: &Entry, base: &Url) -> Node {
+    let Some(element) = entry.item.element() else { return entry.item.node.clone() };
+    let is_at_home = *entry.base == *base;
+    let Some(children) = &entry.children else {
+        return Node::Element(if is_at_home { element.clone() } else { links::absolute(element, &entry.base) });
+    };
+    let mut attrs = if is_at_home { element.attrs.clone() } else { links::absolute_attrs(element, &entry.base) };
+    let mut nodes = print_children(children, base);
+    let tail = element.children.iter().rposition(|node| !item::is_trivia(node)).map_or(0, |at| at + 1);
+    nodes.extend_from_slice(&element.children[tail..]);
+    if entry.item.gist.size == 0 && children.entries.len() > children.live.len() {
+        reveal(&mut attrs);
+    }
+    if children.recycles {
+        restyle(&mut attrs, &["height", "padding-top", "padding-bottom", "transform"], "");
+    }
+    let hints = Hints { offsets: None, ..element.hints.clone() };
+    Node::Element(Element::new(element.tag.clone(), attrs, nodes, hints))
+}
+
+fn print_children(children: &Children, base: &Url) -> Vec<Node> {
+    let mut nodes = Vec::with_capacity(children.entries.len());
+    for entry in children.entries.iter().filter(|entry| !entry.echo) {
+        let item = &entry.item;
+        let is_spacer = item.gist.size == 0 && entry.children.is_none() && item.attr("style").is_some();
+        if children.recycles && is_spacer {
+            continue;
+        }
+        nodes.extend_from_slice(&entry.lead);
+        let node = print(entry, base);
+        if matches!((nodes.last(), &node), (Some(Node::Text(_)), Node::Text(_))) && entry.follows_retired(children) {
+            nodes.push(Node::Text(" ".into()));
+        }
+        nodes.push(match node {
+            Node::Element(row) if children.recycles && !item.is_cell() => Node::Element(in_flow(row)),
+            other => other,
+        });
+    }
+    nodes
+}
+
+impl Entry {
+    /// Texts that were never on the page together must not run into one word.
+    fn follows_retired(&self, children: &Children) -> bool {
+        self.lead.is_empty() && children.entries.len() > children.live.len()
+    }
+}
+
+/// Recycled rows are placed by hand, often on the same few spots. Back in the flow they follow one another.
+fn in_flow(row: Arc<Element>) -> Arc<Element> {
+    let is_placed = |style: &str| style.contains("absolute") || style.contains("translate") || style.contains("top:");
+    if !row.attr("style").is_some_and(is_placed) {
+        return row;
+    }
+    let mut attrs = row.attrs.clone();
+    restyle(&mut attrs, &["position", "top", "transform"], "position: relative");
+    row.rebuilt(attrs, row.children.clone())
+}
+
+/// A panel that the page emptied and hid has its content again.
+fn reveal(attrs: &mut Attrs) {
+    attrs.retain(|(name, _)| !matches!(name.as_str(), "hidden" | "aria-hidden" | "inert"));
+    restyle(attrs, &["display", "visibility", "height", "max-height"], "");
+}
+
+fn restyle(attrs: &mut Attrs, without: &[&str], with: &str) {
+    let Some((_, style)) = attrs.iter_mut().find(|(name, _)| name == "style") else { return };
+    let is_kept = |rule: &&str| !rule.split_once(':').is_some_and(|(name, _)| without.contains(&name.trim()));
+    *style = style
+        .split(';')
+        .filter(is_kept)
+        .chain([with])
+        .filter(|rule| !rule.trim().is_empty())
+        .collect::<Vec<_>>()
+        .join(";");
+}

@@ -1,0 +1,202 @@
+//! Virtual lists: where the rows now on show belong among those already held.
+
+use foldhash::HashSet;
+
+use super::item::Item;
+use super::kept::{Children, Entry, Fate};
+use super::pairing::{Labels, Pairing};
+use crate::dom::Element;
+
+/// A row's position on each scale that gives one, best scale first.
+pub type Places = [Option<i32>; 4];
+
+/// An index that the page vouches for.
+const DECLARED: usize = 0;
+/// An index that may only number the slots of a pool.
+const COUNTED: usize = 1;
+/// Pixels, from the row's own style.
+const STYLED: usize = 2;
+/// Pixels, as the agent measured them.
+const MEASURED: usize = 3;
+
+pub fn places(element: &Element, measured: Option<i32>) -> Places {
+    let mut places = [None, None, None, measured];
+    for (name, value) in &element.attrs {
+        match name.as_str() {
+            "aria-colindex" => places[DECLARED] = value.parse().ok(),
+            "aria-rowindex" | "row-index" => places[DECLARED] = places[DECLARED].or(value.parse().ok()),
+            "aria-posinset" | "data-item-index" => places[COUNTED] = value.parse().ok(),
+            "data-index" | "data-row-index" | "data-rowindex" => {
+                places[COUNTED] = places[COUNTED].or(value.parse().ok())
+            }
+            "style" => places[STYLED] = styled_offset(value),
+            _ => {}
+        }
+    }
+    places
+}
+
+fn styled_offset(style: &str) -> Option<i32> {
+    let pixels = |text: &str| Some(text.trim().split_once("px")?.0.parse::<f32>().ok()?.round() as i32);
+    let value = |property: &str| {
+        style
+            .split(';')
+            .filter_map(|rule| rule.split_once(':'))
+            .find(|(name, _)| name.trim() == property)
+            .map(|(_, v)| v)
+    };
+    let shift = value("transform").and_then(|transform| match transform.split_once("translateY(") {
+        Some((_, y)) => pixels(y),
+        None => pixels(transform.split_once("translate")?.1.split(',').nth(1)?),
+    });
+    shift.or_else(|| pixels(value("top")?))
+}
+
+/// A pooled row that waits far off screen, still showing what it last held.
+pub fn is_parked(places: Places) -> bool {
+    places[STYLED].is_some_and(|offset| (-10_000..=-9_999).contains(&offset))
+}
+
+/// The items that have content and a place on a scale, in that scale's order. Cards on one line share a measured place.
+fn ranked(items: &[Item], scale: usize) -> Option<Vec<(i64, usize)>> {
+    let placed = items.iter().enumerate().filter(|(_, item)| item.gist.size > 0);
+    let mut ranks: Vec<_> = placed.filter_map(|(at, item)| Some((i64::from(item.places[scale]?), at))).collect();
+    ranks.sort_unstable();
+    let is_distinct = scale == MEASURED || ranks.windows(2).all(|pair| pair[0].0 < pair[1].0);
+    let covers_rows = 2 * ranks.len() > items.iter().filter(|item| item.row).count();
+    (is_distinct && covers_rows).then_some(ranks)
+}
+
+/// The order in which a reader sees the items, which for pooled rows is not the order of the markup.
+pub fn visual_order(items: &[Item]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..items.len()).collect();
+    if let Some(ranks) = [MEASURED, DECLARED, STYLED].into_iter().find_map(|scale| ranked(items, scale)) {
+        let mut slots: Vec<usize> = ranks.iter().map(|&(_, at)| at).collect();
+        slots.sort_unstable();
+        for (slot, (_, at)) in slots.into_iter().zip(ranks) {
+            order[slot] = at;
+        }
+    }
+    order
+}
+
+/// Places the new rows by the first scale that agrees with what is held.
+pub fn place(children: &Children, old: &[Item], new: &[Item]) -> Option<Vec<(usize, Fate)>> {
+    (DECLARED..=MEASURED).find_map(|scale| place_on(scale, children, old, new))
+}
+
+fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Option<Vec<(usize, Fate)>> {
+    let ranks = ranked(new, scale)?;
+    let slack = if scale >= STYLED { 1 } else { 0 };
+    let held = held_around(children, scale, ranks[0].0 - slack, ranks[ranks.len() - 1].0 + slack)?;
+    let pitch = ranks.windows(2).map(|pair| pair[1].0 - pair[0].0).filter(|&gap| gap > 0).min().unwrap_or(0);
+    let labels = Labels::new(old, new);
+    let (mut agreed, mut clashed, mut next) = (0, 0, 0);
+    let mut fates = Vec::new();
+    for &(rank, at) in &ranks {
+        next += held[next..].iter().take_while(|&&(other, _)| other < rank - slack).count();
+        if let Some(&(_, entry)) = held.get(next).filter(|&&(other, _)| other <= rank + slack) {
+            let (was, now) = (&children.entries[entry].item, &new[at]);
+            let is_same = was.gist.words == now.gist.words || labels.agree(was, now) || now.covers(was);
+            *(if is_same { &mut agreed } else { &mut clashed }) += 1;
+            fates.push((
+                at,
+                if is_same || scale == DECLARED { Fate::Continues(entry) } else { Fate::Before(entry + 1) },
+            ));
+            next += 1;
+            continue;
+        }
+        let mut neighbours = held[next.saturating_sub(1)..].iter().take(2).map(|&(other, _)| (other - rank).abs());
+        if scale >= STYLED && neighbours.any(|distance| distance > slack && 2 * distance < pitch) {
+            return None;
+        }
+        fates.push((at, Fate::Before(held.get(next).map_or(held[held.len() - 1].1 + 1, |&(_, entry)| entry))));
+    }
+    // Places that drifted or were renumbered show as rows that clash, or as known rows at unknown places.
+    let fresh: Vec<_> =
+        fates.iter().filter(|(_, fate)| matches!(fate, Fate::Before(_))).map(|&(at, _)| &new[at]).collect();
+    let adjoins =
+        held.iter().any(|&(other, _)| other + pitch == ranks[0].0 || other - pitch == ranks[ranks.len() - 1].0);
+    let is_moved = |item: &&Item| children.times_held(item) == 1;
+    let drifted = scale >= STYLED && agreed == 0 && !adjoins && fresh.iter().any(is_moved) && are_distinct(new);
+    (scale == DECLARED || !drifted && 4 * clashed <= agreed).then_some(fates)
+}
+
+/// The held rows from just before `low` to just after `high`. The walk starts at the rows last seen, so it costs as
+/// much as the list moved.
+fn held_around(children: &Children, scale: usize, low: i64, high: i64) -> Option<Vec<(i64, usize)>> {
+    let entries = &children.entries;
+    let rank = |entry: &Entry| entry.item.places[scale].filter(|_| entry.item.gist.size > 0).map(i64::from);
+    let seen = children.live.iter().copied().filter(|&at| rank(&entries[at]).is_some()).min();
+    let mut start = seen.or_else(|| entries.iter().rposition(|entry| !entry.sealed && rank(entry).is_some()))?;
+    for at in (0..start).rev().take_while(|&at| !entries[at].sealed) {
+        if rank(&entries[start]) < Some(low) {
+            break;
+        }
+        start = if rank(&entries[at]).is_some() { at } else { start };
+    }
+    let mut held = Vec::new();
+    for (at, entry) in entries.iter().enumerate().skip(start).filter(|(_, entry)| !entry.sealed) {
+        held.extend(rank(entry).map(|rank| (rank, at)));
+        if rank(entry) > Some(high) {
+            break;
+        }
+    }
+    Some(held)
+}
+
+fn are_distinct(items: &[Item]) -> bool {
+    let mut seen = HashSet::default();
+    items.iter().filter(|item| item.row).all(|item| seen.insert(item.gist.content))
+}
+
+/// The mean distance between measured rows, and the place of the first.
+fn pitch_and_start<'a>(rows: impl Iterator<Item = &'a Item>) -> Option<(i64, i64)> {
+    let offsets: Vec<i64> = rows.filter_map(|item| item.places[MEASURED].map(i64::from)).collect();
+    let pitch = (offsets.last()? - offsets[0]).checked_div(offsets.len() as i64 - 1)?;
+    (pitch > 0).then_some((pitch, offsets[0]))
+}
+
+/// The rows of the first view were never measured. Gives them the places that those after them imply.
+pub fn measure_earlier(entries: &mut [Entry]) {
+    let mut rows: Vec<_> = entries.iter_mut().filter(|entry| entry.item.row && !entry.sealed).collect();
+    let Some((pitch, start)) = pitch_and_start(rows.iter().map(|entry| &entry.item)) else { return };
+    let unmeasured = rows.iter().take_while(|entry| entry.item.places[MEASURED].is_none()).count();
+    for (back, entry) in (1..).zip(rows[..unmeasured].iter_mut().rev()) {
+        entry.item.places[MEASURED] = i32::try_from(start - back * pitch).ok();
+    }
+}
+
+/// Pairs the rows that two windows share, by content alone. Returns false if the list does not look like a window
+/// that moved, such as a feed that merely lost a row.
+pub fn pair_overlap(pairing: &mut Pairing, labels: &Labels) -> bool {
+    let (old, new) = (pairing.old, pairing.new);
+    let rows = |items: &[Item]| visual_order(items).into_iter().filter(|&at| items[at].row).collect::<Vec<_>>();
+    let (olds, news) = (rows(old), rows(new));
+    let run_agrees = |olds: &[usize], news: &[usize]| {
+        olds.iter().zip(news).all(|(&a, &b)| {
+            let (a, b) = (&old[a], &new[b]);
+            a.gist.content == b.gist.content || olds.len() > 1 && a.gist.opening == b.gist.opening && labels.agree(a, b)
+        })
+    };
+    let forward = |length: usize| (&olds[olds.len() - length..], &news[..length]);
+    let backward = |length: usize| (&olds[..length], &news[news.len() - length..]);
+    let most = olds.len().min(news.len());
+    // Identical rows fit at many shifts. The measured distance from the top says which one it is.
+    let expected = pitch_and_start(news.iter().map(|&at| &new[at])).and_then(|(pitch, start)| {
+        let origin = olds.first().and_then(|&at| old[at].places[MEASURED]).map_or(0, i64::from);
+        olds.len().checked_sub(usize::try_from((start - origin) / pitch).ok()?).filter(|&length| length <= most)
+    });
+    let expected = expected.filter(|&length| length > 0 || !are_distinct(old) || !are_distinct(new));
+    let longest_first = (1..=most).rev().flat_map(|length| [forward(length), backward(length)]);
+    let shared = expected.map(forward).into_iter().chain(longest_first).find(|(a, b)| run_agrees(a, b));
+    let (a, b) = shared.unwrap_or_default();
+    let before: HashSet<u64> = olds.iter().map(|&at| old[at].gist.content).collect();
+    let common = news.iter().map(|&at| new[at].gist.content).filter(|content| before.contains(content));
+    let common = common.collect::<HashSet<_>>().len();
+    if expected != Some(a.len()) && 2 * common > most && common > 2 * a.len() {
+        return false;
+    }
+    a.iter().zip(b).for_each(|(&old, &new)| pairing.join(old, new));
+    true
+}
