@@ -1,8 +1,12 @@
 //! A document as the text that a user asked for.
 
+mod clean;
+mod inert;
+mod markdown;
+
 use serde::{Deserialize, Serialize};
 
-use crate::dom::Document;
+use crate::dom::{Document, Element, Node};
 use crate::html;
 
 /// The form that a page's text takes.
@@ -18,9 +22,35 @@ pub enum Content {
 }
 
 pub fn render(document: &Document, content: Content) -> String {
-    let text = format!("<!DOCTYPE html>\n{}", html::serialize(&document.root));
-    match content {
-        Content::Markdown => htmd::convert(text.as_str()).unwrap_or_default(),
-        _ => text,
+    // A password in the URL that was fetched must not end up in a saved file.
+    let mut base = document.base.clone();
+    let _ = (base.set_username(""), base.set_password(None));
+    let root = match content {
+        Content::Html => inert::inert(&document.root, &base),
+        Content::Clean => clean::clean(&document.root, &base),
+        Content::Markdown => return markdown::markdown(&clean::clean(&document.root, &base)),
+    };
+    format!("<!DOCTYPE html>\n{}\n", html::serialize(&declared(&root, &base)))
+}
+
+/// Opens the head with the encoding and the base, which must come before anything that depends on them.
+fn declared(root: &Element, base: &url::Url) -> std::sync::Arc<Element> {
+    let mut children = root.children.clone();
+    let at = children.iter().position(|node| node.element().is_some_and(|element| element.tag == "head"));
+    let old = at.and_then(|at| children.remove(at).element().cloned());
+    let old = old.unwrap_or_else(|| Element::plain("head", &[], Vec::new()));
+    let charset = Element::plain("meta", &[("charset", "utf-8")], Vec::new());
+    let base = Element::plain("base", &[("href", base.as_str())], Vec::new());
+    let inside = [charset, base].into_iter().map(Node::Element).chain(old.children.iter().cloned());
+    children.insert(0, Node::Element(old.rebuilt(old.attrs.clone(), inside.collect())));
+    root.rebuilt(root.attrs.clone(), children)
+}
+
+/// Whether it declares an encoding or a base, which the output does afresh.
+fn is_declaration(element: &Element) -> bool {
+    match element.tag.as_str() {
+        "meta" => element.attr("charset").is_some() || element.has_token("http-equiv", "content-type"),
+        "base" => element.attr("href").is_some(),
+        _ => false,
     }
 }
