@@ -4,6 +4,7 @@
 
 pub mod judge;
 pub mod outcome;
+pub mod patience;
 pub mod protocol;
 pub mod recipe;
 pub mod rules;
@@ -21,3 +22,7 @@ pub mod output;
 pub mod site;
 #[cfg(feature = "host")]
 pub mod triage;
+#[cfg(feature = "host")]
+pub mod journal;
+#[cfg(feature = "host")]
+pub mod view;

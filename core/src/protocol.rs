@@ -2,6 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::outcome::{Act, Kind, Shortfall};
+use crate::patience::Work;
+use crate::recipe::{Plan, Target};
+use crate::rules::Rules;
+use crate::tuning::Tuning;
+
 /// What happened to the page since the view before. It tells the merge how to read a difference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,4 +20,128 @@ pub enum Change {
     Tab { from: u32, to: u32 },
     /// A pager moved on, in this document or by loading another.
     Page,
+}
+
+/// From the agent. `Nodes` is a view's nodes: a JavaScript array in the page, and tokens in the host.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToHost<Nodes> {
+    /// A new document has an agent, which waits for `Start`.
+    Ready { url: String },
+    /// The page as it is now. Without `nodes`, it is as it was.
+    View { change: Change, base: String, nodes: Option<Nodes> },
+    /// What is about to be tried. The views that follow are credited to it.
+    Trying(Act),
+    /// What was last tried worked.
+    Worked,
+    /// A control that brought nothing.
+    Dud(Target),
+    /// A navigation was let through: of the act that was last tried, or else the page's own.
+    Leaving { by_act: bool },
+    /// The next page of a list, to be visited once this document is done.
+    Later(String),
+    /// A request that is no longer waited for.
+    Abandoned(String),
+    Short(Shortfall),
+    Log(String),
+    Ask(Question),
+    Done(Ending),
+    /// The agent itself broke.
+    Failed(String),
+}
+
+/// What a page cannot do or know by itself. The agent asks one at a time, and waits for the `Answer`.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    /// Which scripts are on their way? `import()` cannot be seen from inside.
+    Scripts,
+    /// Did the last `Change::Page` bring a page of the list that was not held yet?
+    PageIsNew,
+    /// Move a real pointer here, in this frame's viewport, and click if asked.
+    Point { x: i32, y: i32, click: bool },
+    /// Run an agent in the frame that this agent points at.
+    Frame { mission: Mission, has_source: bool },
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Answer {
+    pub yes: bool,
+    /// For `Scripts`.
+    pub work: Vec<Work>,
+    /// For `Frame`: the number to mark the frame with, or 0 if it has no content.
+    pub frame: u32,
+}
+
+impl Answer {
+    pub fn of(yes: bool) -> Self {
+        Self { yes, ..Self::default() }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToAgent {
+    Start(Box<Start>),
+    Answer(Answer),
+    /// Load this URL in place of the finished document.
+    Go(String),
+    /// The navigation that was let through gave no new document.
+    Stayed,
+    /// Look again. A sandboxed document has no timers or events to wake its agent.
+    Nudge,
+    /// Send the last view, and end.
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mission {
+    /// Reveal everything.
+    #[default]
+    Gather,
+    /// This document is the inside of an overlay: answer it.
+    Answer,
+}
+
+/// What a run is asked to do; the same for each of its documents.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Brief {
+    pub tuning: Tuning,
+    pub rules: Rules,
+    pub plan: Option<Plan>,
+    pub mission: Mission,
+    pub logging: bool,
+    /// Refusing consent left the page empty, so accept.
+    pub must_consent: bool,
+    /// The tracker came after the page's scripts, so it may miss work.
+    pub tracker_is_late: bool,
+}
+
+/// The brief, and where the run stands: an agent dies with its document, and the next takes over.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    pub brief: Brief,
+    /// Pages that a pager has turned by navigating.
+    pub turned: u32,
+    /// Whether a pager brought this document.
+    pub is_next_page: bool,
+    /// Obstacles whose answer loaded a document.
+    pub answered: Vec<Kind>,
+    /// Whether timers may run early. A challenge page may be timing us.
+    pub may_hurry: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Ending {
+    pub reacts_to_scroll: bool,
+    /// Consent was refused where it could have been given, and the page stayed empty.
+    pub needs_consent: bool,
+}
+
+/// Bits that an element of a view may carry; see `dom::Hints`.
+pub mod marks {
+    pub const OVERLAY: u8 = 1;
+    pub const PRESSED: u8 = 2;
+    pub const TICKING: u8 = 4;
 }

@@ -21,6 +21,16 @@ pub struct Target {
     pub taught: bool,
 }
 
+impl Target {
+    /// Whether both name the same control, whatever its position and the counts in its label.
+    pub fn is_like(&self, other: &Self) -> bool {
+        fn letters(target: &Target) -> impl Iterator<Item = char> {
+            target.name.as_deref().unwrap_or_default().chars().filter(|letter| !letter.is_ascii_digit())
+        }
+        self.by == other.by && self.value == other.value && letters(self).eq(letters(other))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Locate {

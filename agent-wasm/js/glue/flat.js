@@ -1,0 +1,87 @@
+// The DOM as a person sees it: shadow roots in place of their hosts' children, slots in place of what they show.
+
+/** Open and closed. @type {WeakMap<Element, ShadowRoot>} */
+export const shadowRoots = new WeakMap();
+
+const UNREAD = new Set(['script', 'style', 'noscript', 'template']);
+
+/** @param {Node} node @returns {node is Element} */
+export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+
+/** @param {Element} element */
+export const isUnread = (element) => UNREAD.has(element.localName);
+
+/** @param {Element} element @returns {ShadowRoot | null} */
+export const shadowOf = (element) => element.shadowRoot ?? shadowRoots.get(element) ?? null;
+
+/** @param {Node} node @returns {node is HTMLSlotElement} */
+export const isSlot = (node) => node instanceof HTMLSlotElement && node.getRootNode() !== document;
+
+/** @param {Element} element @returns {Node[]} */
+export function shownChildren(element) {
+  const assigned = isSlot(element) ? element.assignedNodes() : [];
+  if (assigned.length) return assigned;
+  const parent = shadowOf(element) ?? (element instanceof HTMLTemplateElement ? element.content : element);
+  const children = [];
+  for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/** @param {Element} element @returns {Element | null} */
+export function parentOf(element) {
+  const parent = element.assignedSlot ?? element.parentNode;
+  return parent instanceof ShadowRoot ? parent.host : parent && isElement(parent) ? parent : null;
+}
+
+/** @param {Element} element @returns {Element | null} */
+export const firstChildOf = (element) =>
+  (isSlot(element) ? element.assignedElements()[0] : null) ?? (shadowOf(element) ?? element).firstElementChild;
+
+/** @param {Element} ancestor @param {Element} element */
+export function encloses(ancestor, element) {
+  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) if (at === ancestor) return true;
+  return false;
+}
+
+/** Whether `first` is read before `second`. @param {Element} first @param {Element} second */
+export function precedes(first, second) {
+  for (let a = /** @type {Element | undefined} */ (first); a; a = hostOf(a)) {
+    for (let b = /** @type {Element | undefined} */ (second); b; b = hostOf(b)) {
+      if (a.getRootNode() === b.getRootNode()) return Boolean(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
+    }
+  }
+  return false;
+}
+
+/** @param {Element} element @returns {Element | undefined} */
+const hostOf = (element) => /** @type {ShadowRoot} */ (element.getRootNode()).host;
+
+/** Stops at `limit`, so that asking it of the whole page costs no more than of a button. @param {Element} element @param {number} limit */
+export function textOf(element, limit) {
+  let text = '';
+  /** @param {Element} parent */
+  const read = (parent) => {
+    const assigned = isSlot(parent) ? parent.assignedNodes() : [];
+    let child = assigned[0] ?? (shadowOf(parent) ?? parent).firstChild;
+    for (let n = 1; child && text.length <= limit; child = assigned.length ? assigned[n++] : /** @type {Node} */ (child.nextSibling)) {
+      if (child instanceof Text) text = (text + child.data.slice(0, limit + 1000)).replace(/\s+/g, ' ');
+      else if (isElement(child) && !isUnread(child)) read(child);
+    }
+  };
+  read(element);
+  return text.trim().slice(0, limit);
+}
+
+/** The tag and attributes in one string, since each crossing into WASM has a price. @param {Element} element */
+export function glanceAt(element) {
+  let packed = element.localName;
+  for (const name of element.getAttributeNames()) packed += `\0${name}\0${element.getAttribute(name)?.slice(0, 2048).replaceAll('\0', '')}`;
+  return packed;
+}
+
+/** @param {Element} element @param {boolean} opaque Whether a transparent element counts as unseen. */
+export function isShown(element, opaque) {
+  if (element.checkVisibility({ visibilityProperty: true, opacityProperty: opaque })) return true;
+  const child = getComputedStyle(element).display === 'contents' && firstChildOf(element);
+  return child ? isShown(child, opaque) : false;
+}

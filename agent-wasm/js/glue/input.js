@@ -1,0 +1,90 @@
+// The events of a person's press and scroll, and what is on screen.
+import { encloses, shadowOf } from './flat.js';
+import { roots } from './watch.js';
+
+const PRESS = ['pointerover', 'mouseover', 'pointerenter', 'mouseenter', 'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
+
+/** The whole sequence, since widgets differ in which event they act on. @param {Element} element */
+export function press(element) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  // A listener may sit on a child that fills the control, which a real click would hit first.
+  let target = element;
+  while (target.childElementCount === 1 && target.textContent?.trim() === target.firstElementChild?.textContent?.trim()) {
+    target = /** @type {Element} */ (target.firstElementChild);
+  }
+  for (const type of PRESS) {
+    const travels = !type.endsWith('enter');
+    const init = {
+      bubbles: travels, cancelable: travels, composed: true, view: window, detail: 1, buttons: type.endsWith('down') ? 1 : 0,
+      clientX: left + width / 2, clientY: top + height / 2, pointerId: 1, pointerType: 'mouse', isPrimary: true,
+    };
+    const receiver = travels && target.isConnected ? target : element;
+    receiver.dispatchEvent(type.startsWith('mouse') ? new MouseEvent(type, init) : new PointerEvent(type, init));
+  }
+}
+
+/** The middle of an element, if a real pointer there would be on it. @param {Element} element */
+export function pointOn(element) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  const [x, y] = [Math.round(left + width / 2), Math.round(top + Math.min(height / 2, 200))];
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit; ) hit = inner;
+  return hit && encloses(element, hit) ? [x, y] : null;
+}
+
+/** @type {Element | null} */
+let aimedAt = null;
+
+/** While set, a real click that lands anywhere else is stopped: the page may shift under the pointer. @param {Element | null} element */
+export function aimAt(element) {
+  aimedAt = element;
+}
+
+for (const type of PRESS.slice(4)) {
+  addEventListener(type, (event) => {
+    if (!aimedAt || !event.isTrusted) return;
+    const seen = /** @type {Element} */ (event.composedPath()[0]);
+    // From out here, a closed shadow root shows only its host.
+    if (encloses(aimedAt, seen) || (shadowOf(seen) && encloses(seen, aimedAt))) return;
+    event.stopImmediatePropagation();
+    event.preventDefault();
+  }, true);
+}
+
+/** Tells the page at once; Chrome's own event would wait for the next frame. @param {Element} scroller @param {number} left @param {number} top */
+export function scrollTo(scroller, left, top) {
+  const isWindow = scroller === document.scrollingElement;
+  scroller.scrollTo({ left, top, behavior: 'instant' });
+  (isWindow ? document : scroller).dispatchEvent(new Event('scroll', { bubbles: isWindow }));
+}
+
+/** For a list too short to scroll, which may still listen to the wheel. @param {Element} scroller */
+export function turnWheel(scroller) {
+  scroller.dispatchEvent(new WheelEvent('wheel', { deltaY: 120, bubbles: true, cancelable: true, composed: true }));
+}
+
+/** Ends the transitions that would end anyway, and says whether there were any. */
+export function finishAnimations() {
+  let any = false;
+  for (const root of roots) {
+    for (const animation of root.getAnimations()) {
+      const end = animation.effect?.getComputedTiming().endTime;
+      if (animation.playState !== 'running' || typeof end !== 'number' || end > 5000 || !animation.playbackRate) continue;
+      animation.finish();
+      any = true;
+    }
+  }
+  return any;
+}
+
+/** @param {Element} element */
+export const isAnimated = (element) => element.getAnimations({ subtree: true }).length > 0;
+
+/** In the document and every shadow root. A selector that Chrome rejects finds nothing. @param {string} selector */
+export function queryAll(selector) {
+  try {
+    return [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
+  } catch {
+    return [];
+  }
+}

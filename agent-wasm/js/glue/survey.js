@@ -1,0 +1,218 @@
+// One walk over what changed. It writes the view that the host merges, and picks out elements for the agent to judge.
+// It is JavaScript because it touches every node, and a call out of WASM costs several times the read that it makes.
+import { isElement, isSlot, isUnread, shadowOf, shownChildren } from './flat.js';
+import { clickable, entries, noteChanges, scrollListened, touch, watch } from './watch.js';
+
+/** @typedef {import('./watch.js').Entry} Entry */
+
+/** As in `core/src/view.rs`, which also gives the format of the nodes. */
+const TICKING = 4;
+const MAX_DEPTH = 500;
+const MAX_ELEMENTS = 2_000_000;
+const BEATS_OF_A_CLOCK = 3;
+
+const CONTROL_TAGS = new Set(['a', 'button', 'summary']);
+const CONTROL_ROLES = new Set(['button', 'tab', 'link', 'treeitem']);
+const BUTTON_INPUTS = new Set(['button', 'submit', 'image']);
+const NEVER_BOXES = new Set(['head', 'p', 'span', 'tr', 'td', 'th', 'b', 'i', 'em', 'strong', 'svg', 'g', 'select', 'html']);
+const BUSY_CLASS = /spinner|skeleton|shimmer|load(er|ing)/i;
+const BUSY_TEXT = /(\.\.\.|…|中)$|^(loading|please wait)/i;
+
+/** Elements met since the agent last asked, by what they may be. @type {Record<string, Element[]>} */
+const finds = { controls: [], scrollers: [], overlays: [], frames: [], signs: [], recyclers: [] };
+/** A number for each text ever seen. @type {Map<string, number>} */
+const texts = new Map();
+/** @type {unknown[]} */
+let nodes = [];
+let elements = 0;
+let visited = 0;
+let novel = 0;
+let afterScroll = false;
+
+/** @param {Element} element @param {Entry | null} parent @returns {Entry} */
+function entryOf(element, parent) {
+  let entry = entries.get(element);
+  if (!entry) {
+    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, rowPrints: null, recycles: false };
+    entries.set(element, entry);
+  }
+  entry.parent = parent;
+  return entry;
+}
+
+/** @param {Entry} entry @param {string} text @param {boolean} counts */
+function addPiece(entry, text, counts) {
+  let number = texts.get(text);
+  if (number === undefined) {
+    texts.set(text, (number = texts.size + 1));
+    if (counts) novel++;
+  }
+  if (counts) entry.pieces++;
+  entry.print = (Math.imul(entry.print, 31) + number) | 0;
+}
+
+/** Children with slots resolved. A shadow root's styles would restyle the whole page. @param {Element} element @param {Entry} entry @returns {Node[]} */
+function childrenOf(element, entry) {
+  const root = shadowOf(element);
+  if (root) watch(root);
+  const children = shownChildren(element);
+  if (!root && !children.some(isSlot)) return children;
+  return children.flatMap((child) => {
+    if (child instanceof HTMLStyleElement) return [];
+    if (!isSlot(child)) return [child];
+    entryOf(child, entry).changed = false;
+    return childrenOf(child, entry);
+  });
+}
+
+/** @param {Element} element @param {Entry | null} parent @param {number} depth @param {{ afresh: boolean, unread: boolean, inControl: boolean, ticking: boolean }} above */
+function visit(element, parent, depth, above) {
+  const entry = entryOf(element, parent);
+  if (!entry.changed && !entry.moved && !above.afresh) return nodes.push(entry.id), entry;
+  visited++;
+  const tag = element.localName;
+  const ticking = entry.beats >= BEATS_OF_A_CLOCK;
+  const isControl = CONTROL_TAGS.has(tag) || CONTROL_ROLES.has(element.getAttribute('role') ?? '');
+  const here = {
+    afresh: above.afresh || entry.moved,
+    unread: above.unread || isUnread(element) || tag === 'head',
+    inControl: above.inControl || isControl,
+    ticking: above.ticking || ticking,
+  };
+  Object.assign(entry, { changed: false, moved: false, pieces: 0, chars: 0, print: 0 });
+
+  let children = depth < MAX_DEPTH && elements < MAX_ELEMENTS ? childrenOf(element, entry) : [new Text(element.textContent ?? '')];
+  if (tag === 'style') children = withScriptedRules(/** @type {HTMLStyleElement} */ (element), children);
+  let offsets = null;
+  if (entry.recycles) ({ children, offsets } = inVisualOrder(element, children));
+
+  const rowPrints = [];
+  let count = 0;
+  let ownText = '';
+  for (const child of children) {
+    if (isElement(child)) {
+      const inner = visit(child, entry, depth + 1, here);
+      if (!ticking) entry.pieces += inner.pieces;
+      entry.chars += inner.chars;
+      entry.print = (Math.imul(entry.print, 31) + inner.print) | 0;
+      rowPrints.push(inner.print);
+    } else if (child.nodeType === Node.COMMENT_NODE) {
+      nodes.push({ comment: child.nodeValue?.toWellFormed() });
+    } else {
+      const data = (child.nodeValue ?? '').toWellFormed();
+      nodes.push(data);
+      const text = here.unread ? '' : data.trim();
+      if (text) addPiece(entry, text, !here.ticking && tag !== 'button');
+      entry.chars += text.length;
+      ownText ||= text;
+    }
+    count++;
+  }
+  if (tag === 'img' && !here.unread) addPiece(entry, element.getAttribute('src') ?? '', !here.ticking);
+  if (afterScroll && !entry.recycles && !ticking && hasShedRows(entry, rowPrints)) {
+    entry.recycles = true;
+    finds.recyclers.push(element);
+  }
+  entry.rowPrints = rowPrints.length > 1 ? rowPrints : null;
+
+  const attributes = [];
+  for (const name of element.getAttributeNames()) attributes.push(name, element.getAttribute(name)?.toWellFormed() ?? '');
+  nodes.push([entry.id, tag, count, attributes, entry.marks | (ticking ? TICKING : 0), entry.frame, offsets]);
+  if (!here.unread) sort(element, entry, { isControl, inControl: above.inControl, ownText, isBox: rowPrints.length > 0 });
+  return entry;
+}
+
+/** Files an element under everything that it may be. @param {Element} element @param {Entry} entry @param {{ isControl: boolean, inControl: boolean, ownText: string, isBox: boolean }} seen */
+function sort(element, entry, { isControl, inControl, ownText, isBox }) {
+  const tag = element.localName;
+  const role = element.getAttribute('role');
+  const isShort = entry.chars <= 80;
+  if (isControl || element.hasAttribute('aria-expanded') || element.hasAttribute('onclick') || (clickable.has(element) && entry.chars < 300)) {
+    finds.controls.push(element);
+  } else if (tag === 'input' ? BUTTON_INPUTS.has(/** @type {HTMLInputElement} */ (element).type) : !inControl && isShort && (ownText || !isBox)) {
+    const pointed = tag === 'input' ? element : outermostPointer(element);
+    if (pointed) finds.controls.push(pointed);
+  }
+  if (tag === 'iframe' || tag === 'frame') finds.frames.push(element);
+  const looksBusy = isShort && (BUSY_CLASS.test(element.getAttribute('class') ?? '') || BUSY_TEXT.test(ownText) || role === 'status');
+  if (looksBusy || role === 'progressbar' || tag === 'progress' || element.getAttribute('aria-busy') === 'true') finds.signs.push(element);
+  if (inControl || isControl || NEVER_BOXES.has(tag) || !(isBox || tag === 'iframe' || tag === 'div')) return;
+  const { overflowY, position, zIndex } = getComputedStyle(element);
+  if (overflowY === 'auto' || overflowY === 'scroll' || scrollListened.has(element)) finds.scrollers.push(element);
+  const floats = position === 'fixed' || position === 'sticky' || (position === 'absolute' && Number(zIndex) >= 100);
+  if (floats || tag === 'dialog' || role === 'dialog' || role === 'alertdialog') finds.overlays.push(element);
+}
+
+/** A pointer cursor is inherited; the control is where it starts. @param {Element} element */
+function outermostPointer(element) {
+  let found = null;
+  for (let at = /** @type {Element | null} */ (element); at && getComputedStyle(at).cursor === 'pointer'; at = at.parentElement) found = at;
+  return found;
+}
+
+/** CSS-in-JS libraries add rules that the markup does not show. @param {HTMLStyleElement} style @param {Node[]} children */
+function withScriptedRules(style, children) {
+  if (style.textContent || !style.sheet) return children;
+  return [new Text(Array.from(style.sheet.cssRules, (rule) => rule.cssText).join('\n'))];
+}
+
+/** @param {Entry} entry @param {number[]} rowPrints */
+function hasShedRows(entry, rowPrints) {
+  if (!entry.rowPrints) return false;
+  const remaining = new Set(rowPrints);
+  return entry.rowPrints.filter((print) => print && !remaining.has(print)).length > 1;
+}
+
+/** A virtual list may move its nodes by position alone, and park the spare ones far above. @param {Element} list @param {Node[]} children */
+function inVisualOrder(list, children) {
+  let origin = 0;
+  for (let at = /** @type {Element | null} */ (list); at; at = at.parentElement) {
+    if (at === document.documentElement) origin = -scrollY;
+    else if (at.scrollTop) origin = at.getBoundingClientRect().top - at.scrollTop;
+    if (at.scrollTop) break;
+  }
+  const rows = children.filter(isElement).map((row) => ({ row, top: Math.round(row.getBoundingClientRect().top - origin) }));
+  if (rows.every(({ row }) => getComputedStyle(row).position === 'absolute')) {
+    const shown = rows.filter(({ row, top }) => top > -5000 && row.checkVisibility({ visibilityProperty: true })).sort((a, b) => a.top - b.top);
+    if (shown.length) return { children: shown.map(({ row }) => row), offsets: shown.map(({ top }) => top) };
+  }
+  return { children, offsets: list.checkVisibility() ? rows.map(({ top }) => top) : null };
+}
+
+/** Reads what changed, and gives the running totals. @param {boolean} scrolled */
+export function survey(scrolled) {
+  watch(document);
+  noteChanges();
+  const root = document.documentElement ?? document.createElement('html');
+  const known = entries.get(root);
+  afterScroll = scrolled;
+  visited = 0;
+  const above = { afresh: false, unread: false, inControl: false, ticking: false };
+  const { pieces, chars, print } = known && !known.changed ? known : visit(root, null, 0, above);
+  return { visited, novel, pieces, chars, print, overflowed: elements >= MAX_ELEMENTS };
+}
+
+/** The nodes written since the last view was taken; null when there are none. */
+export function takeView() {
+  const view = nodes;
+  nodes = [];
+  return view.length ? view : null;
+}
+
+/** @param {string} kind */
+export const takeFinds = (kind) => [...new Set(finds[kind].splice(0))];
+
+/** Adds a hint to an element in the next view. @param {Element} element @param {number} marks @param {number} frame */
+export function mark(element, marks, frame) {
+  const entry = entries.get(element);
+  if (!entry || ((entry.marks | marks) === entry.marks && !frame)) return;
+  entry.marks |= marks;
+  entry.frame = frame || entry.frame;
+  touch(element);
+}
+
+/** @param {Element} element */
+export const charsIn = (element) => entries.get(element)?.chars ?? 0;
+
+/** The same for as long as the element is. @param {Element} element */
+export const identityOf = (element) => entries.get(element)?.id ?? -1;

@@ -1,0 +1,105 @@
+// Notes which parts of the DOM have changed, so that a survey reads only those.
+import { isElement, shadowOf, shadowRoots } from './flat.js';
+import { addTarget, dropTarget } from './targets.js';
+import { askTracker } from './tracker.js';
+
+/**
+ * @typedef {object} Entry What the last survey knew of an element.
+ * @property {number} id
+ * @property {Entry | null} parent
+ * @property {boolean} changed
+ * @property {boolean} moved It may have changed anywhere while it was out of the document.
+ * @property {number} beats Changes in a row that the page made by itself.
+ * @property {number} marks
+ * @property {number} frame
+ * @property {number} pieces Texts and pictures within.
+ * @property {number} chars
+ * @property {number} print Equal for equal text.
+ * @property {number[] | null} rowPrints
+ * @property {boolean} recycles
+ */
+
+/** @type {WeakMap<Node, Entry>} */
+export const entries = new WeakMap();
+/** @type {WeakSet<Element>} */
+export const clickable = new WeakSet();
+/** @type {WeakSet<Element>} */
+export const scrollListened = new WeakSet();
+/** @type {Set<Document | ShadowRoot>} */
+export const roots = new Set();
+
+export const activity = { changes: 0, last: performance.now() };
+
+/** @param {Node | null} node */
+export function touch(node) {
+  const element = node instanceof ShadowRoot ? node.host : node;
+  for (let entry = element && entries.get(element); entry && !entry.changed; entry = entry.parent) entry.changed = true;
+}
+
+/** @param {NodeList} nodes */
+function weigh(nodes) {
+  let weight = 0;
+  for (const node of nodes) weight += node.nodeType === Node.COMMENT_NODE ? 0 : (node.textContent?.trim().length ?? 0);
+  return weight;
+}
+
+/** @param {MutationRecord[]} records */
+function note(records) {
+  if (!records.length) return;
+  let growth = 0;
+  for (const { type, target, addedNodes, removedNodes, oldValue } of records) {
+    if (type === 'childList') growth += weigh(addedNodes) - weigh(removedNodes);
+    else if (type === 'characterData') growth += (target.nodeValue?.length ?? 0) - (oldValue?.length ?? 0);
+  }
+  const byItself = askTracker('mutated', growth > 0);
+  const beaten = new Set();
+  for (const { type, target, addedNodes } of records) {
+    const node = type === 'characterData' ? target.parentNode : target;
+    if (!node) continue;
+    touch(node);
+    if (type === 'attributes') continue;
+    for (const slot of (isElement(node) && shadowOf(node)?.querySelectorAll('slot')) || []) touch(slot);
+    for (const added of addedNodes) {
+      const entry = entries.get(added);
+      if (entry) entry.moved = true;
+    }
+    beaten.add(entries.get(node));
+  }
+  for (const entry of beaten) if (entry) entry.beats = byItself ? entry.beats + 1 : 0;
+  activity.last = performance.now();
+  if (!byItself) activity.changes++;
+}
+
+const observer = new MutationObserver(note);
+
+export const noteChanges = () => note(observer.takeRecords());
+
+/** @param {Document | ShadowRoot} root */
+export function watch(root) {
+  if (roots.has(root)) return;
+  roots.add(root);
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true, characterDataOldValue: true });
+  /** @param {string} type @param {(element: Element) => void} heard */
+  const on = (type, heard) => root.addEventListener(type, ({ target }) => heard(/** @type {Element} */ (target)), true);
+  on('domloader:clickable', (element) => (clickable.add(element), touch(element)));
+  on('domloader:scroller', (element) => (scrollListened.add(element), touch(element)));
+  on('domloader:watched', addTarget);
+  on('domloader:unwatched', dropTarget);
+  on('slotchange', touch);
+}
+
+export function stopWatching() {
+  observer.disconnect();
+  roots.clear();
+}
+
+/** @type {Node | null} */
+let courier = null;
+performance.addEventListener('domloader:courier', (event) => (courier = /** @type {Node} */ (/** @type {FocusEvent} */ (event).relatedTarget)));
+performance.addEventListener('domloader:root', () => {
+  const root = courier?.getRootNode();
+  if (!(root instanceof ShadowRoot)) return;
+  shadowRoots.set(root.host, root);
+  watch(root);
+  touch(root);
+});

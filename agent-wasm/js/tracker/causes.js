@@ -1,0 +1,150 @@
+// The tracker runs in the page's own world, where alone the page's requests and timers can be seen. This part keeps
+// the books: what work is pending, and what caused it. The agent decides how long each kind is worth waiting for.
+
+/**
+ * @typedef {'request' | 'reply' | 'task' | 'timer' | 'growth' | 'chain' | 'poll' | 'loop'} WorkKind
+ * @typedef {{ kind: WorkKind, label: string, since: number, acted: boolean }} Work
+ *
+ * @typedef {object} Loop Work that starts itself again: an interval, an animation, a poll, a stream.
+ * @property {number} since
+ * @property {number} round
+ * @property {number} grewIn The last round that added to the page.
+ * @property {number} askedIn The last round that made a request.
+ * @property {boolean} polls
+ * @property {boolean} paced A timer stands between its rounds.
+ *
+ * @typedef {object} Cause
+ * @property {boolean} acted It descends from the agent's click or scroll.
+ * @property {string[]} trail The latest callbacks and requests that led here; one that recurs shows a loop.
+ * @property {Loop | null} loop
+ * @property {boolean} backingOff It follows an answer that asked for patience, so its timers run in real time.
+ */
+
+// Taken before the page can replace them.
+export const { apply, construct, defineProperty, getOwnPropertyDescriptor } = Reflect;
+export const now = performance.now.bind(performance);
+const { addEventListener: nativeListen, dispatchEvent: nativeDispatch } = EventTarget.prototype;
+const { then: nativeThen } = Promise.prototype;
+const NativeCustomEvent = CustomEvent;
+const NativeProxy = Proxy;
+// Unlike the window, this target keeps its listeners through `document.open()`.
+export const bridge = performance;
+
+const TRAIL_LENGTH = 24;
+/** A loop that still adds to the page after this many rounds, or this long, is a live feed. */
+const ENDLESS = { rounds: 300, ms: 10_000 };
+
+/** @type {Set<Work>} */
+export const pending = new Set();
+
+/** What the agent's last action led to. */
+export const tally = { requests: 0, failures: /** @type {{ label: string, status: number }[]} */ ([]) };
+
+/** @param {boolean} acted @returns {Cause} */
+export const rootCause = (acted) => ({ acted, trail: [], loop: null, backingOff: false });
+
+// Work from a source that is not followed is blamed on the current action, which errs towards waiting.
+let fallback = rootCause(false);
+let current = fallback;
+let leaving = false;
+let closedWork = false;
+
+const taskEnd = new MessageChannel();
+const postTaskEnd = taskEnd.port2.postMessage.bind(taskEnd.port2, null);
+taskEnd.port1.onmessage = () => {
+  current = fallback;
+  leaving = false;
+  if (closedWork) signal(bridge, 'wake');
+  closedWork = false;
+};
+
+/** A script that starts up belongs to the page's loading, whenever it arrives. */
+export const cause = () => (current === fallback && document.currentScript ? rootCause(false) : current);
+
+/** Holds for the rest of this task, so that it covers the promise reactions, which cannot be wrapped. @param {Cause} next */
+export function enter(next) {
+  current = next;
+  if (!leaving) postTaskEnd();
+  leaving = true;
+}
+
+export const enterFallback = () => enter(fallback);
+
+/** @param {boolean} acting */
+export function setActing(acting) {
+  current = fallback = rootCause(acting);
+}
+
+/** @param {Cause} from @param {string} step @param {Loop | null} loop @returns {Cause} */
+export const descend = (from, step, loop) => ({ ...from, loop, trail: [...from.trail.slice(-TRAIL_LENGTH), step] });
+
+/** @param {Cause} from @param {string} step */
+export const repeats = (from, step) => from.trail.filter((earlier) => earlier === step).length;
+
+/** @returns {Loop} */
+export const newLoop = () => ({ since: now(), round: 0, grewIn: -Infinity, askedIn: -Infinity, polls: false, paced: false });
+
+/** @param {Loop} loop */
+export const isEndless = (loop) => loop.round > ENDLESS.rounds || now() - loop.since > ENDLESS.ms;
+
+/** @param {Loop} loop */
+export const isGrowing = (loop) => loop.grewIn >= loop.round - 1 && !isEndless(loop);
+
+/** @param {WorkKind} kind @param {string} label @param {Cause} from @returns {Work} */
+export function open(kind, label, from, since = now()) {
+  const work = { kind, label, since, acted: from.acted };
+  pending.add(work);
+  return work;
+}
+
+/** Ends `work`, and goes on under `next`. @param {Work | undefined} work @param {Cause} [next] */
+export function close(work, next = current) {
+  if (work && pending.delete(work)) closedWork = true;
+  enter(next);
+}
+
+/**
+ * @template T
+ * @param {Promise<T>} promise
+ * @param {(value: T) => void} fulfilled
+ * @param {(error: any) => void} rejected
+ * @returns {Promise<T>} One that settles alike, so that the page still hears of a rejection that it leaves unhandled.
+ */
+export const follow = (promise, fulfilled, rejected) =>
+  apply(nativeThen, promise, [
+    (/** @type {T} */ value) => (fulfilled(value), value),
+    (/** @type {unknown} */ error) => {
+      rejected(error);
+      throw error;
+    },
+  ]);
+
+/**
+ * Puts `around` in place of a built-in method. A proxy keeps its name, length and native look, which libraries test.
+ * @param {any} owner @param {string} name @param {(call: (args?: any[]) => any, args: any[], self: any) => any} around
+ */
+export function wrap(owner, name, around) {
+  if (typeof owner?.[name] !== 'function') return;
+  owner[name] = new NativeProxy(owner[name], {
+    apply: (native, self, args) => around((changed = args) => apply(native, self, changed), args, self),
+  });
+}
+
+/** The same for a global constructor. @param {string} name @param {(make: (args?: any[]) => any, args: any[]) => any} around */
+export function wrapConstructor(name, around) {
+  const globals = /** @type {any} */ (window);
+  const native = globals[name];
+  if (!native) return;
+  globals[name] = native.prototype.constructor = new NativeProxy(native, {
+    construct: (_, args, subclass) => around((changed = args) => construct(native, changed, subclass), args),
+  });
+}
+
+/** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
+export const listen = (target, type, listener) => apply(nativeListen, target, [type, listener, { capture: true, passive: true }]);
+
+/** @param {EventTarget} target @param {Event} event */
+export const dispatch = (target, event) => apply(nativeDispatch, target, [event]);
+
+/** Tells the agent's world. Chrome copies `detail` across. @param {EventTarget} target @param {string} name @param {unknown} [detail] */
+export const signal = (target, name, detail) => dispatch(target, new NativeCustomEvent(`domloader:${name}`, { detail }));

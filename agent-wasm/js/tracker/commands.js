@@ -1,0 +1,68 @@
+// What the agent may ask of the tracker. An event carries the question, and another the answer, in the same call.
+import { bridge, cause, isEndless, listen, now, pending, setActing, signal, tally, wrap } from './causes.js';
+import { handOver, interest } from './interest.js';
+import { expectMore, setReadOnly } from './network.js';
+import { allowHurry, hasLoops, hurry, noteGrowth, nudge, renewNudges, reviewTimers, skip } from './timers.js';
+
+let inCharge = false;
+
+wrap(window, 'open', (call) => (inCharge ? null : call()));
+wrap(window, 'print', (call) => (inCharge ? undefined : call()));
+
+/** @type {Record<string, (argument: any) => unknown>} */
+const commands = {
+  /** @param {boolean} mayHurry */
+  start(mayHurry) {
+    inCharge = true;
+    allowHurry(mayHurry);
+  },
+
+  /** Gives the page back, for a tab that a person goes on using. */
+  release() {
+    inCharge = false;
+    allowHurry(false);
+    setReadOnly(false);
+    setActing(false);
+  },
+
+  /** @param {boolean} readOnly */
+  act(readOnly) {
+    setActing(true);
+    setReadOnly(readOnly);
+    renewNudges();
+    Object.assign(tally, { requests: 0, failures: [] });
+  },
+
+  rest: () => setActing(false),
+  hurry,
+  nudge,
+  skip,
+
+  status() {
+    handOver();
+    reviewTimers();
+    const work = [];
+    let hasTimer = false;
+    for (const { kind, label, since, acted } of pending) {
+      // One timer stands for them all.
+      if (kind === 'timer' && hasTimer) continue;
+      hasTimer ||= kind === 'timer';
+      work.push({ kind, label, age: Math.round(now() - since), acted });
+    }
+    return { work, ...tally, ...interest, looping: hasLoops() };
+  },
+
+  /** Hears that the DOM changed, and says whether the page did it by itself. @param {boolean} grew */
+  mutated(grew) {
+    const from = cause();
+    if (grew) noteGrowth(from);
+    if (!from.loop) return false;
+    if (grew) {
+      from.loop.grewIn = from.loop.round;
+      expectMore(from);
+    }
+    return !grew || isEndless(from.loop);
+  },
+};
+
+listen(bridge, 'domloader:ask', ({ detail }) => signal(bridge, 'answer', commands[detail.command](detail.argument)));

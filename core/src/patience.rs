@@ -1,0 +1,159 @@
+//! How long pending work is worth waiting for, and which failures cost content.
+
+use serde::{Deserialize, Serialize};
+
+use crate::outcome::Kind;
+
+/// For a request that may be a slow answer or a long poll.
+pub const GRACE_MS: u32 = 3_000;
+/// For a loop that is getting somewhere, or that is all an empty page has going.
+const LONG_MS: u32 = 15_000;
+/// For a request that hung on an earlier visit and never mattered.
+const KNOWN_IDLE_MS: u32 = 200;
+/// Only the deadline ends the wait.
+pub const UNBOUNDED: u32 = u32::MAX;
+
+/// Something that the page has started and not finished.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Work {
+    pub kind: WorkKind,
+    /// For a request, its method and its URL without the query.
+    pub label: String,
+    /// Milliseconds since it began; for a round of a loop, since the loop did.
+    pub age: u32,
+    /// It descends from the agent's click or scroll.
+    pub acted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkKind {
+    Request,
+    /// A message that is expected from a stream or a worker.
+    Reply,
+    /// A short hop: a frame, a posted message, a storage read.
+    Task,
+    Timer,
+    /// A round of a loop whose last round added to the page.
+    Growth,
+    /// A request that is made again as soon as it is answered.
+    Chain,
+    /// A request that is made again after a pause.
+    Poll,
+    /// A clock, an animation or a check on something.
+    Loop,
+}
+
+/// What the page looks like while its work is pending.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mood {
+    pub empty: bool,
+    /// It shows that it is loading.
+    pub loading: bool,
+    /// The last press should have brought content, and has not yet.
+    pub fruitless: bool,
+    pub quiet_ms: u32,
+}
+
+impl Work {
+    /// The age up to which this is waited for.
+    pub fn patience(&self, mood: Mood, known_idle: bool) -> u32 {
+        let starved = mood.empty || mood.loading;
+        let owed = self.acted && mood.fruitless;
+        match self.kind {
+            WorkKind::Timer => UNBOUNDED,
+            WorkKind::Task => mood.quiet_ms,
+            WorkKind::Growth => LONG_MS,
+            WorkKind::Request if self.acted || starved => UNBOUNDED,
+            WorkKind::Chain if owed || starved => UNBOUNDED,
+            WorkKind::Request | WorkKind::Chain if known_idle => KNOWN_IDLE_MS,
+            WorkKind::Request | WorkKind::Chain => GRACE_MS,
+            WorkKind::Reply | WorkKind::Poll if owed || starved => LONG_MS,
+            WorkKind::Reply => mood.quiet_ms,
+            WorkKind::Loop if owed || mood.empty => GRACE_MS,
+            WorkKind::Poll | WorkKind::Loop => 0,
+        }
+    }
+}
+
+/// A request that failed. `status` is 0 when no answer came.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub label: String,
+    pub status: u16,
+}
+
+impl Failure {
+    /// Whether it probably carried content, when the `act` that made it (or the page's loading) brought none.
+    /// Trackers fail all the time, and a feed may mark its end with a 404.
+    pub fn costs_content(&self, act: Option<Kind>, page_url: &str) -> bool {
+        let (reads, own) = (self.label.starts_with("GET "), site_of(&self.label) == site_of(page_url));
+        let extends_list = matches!(act, Some(Kind::LoadMore | Kind::Pagination));
+        match (self.status, act) {
+            (500.. | 429, None) => reads && own,
+            (500.. | 429, _) => reads || own || extends_list,
+            (_, None) | (404 | 410, Some(Kind::LoadMore | Kind::InfiniteScroll)) => false,
+            _ => (own && (reads || extends_list)) || (reads && extends_list),
+        }
+    }
+
+    /// Whether the server asked for a pause.
+    pub fn is_overload(&self) -> bool {
+        matches!(self.status, 429 | 503)
+    }
+
+    pub fn describe(&self) -> String {
+        match self.status {
+            0 => format!("{} got no answer", self.label),
+            status => format!("{} was answered with {status}", self.label),
+        }
+    }
+}
+
+/// The last two labels of the host: near enough to tell a site's own API from a third party.
+fn site_of(url: &str) -> &str {
+    let authority = url.split('/').nth(2).unwrap_or_default();
+    let host = authority.rsplit_once(':').map_or(authority, |(host, _)| host);
+    let is_address = host.ends_with(|last: char| last.is_ascii_digit());
+    host.rmatch_indices('.').nth(1).filter(|_| !is_address).map_or(host, |(dot, _)| &host[dot + 1..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CALM: Mood = Mood { empty: false, loading: false, fruitless: false, quiet_ms: 800 };
+
+    fn work(kind: WorkKind, acted: bool) -> Work {
+        Work { kind, label: String::new(), age: 0, acted }
+    }
+
+    #[test]
+    fn a_hanging_request_holds_the_run_only_if_it_may_be_the_content() {
+        let unasked = work(WorkKind::Request, false);
+        assert_eq!(unasked.patience(CALM, false), GRACE_MS);
+        assert_eq!(unasked.patience(CALM, true), KNOWN_IDLE_MS);
+        assert_eq!(unasked.patience(Mood { loading: true, ..CALM }, true), UNBOUNDED);
+        assert_eq!(work(WorkKind::Request, true).patience(CALM, true), UNBOUNDED);
+    }
+
+    #[test]
+    fn clocks_and_polls_hold_nothing_up() {
+        for kind in [WorkKind::Loop, WorkKind::Poll] {
+            assert_eq!(work(kind, true).patience(CALM, false), 0);
+            assert!(work(kind, true).patience(Mood { fruitless: true, ..CALM }, false) > 0);
+        }
+    }
+
+    #[test]
+    fn a_trackers_failure_costs_nothing_and_the_sites_own_does() {
+        let costs = |label: &str, status, act| {
+            Failure { label: label.into(), status }.costs_content(act, "https://www.shop.example/list")
+        };
+        assert!(costs("GET https://api.shop.example:8443/rows", 500, None));
+        assert!(costs("POST https://www.shop.example/graphql", 0, Some(Kind::LoadMore)));
+        assert!(!costs("POST https://stats.other.example/hit", 0, Some(Kind::LoadMore)));
+        assert!(!costs("GET https://www.shop.example/me", 401, None));
+        assert!(!costs("GET https://www.shop.example/page/9", 404, Some(Kind::InfiniteScroll)));
+    }
+}

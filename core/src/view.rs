@@ -1,0 +1,132 @@
+//! Rebuilds a document from the nodes that the agent sends.
+//!
+//! Nodes come children first, so the format needs no nesting. A subtree that has not changed comes as its number
+//! alone, which makes a view cost what changed rather than what is there.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+
+use crate::dom::{Element, Hints, Node};
+use crate::protocol::marks;
+
+#[derive(Debug)]
+pub enum Token {
+    /// A string.
+    Text(Arc<str>),
+    /// `{"comment": text}`.
+    Comment(Arc<str>),
+    /// A number: the element last sent under it.
+    Same(u32),
+    /// An array.
+    Element(ElementToken),
+}
+
+/// Number, tag, how many of the nodes before it are its children, attribute names and values, marks, frame, offsets.
+#[derive(Debug, Deserialize)]
+pub struct ElementToken(u32, String, usize, Vec<String>, u8, u32, Option<Vec<i32>>);
+
+/// The elements that one document's agent has sent.
+#[derive(Default)]
+pub struct Mirror {
+    elements: HashMap<u32, Arc<Element>>,
+    root: Option<Arc<Element>>,
+}
+
+impl Mirror {
+    /// Gives the document's root as it is now; none if the tokens do not fit what came before.
+    pub fn update(&mut self, tokens: Vec<Token>) -> Option<Arc<Element>> {
+        let mut stack = Vec::new();
+        for token in tokens {
+            let node = match token {
+                Token::Text(text) => Node::Text(text),
+                Token::Comment(text) => Node::Comment(text),
+                Token::Same(number) => Node::Element(self.elements.get(&number)?.clone()),
+                Token::Element(ElementToken(number, tag, count, attrs, marked, frame, offsets)) => {
+                    let children = stack.split_off(stack.len().checked_sub(count)?);
+                    let mut attrs = attrs.into_iter();
+                    let attrs = std::iter::from_fn(|| attrs.next().zip(attrs.next())).collect();
+                    let hints = Hints {
+                        identity: Some(number),
+                        overlay: marked & marks::OVERLAY != 0,
+                        pressed: marked & marks::PRESSED != 0,
+                        ticking: marked & marks::TICKING != 0,
+                        frame: (frame != 0).then_some(frame),
+                        offsets,
+                    };
+                    let element = Element::new(tag, attrs, children, hints);
+                    self.elements.insert(number, element.clone());
+                    Node::Element(element)
+                }
+            };
+            stack.push(node);
+        }
+        // Several surveys may lie between two views; each leaves its root, and the last one counts.
+        if let Some(Node::Element(root)) = stack.pop() {
+            self.root = Some(root);
+        }
+        self.root.clone()
+    }
+}
+
+// By hand, because an untagged enum would buffer every token and try each variant in turn.
+impl<'de> Deserialize<'de> for Token {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TokenVisitor)
+    }
+}
+
+struct TokenVisitor;
+
+impl<'de> Visitor<'de> for TokenVisitor {
+    type Value = Token;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a node of a view")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Token, E> {
+        Ok(Token::Text(text.into()))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Token, E> {
+        number.try_into().map(Token::Same).map_err(E::custom)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, fields: A) -> Result<Token, A::Error> {
+        ElementToken::deserialize(de::value::SeqAccessDeserializer::new(fields)).map(Token::Element)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Token, A::Error> {
+        let comment = fields.next_entry::<de::IgnoredAny, String>()?;
+        Ok(Token::Comment(comment.map(|(_, text)| text).unwrap_or_default().into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::html::serialize;
+
+    fn update(mirror: &mut Mirror, json: &str) -> Option<String> {
+        mirror.update(serde_json::from_str(json).unwrap()).map(|root| serialize(&root))
+    }
+
+    #[test]
+    fn an_unchanged_subtree_is_sent_by_number() {
+        let mut mirror = Mirror::default();
+        let first = r#"["a", [1,"li",1,["class","x"],0,0,null], {"comment":"c"}, [0,"ul",2,[],0,0,null]]"#;
+        assert_eq!(update(&mut mirror, first).unwrap(), r#"<ul><li class="x">a</li><!--c--></ul>"#);
+        let second = r#"[1, "b", [2,"li",1,[],0,0,null], [0,"ul",2,[],0,0,null]]"#;
+        assert_eq!(update(&mut mirror, second).unwrap(), r#"<ul><li class="x">a</li><li>b</li></ul>"#);
+    }
+
+    #[test]
+    fn tokens_that_do_not_fit_are_refused() {
+        assert_eq!(update(&mut Mirror::default(), "[7]"), None);
+        assert_eq!(update(&mut Mirror::default(), r#"[[0,"ul",2,[],0,0,null]]"#), None);
+    }
+}
