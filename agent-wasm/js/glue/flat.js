@@ -85,3 +85,6 @@ export function isShown(element, opaque) {
   const child = getComputedStyle(element).display === 'contents' && firstChildOf(element);
   return child ? isShown(child, opaque) : false;
 }
+
+/** @param {string} href */
+export const resolve = (href) => URL.parse(href, document.baseURI)?.href;

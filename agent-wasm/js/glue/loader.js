@@ -4,7 +4,7 @@ import * as input from './input.js';
 import * as survey from './survey.js';
 import * as targets from './targets.js';
 import { askTracker } from './tracker.js';
-import { activity, clickable, noteChanges, scrollListened, stopWatching } from './watch.js';
+import { activity, clickable, noteChanges, scrollListened, stopWatching, watch } from './watch.js';
 
 /**
  * @typedef {object} Agent The module's exports.
@@ -71,9 +71,10 @@ export function connect(instantiate, post) {
     now: () => performance.now(),
     isParsed: () => parsed || document.readyState === 'complete',
     hasScripting: () => !matchMedia('(scripting: none)').matches,
+    watchDocument: () => watch(document),
     changes: () => (noteChanges(), activity.changes),
     lastChange: () => activity.last,
-    hasListener: (/** @type {Element} */ element) => clickable.has(element),
+    isClickable: (/** @type {Element} */ element) => clickable.has(element) || survey.outermostPointer(element) === element,
     hasScrollListener: (/** @type {Element} */ element) => scrollListened.has(element),
     pointAt: (/** @type {Element} */ element) => (pointedAt = element),
     hops: () => counts.hops,

@@ -144,7 +144,7 @@ function sort(element, entry, { isControl, inControl, ownText, isBox }) {
 }
 
 /** A pointer cursor is inherited; the control is where it starts. @param {Element} element */
-function outermostPointer(element) {
+export function outermostPointer(element) {
   let found = null;
   for (let at = /** @type {Element | null} */ (element); at && getComputedStyle(at).cursor === 'pointer'; at = at.parentElement) found = at;
   return found;

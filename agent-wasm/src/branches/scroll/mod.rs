@@ -1,0 +1,176 @@
+//! Whatever scrolling loads: feeds, lazy images, placeholders and virtual lists, in the window or an inner pane.
+//!
+//! The tracker knows what the page listens to and what it observes, so a page that does neither is not scrolled at
+//! all, and one that only observes is scrolled straight to its targets.
+
+mod pane;
+
+use domloader_core::outcome::{Kind, StopReason};
+use domloader_core::patience::Failure;
+use domloader_core::protocol::Change;
+use web_sys::ScrollLogicalPosition;
+
+use self::pane::Pane;
+use super::{accordion, load_more, obstacle};
+use crate::page::element::Live;
+use crate::page::guard::Policy;
+use crate::page::press::Outcome;
+use crate::page::settle::Depth;
+use crate::run::Run;
+use crate::runtime::executor::frame;
+use crate::runtime::host::{self, log};
+use crate::runtime::{glue, tracker};
+use crate::tree::Status;
+
+/// Passes in a row whose request failed, after which the feed is given up.
+const MAX_FAILED_PASSES: u32 = 3;
+/// Longer than a throttle that drops scroll events rather than putting them off.
+const THROTTLE_MS: u32 = 300;
+
+#[derive(Default)]
+pub struct Memory {
+    panes: Vec<Pane>,
+    /// Observed elements whose coming into view brought content, and may again.
+    feeders: Vec<Live>,
+    lengthened: u32,
+    is_over: bool,
+    is_revisit: bool,
+    // The pass under way.
+    gained: bool,
+    step_gained: bool,
+    asked: bool,
+    failure: Option<Failure>,
+}
+
+impl Memory {
+    /// For another page or tab, where the panes stand wherever they were left.
+    pub fn for_next_view(&self) -> Self {
+        Self { is_revisit: self.is_revisit || !self.panes.is_empty(), ..Self::default() }
+    }
+}
+
+pub fn is_due(run: &mut Run) -> bool {
+    pane::discover(run);
+    let memory = &run.scope.scrolling;
+    !memory.is_over && (memory.panes.iter().any(Pane::is_due) || !memory.feeders.is_empty() || !glue::unseen_targets().is_empty())
+}
+
+pub async fn exhaust(run: &mut Run) -> Status {
+    let (mut gained, mut failed_passes) = (false, 0);
+    while is_due(run) {
+        let (length, chars) = (total_length(run), run.sights.totals.chars);
+        pass(run).await;
+        let (has_grown, cap) = (total_length(run) > length, run.brief.tuning.max_scroll_cycles);
+        let is_longer = has_grown && (run.sights.totals.chars > chars || (run.scope.scrolling.asked && !run.sights.recyclers.is_empty()));
+        let memory = &mut run.scope.scrolling;
+        let pass_gained = std::mem::take(&mut memory.gained);
+        gained |= pass_gained;
+        memory.lengthened += u32::from(pass_gained && is_longer);
+        failed_passes = if memory.failure.is_some() { failed_passes + 1 } else { 0 };
+        if let Some(failure) = memory.failure.take() {
+            memory.panes.iter_mut().for_each(Pane::retry_end);
+            if failed_passes >= MAX_FAILED_PASSES || !is_due(run) {
+                host::fall_short(StopReason::LoadFailed, format!("after scrolling, {}", failure.describe()));
+                run.scope.scrolling.is_over = failed_passes >= MAX_FAILED_PASSES;
+            }
+        } else if memory.lengthened > cap {
+            memory.is_over = true;
+            host::fall_short(StopReason::MaxScrollCycles, format!("the feed goes on after {cap} scrolls"));
+        } else if obstacle::is_due(run) {
+            run.scope.scrolling.panes.iter_mut().for_each(Pane::retry_end);
+            return Status::Success;
+        }
+    }
+    Status::of(gained)
+}
+
+/// Once through everything that there is now. What this adds is for the next pass.
+async fn pass(run: &mut Run) {
+    log!("scrolling");
+    run.scope.scrolling.asked = false;
+    let feeders = std::mem::take(&mut run.scope.scrolling.feeders);
+    let targets = Live::all(glue::unseen_targets());
+    glue::take_seen_targets();
+    for index in 0..run.scope.scrolling.panes.len() {
+        if run.scope.scrolling.panes[index].is_due() {
+            pane::sweep(run, index).await;
+        }
+    }
+    for target in &targets {
+        if glue::is_unseen(target.node()) {
+            visit(run, target).await;
+            glue::mark_seen(target.node());
+        }
+    }
+    for feeder in feeders.iter().filter(|feeder| glue::is_watched(feeder.node()) && !targets.contains(feeder)) {
+        if !run.scope.scrolling.feeders.contains(feeder) {
+            look_away(run, feeder).await;
+            visit(run, feeder).await;
+        }
+    }
+}
+
+async fn visit(run: &mut Run, target: &Live) {
+    if glue::is_shown(target.node(), false) {
+        step(run, Depth::Prompt, true, &|| target.scroll_into_view(ScrollLogicalPosition::Start)).await;
+        if run.scope.scrolling.step_gained && !run.scope.scrolling.feeders.contains(target) {
+            run.scope.scrolling.feeders.push(target.clone());
+        }
+    }
+}
+
+/// An observer reports only a change, so what is to be seen again has to be out of sight for a frame.
+async fn look_away(run: &Run, target: &Live) {
+    if target.is_on_screen() || !run.scope.scrolling.step_gained {
+        pane::scroll_away_from(run, target);
+    }
+    frame().await;
+}
+
+/// Scrolls by `movement`, and waits for what that causes. Says whether content came.
+async fn step(run: &mut Run, depth: Depth, needs_frame: bool, movement: &dyn Fn()) -> bool {
+    let before = run.begin(Kind::InfiniteScroll, None, 1, Policy::Stay);
+    if run.sights.recyclers.is_empty() {
+        tracker::skip(THROTTLE_MS);
+    }
+    movement();
+    if needs_frame {
+        frame().await;
+    }
+    let outcome = run.conclude(Kind::InfiniteScroll, &before, Change::Scrolled, depth).await;
+    let gained = matches!(outcome, Outcome::Gained);
+    let memory = &mut run.scope.scrolling;
+    (memory.gained, memory.step_gained) = (memory.gained || gained, gained);
+    memory.asked |= tracker::status().requests > 0;
+    run.reacts_to_scroll |= gained || memory.asked;
+    let seen = Live::all(glue::take_seen_targets());
+    if gained || matches!(outcome, Outcome::Failed(_)) {
+        memory.feeders.extend(seen.into_iter().filter(|target| glue::is_watched(target.node()) && target.chars() < 100));
+    }
+    if let Outcome::Failed(failure) = outcome {
+        memory.step_gained = true;
+        memory.failure = Some(failure);
+    }
+    if gained {
+        run.credit();
+    }
+    // These rows are about to be recycled, along with whatever they have folded away.
+    if gained && !run.sights.recyclers.is_empty() {
+        load_more::exhaust(run).await;
+        accordion::open_all(run).await;
+    }
+    gained
+}
+
+fn total_length(run: &Run) -> i32 {
+    let window = crate::page::document().scrolling_element().map_or(0, |window| window.scroll_height());
+    window + run.sights.scrollers.iter().map(|scroller| scroller.node().scroll_height()).sum::<i32>()
+}
+
+/// Puts virtual lists back at their start, so that the next page or tab is first seen from its own.
+pub async fn rewind(run: &mut Run) {
+    if !run.sights.recyclers.is_empty() {
+        let panes: Vec<_> = run.scope.scrolling.panes.iter().map(|pane| pane.element.clone()).collect();
+        step(run, Depth::Prompt, true, &|| panes.iter().for_each(|pane| glue::scroll_to(pane.node(), 0.0, 0.0))).await;
+    }
+}

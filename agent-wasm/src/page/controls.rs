@@ -1,0 +1,228 @@
+//! The page's controls, what the judge made of each, and what has been done with them.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use domloader_core::judge::{self, Control, Element, Page, Reason, Verdict};
+use domloader_core::outcome::Kind;
+use domloader_core::rules::Rules;
+
+use super::element::Live;
+use super::sights::micros_since;
+use crate::runtime::glue;
+use crate::runtime::host::log;
+
+/// A control that was worth a look.
+#[derive(Clone)]
+pub struct Trigger {
+    pub element: Live,
+    pub control: Rc<Control>,
+    pub verdict: Verdict,
+    /// Shared with the control that takes its place when the page renders it anew.
+    pub history: Rc<History>,
+    identity: i32,
+    /// Its name and the text around it.
+    key: u32,
+}
+
+#[derive(Default)]
+pub struct History {
+    pub presses: Cell<u32>,
+    /// There is nothing more to get from it.
+    pub spent: Cell<bool>,
+    /// It has brought content, so its silence later on means the end rather than the wrong kind of click.
+    pub proven: Cell<bool>,
+    /// Its last press brought nothing.
+    pub missed: Cell<bool>,
+    pub needs_real_click: Cell<bool>,
+    /// It turned out to load the list's next page, whatever it looked like.
+    pub turns_page: Cell<bool>,
+}
+
+impl Trigger {
+    pub fn kind(&self) -> Option<Kind> {
+        match self.verdict {
+            Verdict::Trigger(_) if self.history.turns_page.get() => Some(Kind::Pagination),
+            Verdict::Trigger(kind) => Some(kind),
+            Verdict::Pass(_) => None,
+        }
+    }
+
+    /// `element` in the part of `original`.
+    pub fn standing_in(original: &Self, element: Live) -> Self {
+        Self { element, ..original.clone() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.control.name
+    }
+}
+
+#[derive(Default)]
+pub struct Controls {
+    /// In reading order.
+    judged: Vec<Trigger>,
+    /// Everything that can be pressed, by identity.
+    all: BTreeMap<i32, Live>,
+    /// The histories of pressed controls that left the document, by key.
+    orphans: Vec<(u32, Rc<History>)>,
+    /// Controls that a person pointed at, and as what.
+    pub taught: Vec<(Live, Kind)>,
+    judged_at: u32,
+}
+
+impl Controls {
+    /// Judges the controls that are new or changed. Where rows are `recycled`, a node may now be another control.
+    pub fn update(&mut self, rules: &Rules, recycled: bool) {
+        let started = glue::now();
+        let found = Live::all(glue::take_finds("controls"));
+        let (url, count) = (super::url(), found.len());
+        let page = Page { url: &url, rules };
+        let gone: Vec<_> = self.judged.extract_if(.., |trigger| !trigger.element.is_connected()).collect();
+        gone.into_iter().for_each(|trigger| self.orphan(trigger));
+        for element in found {
+            let identity = glue::identity_of(element.node());
+            let is_known = self.all.insert(identity, element.clone()).is_some();
+            let earlier = is_known.then(|| self.judged.iter().position(|trigger| trigger.identity == identity)).flatten();
+            match earlier {
+                Some(index) => self.judge_again(index, &page, recycled),
+                None if judge::worth_a_look(&element, &page) || self.taught_as(&element).is_some() => self.add(element, &page),
+                None => {}
+            }
+        }
+        if count > 0 {
+            log!("probe: {count} controls in {} us", micros_since(started));
+        }
+    }
+
+    /// Judges every control again: a verdict also depends on the control's surroundings.
+    pub fn review(&mut self, rules: &Rules, generation: u32) {
+        if std::mem::replace(&mut self.judged_at, generation) == generation {
+            return;
+        }
+        let url = super::url();
+        for index in 0..self.judged.len() {
+            self.judge_again(index, &Page { url: &url, rules }, false);
+        }
+    }
+
+    /// Notes that everything has just been judged.
+    pub fn mark_reviewed(&mut self, generation: u32) {
+        self.judged_at = generation;
+    }
+
+    fn verdict_on(&self, element: &Live, page: &Page) -> (Rc<Control>, Verdict) {
+        let control = judge::describe(element, page);
+        let verdict = match self.taught_as(element) {
+            Some(_) if control.disabled => Verdict::Pass(Reason::Disabled),
+            Some(kind) if !judge::is_harmful(&control, page) => Verdict::Trigger(kind),
+            _ => judge::classify(&control, page),
+        };
+        (Rc::new(control), verdict)
+    }
+
+    pub fn taught_as(&self, element: &Live) -> Option<Kind> {
+        self.taught.iter().find(|(taught, _)| taught == element).map(|(_, kind)| *kind)
+    }
+
+    /// Has `element` taken for a trigger of `kind`, unless it is harmful.
+    pub fn teach(&mut self, element: Live, kind: Kind, rules: &Rules) {
+        if self.taught_as(&element).is_some() {
+            return;
+        }
+        self.taught.push((element.clone(), kind));
+        self.judged.retain(|trigger| trigger.element != element);
+        self.add(element, &Page { url: &super::url(), rules });
+    }
+
+    fn add(&mut self, element: Live, page: &Page) {
+        let (control, verdict) = self.verdict_on(&element, page);
+        if let Verdict::Pass(reason) = verdict {
+            log!("passed over {:?}: {}", control.name, reason.text());
+        }
+        let key = key_of(&element, &control, verdict);
+        let (identity, history) = (glue::identity_of(element.node()), self.adopt(key));
+        let is_before = |other: &Trigger| glue::precedes(other.element.node(), element.node());
+        let is_last = self.judged.last().is_none_or(is_before);
+        let place = if is_last { self.judged.len() } else { self.judged.partition_point(is_before) };
+        self.judged.insert(place, Trigger { element, control, verdict, history, identity, key });
+    }
+
+    fn judge_again(&mut self, index: usize, page: &Page, recycled: bool) {
+        let element = self.judged[index].element.refreshed();
+        let (control, verdict) = self.verdict_on(&element, page);
+        let mut trigger = Trigger { element, control, verdict, ..self.judged[index].clone() };
+        let became_trigger = self.judged[index].kind().is_none() && trigger.history.presses.get() == 0;
+        if (recycled || became_trigger) && trigger.kind().is_some() {
+            trigger.key = key_of(&trigger.element, &trigger.control, verdict);
+            if trigger.key != self.judged[index].key {
+                self.orphan(self.judged[index].clone());
+                trigger.history = self.adopt(trigger.key);
+            }
+        }
+        self.judged[index] = trigger;
+    }
+
+    fn orphan(&mut self, trigger: Trigger) {
+        if trigger.history.presses.get() > 0 || trigger.history.spent.get() {
+            self.orphans.push((trigger.key, trigger.history));
+        }
+    }
+
+    fn adopt(&mut self, key: u32) -> Rc<History> {
+        let found = self.orphans.iter().position(|(orphan, _)| *orphan == key);
+        found.map_or_else(Rc::default, |index| self.orphans.remove(index).1)
+    }
+
+    /// Another page or tab is showing, where the same controls may hold other content.
+    pub fn start_afresh(&mut self) {
+        self.orphans.clear();
+        for trigger in self.judged.iter().filter(|trigger| trigger.kind() != Some(Kind::Pagination)) {
+            trigger.history.presses.set(0);
+            trigger.history.spent.set(false);
+        }
+    }
+
+    pub fn judged(&self) -> &[Trigger] {
+        &self.judged
+    }
+
+    /// The triggers of one kind that are not spent, seen or not. Of a control within a control, only the inner.
+    pub fn unspent(&self, kind: Kind) -> impl Iterator<Item = &Trigger> {
+        let wraps = move |outer: &Trigger, inner: &Trigger| {
+            inner.kind() == Some(kind) && outer.name() == inner.name() && outer.element.encloses(&inner.element)
+        };
+        self.judged.iter().enumerate().filter_map(move |(index, trigger)| {
+            let is_due = trigger.kind() == Some(kind) && !trigger.history.spent.get();
+            (is_due && !self.judged.get(index + 1).is_some_and(|next| wraps(trigger, next))).then_some(trigger)
+        })
+    }
+
+    /// Those of `unspent` that a person could press now.
+    pub fn due(&self, kind: Kind) -> impl Iterator<Item = &Trigger> {
+        self.unspent(kind).filter(|trigger| trigger.element.is_visible())
+    }
+
+    /// The control that has this history now, judged afresh.
+    pub fn successor(&mut self, history: &Rc<History>, rules: &Rules) -> Option<Trigger> {
+        let index = self.judged.iter().position(|trigger| Rc::ptr_eq(&trigger.history, history))?;
+        self.judge_again(index, &Page { url: &super::url(), rules }, false);
+        Some(self.judged[index].clone()).filter(|trigger| trigger.element.is_visible())
+    }
+
+    /// Every control in the document, whatever the judge thought of it, oldest first.
+    pub fn all(&mut self) -> impl Iterator<Item = &Live> {
+        self.all.retain(|_, element| element.is_connected());
+        self.all.values()
+    }
+}
+
+/// What stays the same when a page renders a control anew. Counts change in a load-more, but tell sections apart.
+fn key_of(element: &Live, control: &Control, verdict: Verdict) -> u32 {
+    let Verdict::Trigger(kind) = verdict else { return 0 };
+    let own = element.chars();
+    let context = element.ancestors().take(6).find(|ancestor| ancestor.chars() > own + 20).map(|row| row.text(60));
+    let bytes = control.name.bytes().chain(context.unwrap_or_default().into_bytes());
+    bytes.filter(|byte| kind == Kind::Accordion || !byte.is_ascii_digit()).fold(1, |key: u32, byte| key.wrapping_mul(31).wrapping_add(byte.into()))
+}

@@ -1,0 +1,23 @@
+//! The page as the branches see it: what is on it, how to act on it, and when it has finished reacting.
+
+pub mod controls;
+pub mod element;
+pub mod guard;
+pub mod press;
+pub mod settle;
+pub mod sights;
+pub mod target;
+
+use wasm_bindgen::UnwrapThrowExt;
+
+pub fn window() -> web_sys::Window {
+    web_sys::window().unwrap_throw()
+}
+
+pub fn document() -> web_sys::Document {
+    window().document().unwrap_throw()
+}
+
+pub fn url() -> String {
+    document().url().unwrap_or_default()
+}

@@ -1,0 +1,250 @@
+//! Pressing a control, and finding out what came of it.
+
+use domloader_core::judge::{self, Element};
+use domloader_core::outcome::{Act, Kind, StopReason};
+use domloader_core::patience::Failure;
+use domloader_core::protocol::{Change, Question, ToHost, marks};
+use domloader_core::recipe::Target;
+use web_sys::ScrollLogicalPosition;
+
+use super::controls::Trigger;
+use super::element::Live;
+use super::guard::{self, Attempt, Policy};
+use super::settle::{Depth, Wait};
+use super::sights::Totals;
+use crate::run::Run;
+use crate::runtime::executor::{frame, hop, sleep};
+use crate::runtime::host::{self, log};
+use crate::runtime::{glue, tracker};
+
+/// Requests made at once stay below what a server would take for an attack.
+pub const BATCH_SIZE: usize = 16;
+/// Pauses before the second and third try of a press whose request failed.
+const RETRY_PAUSES_MS: [f64; 2] = [0.0, 150.0];
+const OVERLOAD_PAUSE_MS: f64 = 1000.0;
+/// An error message is a text or two; a batch is more.
+const BATCH_PIECES: u32 = 3;
+
+pub enum Outcome {
+    /// New content came.
+    Gained,
+    /// The page did something, but shows nothing new. `asked`: it made a request.
+    Reacted { asked: bool },
+    Ignored,
+    Failed(Failure),
+    /// It tried to load another document, and was stopped.
+    Vetoed(Attempt),
+    /// The page's own router showed another page, and was sent back.
+    Strayed,
+}
+
+/// The page just before an action.
+pub struct Before {
+    pub totals: Totals,
+    changes: u32,
+    url: String,
+}
+
+impl Run {
+    /// Keeps the page as it is, and announces what is about to be tried.
+    pub fn begin(&mut self, kind: Kind, target: Option<Target>, cycles: usize, policy: Policy) -> Before {
+        self.sights.keep(if kind == Kind::InfiniteScroll { Change::Scrolled } else { Change::InPlace });
+        host::tell(ToHost::Trying(Act { kind, cycles: cycles as u32, target, rows: 0 }));
+        guard::set(policy);
+        tracker::act(!kind.is_obstacle());
+        self.acted_at = glue::now();
+        Before { totals: self.sights.totals, changes: glue::changes(), url: super::url() }
+    }
+
+    /// Waits for the action's effects, and sends the page to be kept.
+    pub async fn conclude(&mut self, kind: Kind, before: &Before, change: Change, depth: Depth) -> Outcome {
+        let expects = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::Tab).then_some(before.totals);
+        self.change = change;
+        self.settle(Wait { depth, change, expects }).await;
+        let status = tracker::status();
+        tracker::rest();
+        if matches!(kind, Kind::LoadMore | Kind::Accordion) && has_strayed(&before.url) {
+            return self.go_back().await;
+        }
+        let gain = self.sights.totals.gain_since(before.totals);
+        let all_failed = status.failures.len() as u32 >= status.requests;
+        let lost = status.failures.into_iter().find(|failure| failure.costs_content(Some(kind), &before.url));
+        let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed));
+        let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
+        self.change = Change::InPlace;
+        self.sights.keep(if change != Change::Page || (has_moved_on && failure.is_none()) { change } else { Change::InPlace });
+        self.look();
+        match (guard::take_vetoed(), failure) {
+            (_, Some(failure)) => Outcome::Failed(failure),
+            (Some(attempt), _) if gain == 0 => Outcome::Vetoed(attempt),
+            _ if gain > 0 || (change == Change::Page && has_moved_on) => Outcome::Gained,
+            _ if status.requests > 0 || glue::changes() != before.changes => Outcome::Reacted { asked: status.requests > 0 },
+            _ => Outcome::Ignored,
+        }
+    }
+
+    async fn go_back(&mut self) -> Outcome {
+        log!("guard: the page's router went elsewhere; going back");
+        let strayed_to = super::url();
+        if super::window().history().and_then(|history| history.back()).is_ok() {
+            for _ in 0..60 {
+                if super::url() == strayed_to {
+                    frame().await;
+                }
+            }
+        }
+        self.settle(Wait { depth: Depth::Drained, change: Change::InPlace, expects: None }).await;
+        self.look();
+        Outcome::Strayed
+    }
+
+    /// Presses one trigger as a patient person would: again if its request fails, and for real if it ignores a script.
+    pub async fn operate(&mut self, trigger: &Trigger, change: Change, policy: Policy) -> Outcome {
+        let kind = trigger.kind().unwrap_or(Kind::LoadMore);
+        let history = &trigger.history;
+        history.presses.set(history.presses.get() + 1);
+        let mut outcome = self.press(trigger, kind, change, policy).await;
+        if self.may_need_more_than_a_script(trigger, &outcome) {
+            outcome = self.insist(trigger, kind, change, policy).await.unwrap_or(outcome);
+        }
+        for pause in RETRY_PAUSES_MS {
+            let Outcome::Failed(failure) = &outcome else { break };
+            let Some(again) = self.control_to_retry(trigger, kind) else { break };
+            log!("{}; trying again", failure.describe());
+            sleep(if failure.is_overload() { OVERLOAD_PAUSE_MS } else { pause }).await;
+            outcome = match self.press(&again, kind, change, policy).await {
+                Outcome::Ignored | Outcome::Reacted { asked: false } => outcome,
+                other => other,
+            };
+        }
+        match &outcome {
+            Outcome::Gained => history.proven.set(true),
+            Outcome::Failed(failure) => host::fall_short(StopReason::LoadFailed, format!("after {:?}, {}", trigger.name(), failure.describe())),
+            _ => {}
+        }
+        outcome
+    }
+
+    /// Presses several triggers without waiting in between, so that their requests overlap. Whichever is still a
+    /// trigger afterwards is for `operate`.
+    pub async fn press_together(&mut self, triggers: &[Trigger], kind: Kind) -> Outcome {
+        log!("{}: pressing {} controls, from {:?}", kind.name(), triggers.len(), triggers[0].name());
+        if kind == Kind::LoadMore {
+            triggers.iter().for_each(|trigger| glue::mark(trigger.element.node(), marks::PRESSED, 0));
+        }
+        let before = self.begin(kind, Some(self.target_of(&triggers[0])), triggers.len(), Policy::Stay);
+        for trigger in triggers {
+            trigger.history.presses.set(1);
+            if trigger.element.is_connected() {
+                glue::press(trigger.element.node());
+                hop().await;
+            }
+        }
+        let outcome = self.conclude(kind, &before, Change::InPlace, Depth::Prompt).await;
+        if matches!(outcome, Outcome::Gained | Outcome::Reacted { .. }) {
+            self.credit();
+        }
+        // One panel's failure is easily hidden by the gains of the others.
+        let url = super::url();
+        let lost = tracker::status().failures.into_iter().find(|failure| failure.costs_content(Some(kind), &url));
+        if let Some(failure) = lost.filter(|failure| kind == Kind::Accordion && failure.label.starts_with("GET")) {
+            host::fall_short(StopReason::LoadFailed, failure.describe());
+        }
+        self.review();
+        outcome
+    }
+
+    async fn press(&mut self, trigger: &Trigger, kind: Kind, change: Change, policy: Policy) -> Outcome {
+        if matches!(kind, Kind::LoadMore | Kind::Pagination) {
+            glue::mark(trigger.element.node(), marks::PRESSED, 0);
+        }
+        log!("{}: pressing {:?}", kind.name(), trigger.name());
+        let before = self.begin(kind, Some(self.target_of(trigger)), 1, policy);
+        if !(trigger.history.needs_real_click.get() && real_pointer(&trigger.element, true).await) {
+            glue::press(trigger.element.node());
+        }
+        let depth = if change == Change::InPlace { Depth::Prompt } else { Depth::Thorough };
+        self.conclude(kind, &before, change, depth).await
+    }
+
+    /// Whether the press may simply not have registered.
+    fn may_need_more_than_a_script(&mut self, trigger: &Trigger, outcome: &Outcome) -> bool {
+        let is_untried = !trigger.history.proven.get() && !trigger.history.needs_real_click.get();
+        let is_fruitless = match outcome {
+            Outcome::Ignored => true,
+            // A ripple answers any click, so for these only content or a request counts.
+            Outcome::Reacted { asked: false } => matches!(trigger.kind(), Some(Kind::LoadMore | Kind::Pagination)),
+            _ => false,
+        };
+        let is_unchanged = |now: Trigger| now.kind() == trigger.kind() && now.name() == trigger.name();
+        is_untried
+            && is_fruitless
+            && !self.is_known_dud(trigger)
+            && self.controls.successor(&trigger.history, &self.brief.rules).is_some_and(is_unchanged)
+            && !self.has_obstacle_waiting()
+    }
+
+    /// Waits for work that cannot be seen, and tries a real click. None if neither helped.
+    async fn insist(&mut self, trigger: &Trigger, kind: Kind, change: Change, policy: Policy) -> Option<Outcome> {
+        // A second click on a pager that is merely slow would skip a page.
+        if kind == Kind::Pagination
+            && let Some(outcome) = self.await_late_effect(trigger, kind, change, policy).await
+        {
+            return Some(outcome);
+        }
+        trigger.history.needs_real_click.set(true);
+        let outcome = self.press(trigger, kind, change, policy).await;
+        match outcome {
+            Outcome::Ignored if kind == Kind::LoadMore => self.await_late_effect(trigger, kind, change, policy).await,
+            Outcome::Ignored => None,
+            other => Some(other),
+        }
+    }
+
+    async fn await_late_effect(&mut self, trigger: &Trigger, kind: Kind, change: Change, policy: Policy) -> Option<Outcome> {
+        // Controls of one name behave alike, and one wait has shown how.
+        if self.silent_names.iter().any(|name| name == trigger.name()) {
+            return None;
+        }
+        let before = self.begin(kind, Some(self.target_of(trigger)), 1, policy);
+        let outcome = match self.await_any_change().await {
+            true => Some(self.conclude(kind, &before, change, Depth::Thorough).await),
+            false => None,
+        };
+        tracker::rest();
+        if matches!(outcome, Some(Outcome::Gained)) {
+            self.has_unseen_work = true;
+            return outcome;
+        }
+        self.silent_names.push(trigger.name().into());
+        None
+    }
+
+    /// The same control, or the "Try again" that took its place.
+    fn control_to_retry(&mut self, trigger: &Trigger, kind: Kind) -> Option<Trigger> {
+        let same = self.controls.successor(&trigger.history, &self.brief.rules);
+        let offers_retry = |element: &&Live| element.is_visible() && judge::says_failed(&element.text(40), &self.brief.rules);
+        let retry = || Some(Trigger::standing_in(trigger, self.controls.all().filter(offers_retry).last()?.refreshed()));
+        same.filter(|same| !same.control.disabled && (kind == Kind::LoadMore || same.kind().is_some())).or_else(retry)
+    }
+}
+
+/// Has the host move a real pointer onto an element, and click. Says whether it could be reached.
+pub async fn real_pointer(element: &Live, click: bool) -> bool {
+    if glue::point_on(element.node()).is_none() {
+        element.scroll_into_view(ScrollLogicalPosition::Center);
+        frame().await;
+    }
+    let Some(&[x, y]) = glue::point_on(element.node()).as_deref() else { return false };
+    glue::aim_at(Some(element.node()));
+    let reached = host::ask(Question::Point { x, y, click }).await.yes;
+    glue::aim_at(None);
+    reached
+}
+
+/// A load-more may write its page number into the address; any other change of path is another page.
+fn has_strayed(from: &str) -> bool {
+    let to = super::url();
+    let path = |url: &str| url.split(['?', '#']).next().map(String::from);
+    path(from) != path(&to) && !judge::stays_in_list(from, &to)
+}

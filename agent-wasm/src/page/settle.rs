@@ -1,0 +1,252 @@
+//! Knowing when the page has finished reacting: wait for the work that is pending, and for no longer.
+
+use domloader_core::patience::{GRACE_MS, Mood, UNBOUNDED, Work, WorkKind};
+use domloader_core::protocol::{Change, Question, ToHost};
+use domloader_core::tuning::Settle;
+
+use super::element::Live;
+use super::guard::{self, Policy};
+use super::sights::Totals;
+use crate::run::Run;
+use crate::runtime::executor::{doze, frame, hop, until};
+use crate::runtime::host::{self, log};
+use crate::runtime::{glue, tracker};
+
+/// The longest pause between two looks. Finished work ends a pause at once; this is for what gives no word.
+const LOOK_AGAIN_MS: f64 = 50.0;
+const LOOK_FOR_SCRIPTS_MS: f64 = 4.0;
+/// How long the tree holds back at first for a request that may be a long poll.
+const HEAD_START_MS: u32 = 1000;
+/// Work that keeps breeding more without adding anything is ignored after this long.
+const CHURN_MS: f64 = 15_000.0;
+/// A page with this much text is the destination, so a timer that would leave it is stopped.
+const DESTINATION_CHARS: u32 = 1000;
+/// Frames and finished animations can each set off more of the same, without end.
+const MAX_FRAMES: u32 = 6;
+
+/// How sure to be. Each level also waits for what those before it do.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Depth {
+    /// The action's own requests, timers and tasks: enough to take the next step.
+    Prompt,
+    /// Also what takes a frame to show, intervals, scripts on their way, and visible signs of loading.
+    Thorough,
+    /// Also the requests that the page made by itself: needed before leaving, or ending.
+    Drained,
+}
+
+/// One wait.
+pub struct Wait {
+    pub depth: Depth,
+    /// How the action may have changed the page.
+    pub change: Change,
+    /// The totals before a press that is expected to bring content.
+    pub expects: Option<Totals>,
+}
+
+/// What a wait has been through.
+#[derive(Default)]
+struct Progress {
+    frames: u32,
+    framed_at: Option<u32>,
+    scripts_checked: bool,
+    waiting_for: String,
+}
+
+impl Run {
+    pub async fn settle(&mut self, wait: Wait) {
+        let started = glue::now();
+        match self.brief.tuning.settle {
+            Settle::Cause => self.await_work(&wait, started).await,
+            Settle::Quiet => self.await_silence(started).await,
+        }
+        until(|| !guard::is_leaving()).await;
+        tracker::status();
+        self.sights.survey(wait.change);
+        log!("settled in {} ms", (glue::now() - started) as u32);
+    }
+
+    async fn await_silence(&self, started: f64) {
+        while let Some(left) = self.quiet_left(started) {
+            doze(left).await;
+        }
+    }
+
+    /// How much longer the DOM has to stay as it is to have been silent for `quiet_ms`.
+    fn quiet_left(&self, since: f64) -> Option<f64> {
+        Some(glue::last_change().max(since) + f64::from(self.brief.tuning.quiet_ms) - glue::now()).filter(|left| *left > 0.0)
+    }
+
+    /// For a press that had no visible cause or effect: work that the tracker cannot see may yet change the page.
+    pub async fn await_any_change(&self) -> bool {
+        let (before, end) = (glue::changes(), glue::now() + f64::from(self.brief.tuning.quiet_ms));
+        log!("waiting for any sign of life");
+        while glue::changes() == before && glue::now() < end && !guard::is_leaving() {
+            doze(8.0).await;
+        }
+        glue::changes() != before || guard::is_leaving()
+    }
+
+    async fn await_work(&mut self, wait: &Wait, started: f64) {
+        let mut progress = Progress::default();
+        let (mut last_totals, mut last_gain) = (self.sights.totals, started);
+        loop {
+            hop().await;
+            until(|| !guard::is_leaving()).await;
+            let status = tracker::status();
+            // Work that has only just begun is waited for whatever the page looks like, so the look is put off.
+            if let Some(work) = status.work.iter().find(|work| is_fresh(work, wait.depth)).filter(|_| glue::now() - last_gain < CHURN_MS) {
+                progress.announce(work);
+                doze(LOOK_AGAIN_MS).await;
+                continue;
+            }
+            self.sights.survey(wait.change);
+            if self.sights.totals.gain_since(std::mem::replace(&mut last_totals, self.sights.totals)) > 0 {
+                last_gain = glue::now();
+            }
+            let mood = self.mood(wait);
+            let is_churning = glue::now() - last_gain > CHURN_MS && !mood.empty;
+            let is_awaited = |work: &&Work| work.age < self.patience(work, mood, wait.depth) && (!is_churning || work.age > GRACE_MS);
+            let (timers, others): (Vec<_>, Vec<_>) = status.work.iter().filter(is_awaited).partition(|work| work.kind == WorkKind::Timer);
+            // A loop is only waited for as a last resort, so it must not keep the timers from running.
+            let (loops, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|work| matches!(work.kind, WorkKind::Loop | WorkKind::Poll));
+            if let Some(work) = others.first() {
+                progress.announce(work);
+                progress.scripts_checked = false;
+                doze(LOOK_AGAIN_MS).await;
+                continue;
+            }
+
+            let is_thorough = wait.depth > Depth::Prompt || mood.loading || mood.fruitless;
+            if !progress.scripts_checked && (is_thorough || !timers.is_empty() && wait.change != Change::Scrolled) {
+                let scripts = host::ask(Question::Scripts).await.work;
+                let blamed = |script: Work| Work { acted: mood.fruitless && f64::from(script.age) < glue::now() - started, ..script };
+                match scripts.into_iter().map(blamed).find(|script| is_awaited(&script)) {
+                    Some(script) => {
+                        progress.announce(&script);
+                        doze(LOOK_FOR_SCRIPTS_MS).await;
+                    }
+                    None => progress.scripts_checked = true,
+                }
+                continue;
+            }
+            if let Some(timer) = timers.first() {
+                self.stop_following_timers();
+                if !tracker::hurry() {
+                    progress.announce(timer);
+                    doze(LOOK_AGAIN_MS).await;
+                }
+                progress.scripts_checked &= !is_thorough;
+                continue;
+            }
+            let period = if is_thorough { 2000 } else { 500 };
+            if (is_thorough || wait.change == Change::Scrolled) && tracker::nudge(period) {
+                continue;
+            }
+            if !is_thorough {
+                return;
+            }
+            if progress.needs_frame(status.observing || mood.fruitless || wait.change == Change::Scrolled) {
+                frame().await;
+                continue;
+            }
+            if let Some(work) = loops.first() {
+                progress.announce(work);
+                doze(LOOK_AGAIN_MS).await;
+                continue;
+            }
+            if !self.await_unaccounted(mood, wait, started).await {
+                return self.abandon(&status.work, wait.depth);
+            }
+            progress.scripts_checked = false;
+        }
+    }
+
+    fn mood(&mut self, wait: &Wait) -> Mood {
+        Mood {
+            empty: self.sights.is_empty() && !self.has_obstacle_waiting(),
+            loading: self.sights.loading_signs(&self.brief.rules).any(|sign| !self.stale_signs.contains(sign)),
+            fruitless: wait.expects.is_some_and(|before| self.sights.totals.gain_since(before) == 0),
+            quiet_ms: self.brief.tuning.quiet_ms,
+        }
+    }
+
+    fn patience(&self, work: &Work, mood: Mood, depth: Depth) -> u32 {
+        let is_known_idle = self.brief.plan.as_ref().is_some_and(|plan| plan.idle_requests.contains(&work.label));
+        let patience = work.patience(mood, is_known_idle);
+        // The tree goes on acting while a request of the page's own has its grace.
+        let is_the_pages_own = !work.acted && matches!(work.kind, WorkKind::Request | WorkKind::Chain | WorkKind::Reply);
+        match depth {
+            _ if !is_the_pages_own || mood.empty => patience,
+            Depth::Drained => patience,
+            Depth::Thorough if patience == UNBOUNDED => GRACE_MS,
+            Depth::Thorough => patience.min(HEAD_START_MS),
+            Depth::Prompt => 0,
+        }
+    }
+
+    /// Timers run early, so one that refreshes or redirects a finished page must not be taken for part of its loading.
+    fn stop_following_timers(&self) {
+        if guard::policy() == Policy::Loading && self.sights.totals.chars > DESTINATION_CHARS {
+            guard::set(Policy::Stay);
+        }
+    }
+
+    /// With no work pending, an empty or loading page gets `quiet_ms` to change. Says whether to look again.
+    async fn await_unaccounted(&mut self, mood: Mood, wait: &Wait, started: f64) -> bool {
+        let signs = || self.sights.loading_signs(&self.brief.rules).filter(|sign| !self.stale_signs.contains(sign));
+        // A sign further down may be waiting to be scrolled to.
+        let is_loading = mood.loading && wait.change != Change::Scrolled && signs().any(Live::is_on_screen);
+        let is_blind = self.has_unseen_work && (mood.fruitless || wait.depth == Depth::Drained);
+        let is_empty = mood.empty && !self.waited_while_empty;
+        if !(is_loading || is_blind || is_empty) {
+            return false;
+        }
+        let since = if mood.fruitless { started } else { self.acted_at };
+        let overdue = glue::now() - started > f64::from(GRACE_MS);
+        if let Some(left) = self.quiet_left(since).filter(|_| !overdue) {
+            doze(left.min(16.0)).await;
+            return true;
+        }
+        log!("nothing is pending and nothing changes, so the page is taken as it is");
+        let stale: Vec<_> = signs().filter(|sign| sign.is_on_screen()).cloned().collect();
+        self.stale_signs.extend(stale);
+        self.waited_while_empty |= mood.empty;
+        false
+    }
+
+    fn abandon(&self, work: &[Work], depth: Depth) {
+        let requests = work.iter().filter(|work| matches!(work.kind, WorkKind::Request | WorkKind::Chain));
+        for request in requests.filter(|_| depth == Depth::Drained) {
+            log!("no longer waiting for {}", request.label);
+            host::tell(ToHost::Abandoned(request.label.clone()));
+        }
+    }
+}
+
+fn is_fresh(work: &Work, depth: Depth) -> bool {
+    const FRESH_MS: u32 = 200;
+    work.age < FRESH_MS && (work.kind == WorkKind::Task || work.kind == WorkKind::Request && (work.acted || depth > Depth::Prompt))
+}
+
+impl Progress {
+    fn announce(&mut self, work: &Work) {
+        self.scripts_checked = false;
+        if host::is_logging() && self.waiting_for != work.label {
+            log!("waiting for {:?}: {}", work.kind, work.label);
+            self.waiting_for.clone_from(&work.label);
+        }
+    }
+
+    /// Ends the running transitions, whose events come with the next frame, as do the reports of observers.
+    fn needs_frame(&mut self, is_watched: bool) -> bool {
+        if self.frames >= MAX_FRAMES {
+            return false;
+        }
+        let changes = Some(glue::changes());
+        let needed = glue::finish_animations() || (is_watched && self.framed_at != changes);
+        self.frames += u32::from(needed);
+        self.framed_at = if needed { changes } else { self.framed_at };
+        needed
+    }
+}

@@ -1,0 +1,149 @@
+//! What the surveys have seen: how much content there is, and the boxes that the branches care about.
+
+use domloader_core::judge::{self, Element};
+use domloader_core::protocol::{Change, ToHost};
+use domloader_core::rules::Rules;
+use domloader_core::outcome::StopReason;
+use serde::Deserialize;
+
+use super::element::Live;
+use crate::runtime::glue;
+use crate::runtime::host::{self, Nodes, log};
+
+/// A page, or its `<main>`, with less text than this is still waiting for its content.
+const EMPTY_PAGE_CHARS: u32 = 100;
+const EMPTY_MAIN_CHARS: u32 = 40;
+
+/// Running totals of the page's content. Clocks, tickers and the labels of buttons are left out.
+#[derive(Clone, Copy, Default, Deserialize)]
+pub struct Totals {
+    /// Elements that the last survey had to read.
+    visited: u32,
+    /// Texts and pictures that had never been seen before.
+    pub novel: u32,
+    /// Texts and pictures that are there now.
+    pub pieces: u32,
+    pub chars: u32,
+    /// Differs when any text does.
+    pub print: i32,
+    overflowed: bool,
+}
+
+impl Totals {
+    /// How many texts and pictures have come since `before`, whether beside the old ones or in their place.
+    pub fn gain_since(self, before: Self) -> u32 {
+        (self.novel - before.novel).max(self.pieces.saturating_sub(before.pieces))
+    }
+}
+
+#[derive(Default)]
+pub struct Sights {
+    pub totals: Totals,
+    /// Counts the surveys that found a change.
+    pub generation: u32,
+    pub scrollers: Boxes,
+    pub overlays: Boxes,
+    pub frames: Boxes,
+    /// Lists that drop rows as they scroll.
+    pub recyclers: Boxes,
+    /// Elements that may say that something is loading.
+    signs: Boxes,
+}
+
+/// Elements of one sort that are in the document, each once.
+#[derive(Default)]
+pub struct Boxes(Vec<(i32, Live)>);
+
+impl Boxes {
+    fn update(&mut self, sort: &str) {
+        for found in Live::all(glue::take_finds(sort)) {
+            let identity = glue::identity_of(found.node());
+            match self.0.binary_search_by_key(&identity, |(identity, _)| *identity) {
+                Ok(known) => self.0[known].1 = found,
+                Err(place) => self.0.insert(place, (identity, found)),
+            }
+        }
+        self.0.retain(|(_, element)| element.is_connected());
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Live> {
+        self.0.iter().map(|(_, element)| element)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Sights {
+    /// Reads what changed since last time.
+    pub fn survey(&mut self, change: Change) {
+        let started = glue::now();
+        let totals: Totals = serde_wasm_bindgen::from_value(glue::survey(change == Change::Scrolled)).unwrap_or_default();
+        if totals.visited == 0 {
+            return;
+        }
+        if self.generation == 0 {
+            log!("survey: {} nodes in {} us", totals.visited, micros_since(started));
+        }
+        if totals.overflowed && !self.totals.overflowed {
+            host::fall_short(StopReason::MaxMemory, "the page has more than 2,000,000 elements".into());
+        }
+        self.totals = totals;
+        self.generation += 1;
+        self.scrollers.update("scrollers");
+        self.overlays.update("overlays");
+        self.frames.update("frames");
+        self.recyclers.update("recyclers");
+        self.signs.update("signs");
+    }
+
+    /// Sends the page as it is now to the host, which keeps whatever the page removes later.
+    pub fn keep(&mut self, change: Change) {
+        self.survey(change);
+        let nodes = Some(glue::take_view()).filter(|nodes| !nodes.is_null()).map(Nodes);
+        if nodes.is_some() || change == Change::Page {
+            let base = super::document().base_uri().ok().flatten().unwrap_or_else(super::url);
+            host::tell(ToHost::View { change, base, nodes });
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+            && (self.totals.chars < EMPTY_PAGE_CHARS || main_chars().is_some_and(|chars| chars < EMPTY_MAIN_CHARS))
+    }
+
+    pub fn loading_signs<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Live> {
+        self.signs.iter().filter(|sign| says_busy(sign, rules))
+    }
+}
+
+/// How much text the page's `<main>` holds, if it has one.
+pub fn main_chars() -> Option<u32> {
+    Live::query("main, [role=main]").iter().map(Live::chars).max()
+}
+
+pub fn micros_since(started: f64) -> u32 {
+    ((glue::now() - started) * 1000.0) as u32
+}
+
+fn says_busy(sign: &Live, rules: &Rules) -> bool {
+    if sign.attr("aria-busy") == Some("true") {
+        return sign.is_visible();
+    }
+    if !sign.is_drawn() {
+        return false;
+    }
+    if sign.tag() == "progress" || sign.attr("role") == Some("progressbar") {
+        return sign.attr("value").or(sign.attr("aria-valuenow")).is_none();
+    }
+    // Class names alone prove little: "loader" also names the wrapper that stays.
+    let text = sign.text(80);
+    let is_skeleton = sign.attr("class").is_some_and(|class| class.contains("keleton"));
+    let has_drawn_text = || sign.first_child().is_none() || sign.children().any(|child| child.is_drawn());
+    if text.is_empty() {
+        sign.tag() != "img" && (is_skeleton || glue::is_animated(sign.node()))
+    } else {
+        judge::says_loading(&text, rules) && (has_drawn_text() || glue::is_animated(sign.node()))
+    }
+}

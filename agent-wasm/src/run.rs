@@ -1,0 +1,172 @@
+//! One document's run, from its loading to its last view.
+
+use domloader_core::judge::Element;
+use domloader_core::outcome::{Kind, StopReason};
+use domloader_core::protocol::{Brief, Change, Ending, Mission, Start, ToHost};
+
+use crate::branches::{frame, obstacle, pagination, scroll, tab};
+use crate::page::controls::Controls;
+use crate::page::element::Live;
+use crate::page::guard::{self, Policy};
+use crate::page::settle::{Depth, Wait};
+use crate::page::sights::Sights;
+use crate::runtime::executor::{self, until};
+use crate::runtime::host::{self, log};
+use crate::runtime::{glue, tracker};
+use crate::{page, tree};
+
+/// A meta refresh within this many seconds is a redirect; a later one keeps a page up to date.
+const REDIRECT_SECONDS: u32 = 10;
+
+pub struct Run {
+    pub brief: Brief,
+    pub sights: Sights,
+    pub controls: Controls,
+    pub scope: Scope,
+    pub obstacles: obstacle::Memory,
+    pub pagers: pagination::Memory,
+    pub frames: frame::Memory,
+    /// How the action under way changes the page.
+    pub change: Change,
+    pub acted_at: f64,
+    /// Signs of loading that stayed with nothing pending.
+    pub stale_signs: Vec<Live>,
+    pub waited_while_empty: bool,
+    /// The page has work that the tracker cannot see, so only silence shows that it is done.
+    pub has_unseen_work: bool,
+    /// Names of controls that were waited for in vain.
+    pub silent_names: Vec<String>,
+    pub reacts_to_scroll: bool,
+    /// The survey at which taught controls were last looked up.
+    pub taught_at: u32,
+    is_next_page: bool,
+    may_hurry: bool,
+}
+
+/// What counts afresh for each page and each tab.
+#[derive(Default)]
+pub struct Scope {
+    pub cycles: u32,
+    pub second_looks: u32,
+    pub scrolling: scroll::Memory,
+    pub tabs: tab::Memory,
+    /// Hidden controls that a hover did not reveal.
+    pub hovered: Vec<Live>,
+}
+
+impl Run {
+    pub fn new(start: Start) -> Self {
+        host::begin(start.brief.logging);
+        guard::set(Policy::Loading);
+        Self {
+            has_unseen_work: start.brief.tracker_is_late,
+            brief: start.brief,
+            sights: Sights::default(),
+            controls: Controls::default(),
+            scope: Scope::default(),
+            obstacles: obstacle::Memory::after(start.answered),
+            pagers: pagination::Memory::after(start.turned),
+            frames: frame::Memory::default(),
+            change: if start.is_next_page { Change::Page } else { Change::InPlace },
+            acted_at: 0.0,
+            stale_signs: Vec::new(),
+            waited_while_empty: false,
+            silent_names: Vec::new(),
+            reacts_to_scroll: false,
+            taught_at: 0,
+            is_next_page: start.is_next_page,
+            may_hurry: start.may_hurry,
+        }
+    }
+
+    pub async fn gather(mut self) {
+        glue::set_running(true);
+        tracker::start(self.may_hurry);
+        executor::unless(host::is_stopped, self.reveal()).await;
+        self.sights.keep(self.change);
+        let ending = Ending { reacts_to_scroll: self.reacts_to_scroll, needs_consent: obstacle::needs_consent(&self) };
+        tracker::release();
+        glue::aim_at(None);
+        glue::set_running(false);
+        host::tell(ToHost::Done(ending));
+    }
+
+    async fn reveal(&mut self) {
+        until(glue::is_parsed).await;
+        self.acted_at = glue::now();
+        if !glue::has_scripting() {
+            return;
+        }
+        self.await_load().await;
+        if self.brief.mission == Mission::Answer {
+            obstacle::clear(self).await;
+        } else if !self.is_next_page || pagination::arrive(self).await {
+            self.replay().await;
+            tree::exhaust(self).await;
+            obstacle::report(self);
+        }
+    }
+
+    async fn await_load(&mut self) {
+        // Everything that happens from here on is noticed, though nothing needs reading until it is over.
+        glue::watch_document();
+        follow_meta_refresh();
+        self.settle(Wait { depth: Depth::Thorough, change: Change::InPlace, expects: None }).await;
+        self.sights.keep(std::mem::replace(&mut self.change, Change::InPlace));
+        self.look();
+        self.controls.mark_reviewed(self.sights.generation);
+        self.report_load_failures();
+    }
+
+    fn report_load_failures(&self) {
+        let url = page::url();
+        let as_if_asked = self.sights.is_empty().then_some(Kind::Accordion);
+        if let Some(failure) = tracker::status().failures.iter().find(|failure| failure.costs_content(as_if_asked, &url)) {
+            host::fall_short(StopReason::LoadFailed, failure.describe());
+        }
+    }
+
+    /// Catches up with the page, and judges its new controls.
+    pub fn look(&mut self) {
+        self.sights.survey(self.change);
+        self.controls.update(&self.brief.rules, !self.sights.recyclers.is_empty());
+        self.find_taught_controls();
+    }
+
+    /// The same, with a second opinion on the controls that were there before.
+    pub fn review(&mut self) {
+        self.look();
+        self.controls.review(&self.brief.rules, self.sights.generation);
+    }
+
+    /// Waits for everything that is still worth waiting for, and says whether content came of it.
+    pub async fn drain(&mut self) -> bool {
+        let before = self.sights.totals;
+        self.settle(Wait { depth: Depth::Drained, change: Change::InPlace, expects: None }).await;
+        self.sights.keep(Change::InPlace);
+        if guard::policy() == Policy::Loading {
+            self.report_load_failures();
+        }
+        self.sights.totals.pieces > before.pieces
+    }
+
+    /// Counts the act that was last begun as one that worked.
+    pub fn credit(&self) {
+        host::tell(ToHost::Worked);
+    }
+}
+
+/// Goes at once where the page would go by itself in a moment.
+fn follow_meta_refresh() {
+    let Some(meta) = Live::query("meta[http-equiv=refresh i]").into_iter().next() else { return };
+    let Some((delay, target)) = meta.attr("content").and_then(|content| content.split_once([';', ','])) else { return };
+    let target = target.trim();
+    let target = target.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url")).map_or(target, |(_, url)| url);
+    let target = target.trim().trim_matches(['\'', '"']);
+    let is_soon = delay.trim().split('.').next().and_then(|seconds| seconds.parse().ok()).is_some_and(|seconds: u32| seconds <= REDIRECT_SECONDS);
+    let elsewhere = glue::resolve(target).filter(|url| url.starts_with("http") && *url != page::url());
+    if let (true, Some(url), Some(location)) = (is_soon, elsewhere, page::document().location()) {
+        log!("following a meta refresh");
+        location.replace(&url).ok();
+    }
+}

@@ -1,0 +1,90 @@
+//! The functions of `js/glue`, which documents them.
+
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+
+#[wasm_bindgen(js_namespace = glue)]
+extern "C" {
+    pub fn send(message: JsValue);
+    #[wasm_bindgen(js_name = askTracker)]
+    pub fn ask_tracker(command: &str, argument: JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = setRunning)]
+    pub fn set_running(on: bool);
+    #[wasm_bindgen(js_name = isParsed)]
+    pub fn is_parsed() -> bool;
+    #[wasm_bindgen(js_name = hasScripting)]
+    pub fn has_scripting() -> bool;
+
+    pub fn now() -> f64;
+    pub fn hops() -> u32;
+    pub fn frames() -> u32;
+    #[wasm_bindgen(js_name = requestHop)]
+    pub fn request_hop();
+    #[wasm_bindgen(js_name = requestFrame)]
+    pub fn request_frame();
+    #[wasm_bindgen(js_name = wakeAfter)]
+    pub fn wake_after(ms: f64);
+
+    #[wasm_bindgen(js_name = watchDocument)]
+    pub fn watch_document();
+    pub fn changes() -> u32;
+    #[wasm_bindgen(js_name = lastChange)]
+    pub fn last_change() -> f64;
+    pub fn survey(scrolled: bool) -> JsValue;
+    #[wasm_bindgen(js_name = takeView)]
+    pub fn take_view() -> JsValue;
+    #[wasm_bindgen(js_name = takeFinds)]
+    pub fn take_finds(kind: &str) -> Vec<Element>;
+    pub fn mark(element: &Element, marks: u8, frame: u32);
+    #[wasm_bindgen(js_name = charsIn)]
+    pub fn chars_in(element: &Element) -> u32;
+    #[wasm_bindgen(js_name = identityOf)]
+    pub fn identity_of(element: &Element) -> i32;
+
+    #[wasm_bindgen(js_name = glanceAt)]
+    pub fn glance_at(element: &Element) -> String;
+    #[wasm_bindgen(js_name = textOf)]
+    pub fn text_of(element: &Element, limit: usize) -> String;
+    #[wasm_bindgen(js_name = parentOf)]
+    pub fn parent_of(element: &Element) -> Option<Element>;
+    #[wasm_bindgen(js_name = firstChildOf)]
+    pub fn first_child_of(element: &Element) -> Option<Element>;
+    pub fn resolve(href: &str) -> Option<String>;
+    #[wasm_bindgen(js_name = isShown)]
+    pub fn is_shown(element: &Element, opaque: bool) -> bool;
+    #[wasm_bindgen(js_name = isClickable)]
+    pub fn is_clickable(element: &Element) -> bool;
+    #[wasm_bindgen(js_name = isAnimated)]
+    pub fn is_animated(element: &Element) -> bool;
+    #[wasm_bindgen(js_name = hasScrollListener)]
+    pub fn has_scroll_listener(element: &Element) -> bool;
+    pub fn encloses(ancestor: &Element, element: &Element) -> bool;
+    pub fn precedes(first: &Element, second: &Element) -> bool;
+    #[wasm_bindgen(js_name = queryAll)]
+    pub fn query_all(selector: &str) -> Vec<Element>;
+
+    pub fn press(element: &Element);
+    #[wasm_bindgen(js_name = pointOn)]
+    pub fn point_on(element: &Element) -> Option<Vec<i32>>;
+    #[wasm_bindgen(js_name = aimAt)]
+    pub fn aim_at(element: Option<&Element>);
+    #[wasm_bindgen(js_name = pointAt)]
+    pub fn point_at(frame: &Element);
+    #[wasm_bindgen(js_name = scrollTo)]
+    pub fn scroll_to(scroller: &Element, left: f64, top: f64);
+    #[wasm_bindgen(js_name = turnWheel)]
+    pub fn turn_wheel(scroller: &Element);
+    #[wasm_bindgen(js_name = finishAnimations)]
+    pub fn finish_animations() -> bool;
+
+    #[wasm_bindgen(js_name = unseenTargets)]
+    pub fn unseen_targets() -> Vec<Element>;
+    #[wasm_bindgen(js_name = takeSeenTargets)]
+    pub fn take_seen_targets() -> Vec<Element>;
+    #[wasm_bindgen(js_name = markSeen)]
+    pub fn mark_seen(target: &Element);
+    #[wasm_bindgen(js_name = isUnseen)]
+    pub fn is_unseen(target: &Element) -> bool;
+    #[wasm_bindgen(js_name = isWatched)]
+    pub fn is_watched(target: &Element) -> bool;
+}
