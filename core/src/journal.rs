@@ -7,7 +7,7 @@ use url::Url;
 use crate::dom::Document;
 use crate::merge::{self, Gain, MEMORY_BUDGET, Merge};
 use crate::outcome::{Act, Kind, Shortfall, StopReason};
-use crate::protocol::{Answer, Brief, Change, Ending, Question, Start, ToAgent, ToHost};
+use crate::protocol::{Answer, Brief, Change, Ending, Mission, Question, Start, ToAgent, ToHost};
 use crate::recipe::{Plan, Target};
 use crate::view::{Mirror, Token};
 
@@ -205,9 +205,14 @@ impl Journal {
         }
     }
 
-    /// Takes in the run of a frame of this document, which the agent will mark with `number`.
-    pub fn add_frame(&mut self, number: u32, frame: Record) {
-        self.frames.extend(frame.document.map(|document| (number, document)));
+    /// Takes in the run of a frame of this document, and gives the answer for the agent that asked for it.
+    pub fn add_frame(&mut self, frame: Self) -> Answer {
+        let was_answered = frame.trying.is_some() || !frame.acts.is_empty();
+        if frame.brief.mission == Mission::Answer {
+            return Answer::of(was_answered);
+        }
+        let (frame, number) = (frame.finish(), self.frames.len() as u32 + 1);
+        let number = frame.document.map_or(0, |document| (self.frames.insert(number, document), number).1);
         frame.acts.into_iter().for_each(|act| self.add_act(act));
         frame.abandoned.into_iter().for_each(|request| push_new(&mut self.abandoned, request));
         frame.duds.into_iter().for_each(|dud| push_new(&mut self.duds, dud));
@@ -215,6 +220,7 @@ impl Journal {
         if let Some(Shortfall { reason, detail }) = frame.shortfall {
             self.fall_short(Shortfall::new(reason, format!("in a frame, {detail}")));
         }
+        Answer { frame: number, ..Answer::default() }
     }
 
     /// The first cause stands, unless the run was then ended from outside.
@@ -227,6 +233,11 @@ impl Journal {
     pub fn cut_short(&mut self, reason: StopReason, detail: impl Into<String>) -> Next {
         self.fall_short(Shortfall::new(reason, detail));
         Next::Finish
+    }
+
+    /// Whether so little is held that it could be an interstitial.
+    pub fn is_short(&self) -> bool {
+        self.turned == 0 && self.acts.iter().all(|act| act.rows == 0) && self.merge.retained_bytes() < 1 << 20
     }
 
     pub fn pages(&self) -> u32 {

@@ -28,6 +28,7 @@ let elements = 0;
 let visited = 0;
 let novel = 0;
 let afterScroll = false;
+let isFirst = true;
 
 /** @param {Element} element @param {Entry | null} parent @returns {Entry} */
 function entryOf(element, parent) {
@@ -187,9 +188,16 @@ export function survey(scrolled) {
   const known = entries.get(root);
   afterScroll = scrolled;
   visited = 0;
-  const above = { afresh: false, unread: false, inControl: false, ticking: false };
-  const { pieces, chars, print } = known && !known.changed ? known : visit(root, null, 0, above);
+  const above = { afresh: isFirst, unread: false, inControl: false, ticking: false };
+  const { pieces, chars, print } = known && !known.changed && !isFirst ? known : visit(root, null, 0, above);
+  isFirst = false;
   return { visited, novel, pieces, chars, print, overflowed: elements >= MAX_ELEMENTS };
+}
+
+/** A new run has a new host, which has seen nothing of this document. */
+export function startOver() {
+  isFirst = true;
+  nodes = [];
 }
 
 /** The nodes written since the last view was taken; null when there are none. */

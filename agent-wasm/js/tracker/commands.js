@@ -2,6 +2,7 @@
 import { bridge, cause, isEndless, listen, now, pending, setActing, signal, tally, wrap } from './causes.js';
 import { handOver, interest } from './interest.js';
 import { expectMore, setReadOnly } from './network.js';
+import './tasks.js';
 import { allowHurry, hasLoops, hurry, noteGrowth, nudge, renewNudges, reviewTimers, skip } from './timers.js';
 
 let inCharge = false;

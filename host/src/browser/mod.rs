@@ -1,20 +1,52 @@
 //! Chrome, and the agent in its pages.
+//!
+//! `chrome` starts the browser and `cdp` speaks to it. A visit takes a `tab`, whose events the `steward` attends to,
+//! while `run` passes messages between the agents and their journals.
+
+mod cdp;
+mod chrome;
+mod csp;
+mod errands;
+mod intercept;
+mod profile;
+mod run;
+mod scripts;
+mod steward;
+mod tab;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use base64::Engine;
+use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
+use chromiumoxide_cdp::cdp::browser_protocol::page::CaptureScreenshotParams;
 use domloader_core::dom::Document;
+use domloader_core::html;
+use domloader_core::journal::Record;
 use domloader_core::outcome::{Act, Shortfall};
+use domloader_core::protocol::Brief;
 use domloader_core::recipe::Plan;
 use domloader_core::rules::Rules;
 use domloader_core::tuning::Tuning;
-use tokio::time::Instant;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
+use self::chrome::Chrome;
+pub use self::chrome::{has_display, has_sandbox, locate};
+pub use self::scripts::AGENT_WASM;
+use self::tab::Tab;
 use crate::event::Steps;
 use crate::identity::Identity;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, lock};
+
+/// A long-lived Chrome grows, so after this many tabs the next goes to a new one.
+const TABS_PER_CHROME: u32 = 250;
+/// Closing a tab and opening the next keep both cores busy, so the result gets a head start.
+const RESULT_FIRST: Duration = Duration::from_millis(5);
+const SCREENSHOT_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -61,20 +93,140 @@ pub struct Gathered {
 }
 
 /// One Chrome, started on first use and shared by concurrent fetches.
-pub struct Browser {}
+pub struct Browser(Arc<Pool>);
+
+struct Pool {
+    mode: Mode,
+    launch: Launch,
+    /// With the number of tabs that it has opened.
+    chrome: tokio::sync::Mutex<Option<(Arc<Chrome>, u32)>>,
+    /// Opening a context is slow, so one is made ready beforehand.
+    spare: Mutex<Option<JoinHandle<Result<Tab, Error>>>>,
+}
 
 impl Browser {
-    pub fn new(_mode: Mode, _launch: Launch) -> Self {
-        Self {}
+    pub fn new(mode: Mode, launch: Launch) -> Self {
+        Self(Arc::new(Pool { mode, launch, chrome: tokio::sync::Mutex::default(), spare: Mutex::default() }))
     }
 
     /// Dropping the future cancels the visit.
-    pub async fn visit(&self, _visit: Visit) -> Result<Gathered, Error> {
-        Err(Error::new(ErrorKind::NoChrome, "no Chrome was found"))
+    pub async fn visit(&self, visit: Visit) -> Result<Gathered, Error> {
+        let (gathered, needs_consent) = self.attempt(&visit, false).await?;
+        if !needs_consent {
+            return Ok(gathered);
+        }
+        visit.steps.log("the page stayed empty without consent; trying again, and accepting");
+        let length = |gathered: &Gathered| gathered.document.as_ref().map_or(0, |document| document.root.text().len());
+        Ok(match self.attempt(&visit, true).await {
+            Ok((accepted, _)) if length(&accepted) > length(&gathered) => accepted,
+            _ => gathered,
+        })
+    }
+
+    async fn attempt(&self, visit: &Visit, must_consent: bool) -> Result<(Gathered, bool), Error> {
+        let late = |_| Error::new(ErrorKind::Timeout, "Chrome was not ready before the deadline; a longer --timeout may help");
+        let mut tab = timeout_at(visit.deadline, self.take_tab(&visit.identity)).await.map_err(late)??;
+        visit.steps.log("tab ready");
+        let brief = Brief {
+            tuning: visit.tuning,
+            rules: Rules::clone(&visit.rules),
+            plan: visit.plan.clone(),
+            logging: visit.steps.is_logging(),
+            must_consent,
+            ..Brief::default()
+        };
+        let (response, record) = run::drive(&mut tab, visit, brief).await?;
+        let screenshot = if visit.screenshot { screenshot(&tab).await } else { None };
+        self.retire(tab);
+        let needs_consent = record.ending.needs_consent;
+        Ok((Gathered::new(visit, response, record, screenshot), needs_consent))
+    }
+
+    async fn take_tab(&self, identity: &Identity) -> Result<Tab, Error> {
+        let spare = lock(&self.0.spare).take();
+        let spare = match spare {
+            Some(opening) => opening.await.ok().and_then(Result::ok).filter(|tab| tab.session.is_open()),
+            None => None,
+        };
+        let tab = match spare {
+            Some(tab) => tab,
+            None => self.0.clone().open_tab().await?,
+        };
+        tab.assume(identity).await?;
+        Ok(tab)
+    }
+
+    fn retire(&self, tab: Tab) {
+        // A person's own Chrome gets no idle window.
+        if self.0.launch.cdp.is_some() {
+            return;
+        }
+        let pool = self.0.clone();
+        lock(&self.0.spare).get_or_insert_with(|| {
+            tokio::spawn(async move {
+                tokio::time::sleep(RESULT_FIRST).await;
+                drop(tab);
+                pool.open_tab().await
+            })
+        });
     }
 
     /// Starts Chrome in the background.
-    pub fn warm(&self) {}
+    pub fn warm(&self) {
+        if self.0.launch.cdp.is_none() {
+            lock(&self.0.spare).get_or_insert_with(|| tokio::spawn(self.0.clone().open_tab()));
+        }
+    }
 
-    pub async fn close(&self) {}
+    /// Ends Chrome once the visits under way have.
+    pub async fn close(&self) {
+        let spare = lock(&self.0.spare).take();
+        if let Some(spare) = spare {
+            spare.abort();
+            spare.await.ok();
+        }
+        let chrome = self.0.chrome.lock().await.take();
+        // The reply shows that a person's Chrome has had the commands that close our tabs.
+        if let Some((chrome, _)) = chrome.filter(|(chrome, _)| chrome.is_the_users()) {
+            timeout(SCREENSHOT_TIME, chrome.session.call(GetVersionParams::default())).await.ok();
+        }
+    }
+}
+
+impl Pool {
+    async fn open_tab(self: Arc<Self>) -> Result<Tab, Error> {
+        let mut current = self.chrome.lock().await;
+        let (chrome, opened) = match current.take().filter(|(chrome, opened)| chrome.session.is_open() && *opened < TABS_PER_CHROME) {
+            Some(usable) => usable,
+            None => (Arc::new(Chrome::start(self.mode, &self.launch).await?), 0),
+        };
+        *current = Some((chrome.clone(), opened + 1));
+        drop(current);
+        Tab::open(chrome).await
+    }
+}
+
+impl Gathered {
+    fn new(visit: &Visit, response: intercept::Response, record: Record, screenshot: Option<Vec<u8>>) -> Self {
+        let final_url = Url::parse(&response.url).unwrap_or_else(|_| visit.url.clone());
+        Self {
+            replayed: visit.plan.as_ref().is_some_and(|plan| record.followed(plan)),
+            learned: record.learned(),
+            document: response.is_shown.then(|| record.document.unwrap_or_else(|| html::parse("", &final_url))),
+            final_url,
+            status: response.status,
+            content_type: response.content_type,
+            shortfall: record.shortfall,
+            acts: record.acts,
+            pages: record.pages,
+            abandoned: record.abandoned,
+            reacts_to_scroll: record.ending.reacts_to_scroll,
+            screenshot,
+        }
+    }
+}
+
+async fn screenshot(tab: &Tab) -> Option<Vec<u8>> {
+    let shot = timeout(SCREENSHOT_TIME, tab.session.ask::<serde_json::Value>(CaptureScreenshotParams::default())).await;
+    base64::engine::general_purpose::STANDARD.decode(shot.ok()?.ok()?["data"].as_str()?).ok()
 }

@@ -13,7 +13,7 @@ use web_sys::ScrollLogicalPosition;
 use self::pane::Pane;
 use super::{accordion, load_more, obstacle};
 use crate::page::element::Live;
-use crate::page::guard::Policy;
+use crate::page::guard::{self, Policy};
 use crate::page::press::Outcome;
 use crate::page::settle::Depth;
 use crate::run::Run;
@@ -129,6 +129,7 @@ async fn look_away(run: &Run, target: &Live) {
 
 /// Scrolls by `movement`, and waits for what that causes. Says whether content came.
 async fn step(run: &mut Run, depth: Depth, needs_frame: bool, movement: &dyn Fn()) -> bool {
+    let policy = guard::policy();
     let before = run.begin(Kind::InfiniteScroll, None, 1, Policy::Stay);
     if run.sights.recyclers.is_empty() {
         tracker::skip(THROTTLE_MS);
@@ -138,6 +139,8 @@ async fn step(run: &mut Run, depth: Depth, needs_frame: bool, movement: &dyn Fn(
         frame().await;
     }
     let outcome = run.conclude(Kind::InfiniteScroll, &before, Change::Scrolled, depth).await;
+    // A challenge that is merely scrolled must still be free to reload.
+    guard::set(policy);
     let gained = matches!(outcome, Outcome::Gained);
     let memory = &mut run.scope.scrolling;
     (memory.gained, memory.step_gained) = (memory.gained || gained, gained);

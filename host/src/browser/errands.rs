@@ -1,0 +1,90 @@
+//! What an agent asks for because a page cannot do it: a real pointer, the way into a frame, the scripts in flight.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use chromiumoxide_cdp::cdp::browser_protocol::{dom, input};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::EvaluateParams;
+use domloader_core::patience::{Work, WorkKind};
+use serde_json::Value;
+
+use super::cdp::{Session, command};
+use super::steward::Agent;
+use crate::Error;
+
+/// A script that has arrived still has to be compiled and run.
+const TIME_TO_RUN: Duration = Duration::from_millis(20);
+
+/// An `<iframe>` element.
+pub struct Owner {
+    session: Session,
+    node: i64,
+}
+
+/// The frame that `agent` points at: its id, and its element.
+pub async fn pointed_frame(agent: &Agent) -> Option<(String, Owner)> {
+    let pointed = command!(EvaluateParams, { "expression": "domloader.pointedAt()", "contextId": agent.context });
+    let element: Value = agent.session.ask(pointed).await.ok()?;
+    let described = command!(dom::DescribeNodeParams, { "objectId": element["result"]["objectId"] });
+    let node = &agent.session.ask::<Value>(described).await.ok()?["node"];
+    Some((node["frameId"].as_str()?.into(), Owner { session: agent.session.clone(), node: node["backendNodeId"].as_i64()? }))
+}
+
+/// Moves the pointer to a point of the innermost of the nested frames that `owners` hold, and clicks.
+pub async fn point(tab: &Session, owners: &[&Owner], (x, y): (i32, i32), click: bool) -> Result<(), Error> {
+    let (mut x, mut y) = (f64::from(x), f64::from(y));
+    for (index, owner) in owners.iter().enumerate() {
+        // A box is given relative to the top frame of its session, so one per session is enough.
+        if owners.get(index + 1).is_none_or(|inner| !inner.session.is_same(&owner.session)) {
+            let model: Value = owner.session.ask(command!(dom::GetBoxModelParams, { "backendNodeId": owner.node })).await?;
+            let corner = |axis: usize| model["model"]["content"][axis].as_f64().unwrap_or_default();
+            (x, y) = (x + corner(0), y + corner(1));
+        }
+    }
+    let event = |kind: &str, button: &str| command!(input::DispatchMouseEventParams, { "type": kind, "x": x, "y": y, "button": button, "clickCount": 1 });
+    if !click {
+        return tab.call(event("mouseMoved", "none")).await;
+    }
+    tab.post(event("mouseMoved", "none"));
+    tab.post(event("mousePressed", "left"));
+    tab.call(event("mouseReleased", "left")).await
+}
+
+/// Scripts that were asked for after parsing, or that do not block it.
+#[derive(Default)]
+pub struct Scripts(HashMap<String, Script>);
+
+struct Script {
+    frame: String,
+    url: String,
+    asked: Instant,
+    arrived: Option<Instant>,
+}
+
+impl Scripts {
+    pub fn asked(&mut self, request: String, frame: String, url: String) {
+        self.0.insert(request, Script { frame, url, asked: Instant::now(), arrived: None });
+    }
+
+    pub fn ended(&mut self, request: &str) {
+        if let Some(script) = self.0.get_mut(request) {
+            script.arrived = Some(Instant::now());
+        }
+    }
+
+    /// The frame is getting a new document.
+    pub fn forget(&mut self, frame: &str) {
+        self.0.retain(|_, script| script.frame != frame);
+    }
+
+    pub fn pending(&mut self, frame: &str) -> Vec<Work> {
+        self.0.retain(|_, script| script.arrived.is_none_or(|arrived| arrived.elapsed() < TIME_TO_RUN));
+        let as_work = |script: &Script| Work {
+            kind: WorkKind::Request,
+            label: format!("GET {}", script.url.split(['?', '#']).next().unwrap_or_default()),
+            age: script.arrived.unwrap_or(script.asked).elapsed().as_millis().try_into().unwrap_or(u32::MAX),
+            acted: false,
+        };
+        self.0.values().filter(|script| script.frame == frame).map(as_work).collect()
+    }
+}

@@ -1,0 +1,137 @@
+//! Attends to a tab's events. Whatever would block the page is dealt with here and now; the rest is passed on.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, RunIfWaitingForDebuggerParams};
+use domloader_core::protocol::ToAgent;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use super::cdp::{Event, Session, SessionId, command};
+use super::intercept::{Paused, Response};
+use super::scripts::WORLD;
+use super::tab;
+use crate::identity::Identity;
+
+/// The agent of one document.
+#[derive(Clone)]
+pub struct Agent {
+    pub session: Session,
+    pub context: i64,
+}
+
+impl Agent {
+    pub fn tell(&self, message: &ToAgent) {
+        self.session.post(command!(CallFunctionOnParams, {
+            "functionDeclaration": "(message) => domloader.receive(message)",
+            "executionContextId": self.context,
+            "arguments": [{ "value": message }],
+        }));
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.context == other.context && self.session.is_same(&other.session)
+    }
+}
+
+pub enum Happening {
+    Said { frame: String, agent: Agent, json: String },
+    Answered { frame: String, response: Response },
+    FrameGone(String),
+    ScriptAsked { frame: String, request: String, url: String },
+    RequestEnded(String),
+    Crashed,
+}
+
+struct Steward {
+    tab: Session,
+    identity: Arc<Identity>,
+    /// The frame of each of the agent's execution contexts.
+    frames: HashMap<(SessionId, i64), String>,
+}
+
+/// The happenings end when the tab or Chrome does.
+pub fn attend(tab: Session, mut events: mpsc::UnboundedReceiver<Event>, identity: Arc<Identity>) -> mpsc::UnboundedReceiver<Happening> {
+    let (sender, happenings) = mpsc::unbounded_channel();
+    let mut steward = Steward { tab, identity, frames: HashMap::new() };
+    tokio::spawn(async move {
+        while let Some(event) = tokio::select! { event = events.recv() => event, () = sender.closed() => None } {
+            if let Some(happening) = steward.handle(event) {
+                sender.send(happening).ok();
+            }
+        }
+    });
+    happenings
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct BindingCalled {
+    payload: String,
+    execution_context_id: i64,
+}
+
+impl Steward {
+    fn handle(&mut self, Event { session: id, method, params }: Event) -> Option<Happening> {
+        let session = self.tab.with_id(id.clone());
+        let fields = || serde_json::from_str::<Value>(params.get()).ok();
+        let text = |value: &Value| value.as_str().map(String::from);
+        match method.as_str() {
+            "Runtime.bindingCalled" => {
+                let BindingCalled { payload, execution_context_id: context } = serde_json::from_str(params.get()).ok()?;
+                let frame = self.frames.get(&(id, context))?.clone();
+                return Some(Happening::Said { frame, agent: Agent { session, context }, json: payload });
+            }
+            "Runtime.executionContextCreated" => {
+                let context = &fields()?["context"];
+                if context["name"] == WORLD {
+                    self.frames.insert((id, context["id"].as_i64()?), text(&context["auxData"]["frameId"])?);
+                }
+            }
+            "Fetch.requestPaused" => {
+                let paused: Paused = serde_json::from_str(params.get()).ok()?;
+                let frame = paused.frame_id.clone();
+                return Some(Happening::Answered { frame, response: paused.resolve(&session, &self.identity)? });
+            }
+            "Network.requestWillBeSent" => {
+                let sent = fields()?;
+                // One that blocks the parser has run by the time the document is parsed.
+                let blocks = sent["initiator"]["type"] == "parser" && sent["request"]["initialPriority"] != "Low";
+                if sent["type"] == "Script" && !blocks && sent["loaderId"] != "" {
+                    let (frame, request) = (text(&sent["frameId"])?, text(&sent["requestId"])?);
+                    return Some(Happening::ScriptAsked { frame, request, url: text(&sent["request"]["url"])? });
+                }
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => return Some(Happening::RequestEnded(text(&fields()?["requestId"])?)),
+            // To confirm is to agree to something unknown. An alert has only one answer, and leaving is what we want.
+            "Page.javascriptDialogOpening" => {
+                let accept = matches!(fields()?["type"].as_str()?, "alert" | "beforeunload");
+                session.post(HandleJavaScriptDialogParams::new(accept));
+            }
+            "Page.frameDetached" => {
+                let detached = fields()?;
+                return (detached["reason"] == "remove").then(|| text(&detached["frameId"]).map(Happening::FrameGone))?;
+            }
+            "Target.attachedToTarget" => {
+                let attached = fields()?;
+                let child = session.with_id(attached["sessionId"].as_str()?.into());
+                tokio::spawn(release(child, attached["targetInfo"]["type"] == "iframe", self.identity.clone()));
+            }
+            "Inspector.targetCrashed" => return Some(Happening::Crashed),
+            _ => {}
+        }
+        None
+    }
+}
+
+/// A new frame or worker is paused until we have set it up.
+async fn release(child: Session, is_frame: bool, identity: Arc<Identity>) {
+    if is_frame {
+        tab::instrument(&child);
+        tab::present_as(&child, &identity).await.ok();
+    }
+    child.post(RunIfWaitingForDebuggerParams::default());
+}
