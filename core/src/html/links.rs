@@ -32,7 +32,20 @@ fn resolve(link: &str, base: &Url) -> String {
     if link.is_empty() || link.starts_with('#') || link.starts_with("data:") {
         return link.to_owned();
     }
-    base.join(link).map_or_else(|_| link.to_owned(), String::from)
+    match base.join(link) {
+        Ok(url) if link.contains('@') && Url::parse(link).is_ok() => url.into(),
+        Ok(url) => anonymous(url).into(),
+        Err(_) => link.to_owned(),
+    }
+}
+
+/// A password in the URL that was fetched must not end up in a saved file.
+pub fn anonymous(mut url: Url) -> Url {
+    if url.password().is_some() || !url.username().is_empty() {
+        // These fail only for URLs that cannot have credentials.
+        let _ = (url.set_username(""), url.set_password(None));
+    }
+    url
 }
 
 /// A candidate's URL runs to the next space and may hold commas; its descriptor runs to the next comma.

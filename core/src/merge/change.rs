@@ -1,6 +1,6 @@
 //! Takes in a view of the same page: one that grew, unfolded, ticked or was scrolled.
 
-use super::gist::{SHORT, holds};
+use super::gist::{Gist, SHORT, holds};
 use super::item::{self, Item};
 use super::kept::{Children, Entry, Fate, Intake};
 use super::pairing::{Labels, Pairing};
@@ -17,12 +17,14 @@ pub struct Reading {
     pub in_field: bool,
     /// Inside a carousel, whose slides come round again.
     pub rotates: bool,
+    /// Inside something that keeps changing by itself.
+    pub ticks: bool,
 }
 
 pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut Intake) {
     let is_small = new.gist.size <= 5 * SHORT && !new.gist.holds(holds::RECYCLER);
     reading.scrolled &= !(new.row && is_small && entry.item.gist.opening == new.gist.opening);
-    reading.in_field |= new.row
+    reading.in_field |= new.row && is_small
         || matches!(new.tag(), "button" | "summary" | "time" | "svg")
         || matches!(new.role(), "button" | "tab" | "status" | "timer")
         || new.attr("aria-expanded").is_some() && new.gist.elements <= 4
@@ -31,7 +33,8 @@ pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut 
         intake.gain.text += if entry.item.gist.wording == new.gist.wording { 0 } else { growth(&entry.item, new) };
     }
     entry.update(new, &intake.base.clone(), |children, old, new| {
-        reading.rotates |= words::is_named_carousel(new);
+        reading.rotates |= new.tag != "body" && Gist::of(new).size < 100 * SHORT && words::is_named_carousel(new);
+        reading.ticks |= new.hints.ticking;
         merge_children(children, new, reading, intake);
         if old.hints.offsets.is_none() && new.hints.offsets.is_some() {
             window::measure_earlier(&mut children.entries);
@@ -60,6 +63,13 @@ fn merge_children(children: &mut Children, parent: &Element, mut reading: Readin
     if !moved && reading.scrolled && (recycles || !stands_still(&old, &new, &labels)) {
         moved = window::pair_overlap(&mut pairing, &labels);
     }
+    if !moved {
+        // Headings come first, even those whose icon flipped, since they tell one short answer from another.
+        pairing.anywhere(
+            |item| (item.row && item.gist.opening != 0).then_some(item.gist.opening),
+            |a, b| a.tag() == b.tag() && labels.agree(a, b),
+        );
+    }
     // In a window that moved, only a pinned row is found outside the overlap.
     let is_pinned = |a: &Item, b: &Item| a.identity().is_some() && a.identity() == b.identity() && !recycles;
     pairing.by_content(|a, b| !(moved && a.row && b.row) || is_pinned(a, b));
@@ -71,30 +81,19 @@ fn merge_children(children: &mut Children, parent: &Element, mut reading: Readin
 
     let rows = old.iter().filter(|item| item.row).count();
     let few_changed = 2 * pairing.pairs().filter(|&(at, _)| old[at].row).count() >= rows;
-    pairing.by_markup(|a, b| {
-        if a.is_resource() || b.is_resource() || window::is_parked(a.places) || window::is_parked(b.places) {
-            return false;
-        }
-        // Cells keep their column. A row or a wrapper that fills or empties is the same element.
-        let is_window = a.gist.holds(holds::RECYCLER) || b.gist.holds(holds::RECYCLER);
-        if a.is_cell() && !moved || is_window || a.gist.size == 0 && (b.gist.size == 0 || !moved) {
-            return true;
-        }
-        if b.gist.size == 0 {
-            return !a.row && !a.is_text_block()
-                || a.identity() == b.identity() && !moved && !a.row
-                || labels_kept(a, b);
-        }
-        let is_field = reading.in_field && !reading.scrolled && old.len() == new.len() && !a.is_list_item();
-        if !(a.row && b.row) || is_field {
-            return is_same_part(a, b, reading);
-        }
-        let is_tick = !reading.scrolled && a.gist.wording == b.gist.wording && !a.gist.holds(holds::MEDIA);
-        let is_same_node = few_changed && a.identity() == b.identity();
-        !moved && !ids_differ(a, b) && (labels.agree(a, b) || is_tick || is_same_node || b.covers(a) || a.covers(b))
-    });
+    let list = List { reading, labels: &labels, moved, few_changed, same_length: old.len() == new.len() };
+    pairing.by_markup(|a, b| list.are_one(a, b));
+    // An excerpt and its full text may be marked up differently.
+    let is_excerpt = |short: &Item, full: &Item| {
+        short.gist.size < full.gist.size
+            && short.gist.opening != 0
+            && !short.gist.holds(holds::MEDIA)
+            && full.covers(short)
+    };
+    let is_passage = |item: &Item| (!item.row && item.gist.substance > SHORT / 2).then_some(());
+    pairing.in_order(is_passage, |a, b| a.tag() != b.tag() && (is_excerpt(a, b) || is_excerpt(b, a)));
     for (was, now) in pairing.pairs() {
-        fates[now].get_or_insert_with(|| fate_of(&old[was], &new[now], children.live[was], intake));
+        fates[now].get_or_insert_with(|| fate_of(children, children.live[was], &new[now], intake));
     }
 
     let fates: Vec<Fate> = fates.into_iter().map(|fate| fate.unwrap_or(Fate::New)).collect();
@@ -103,6 +102,43 @@ fn merge_children(children: &mut Children, parent: &Element, mut reading: Readin
     children.apply(parent, &new, &fates, intake);
     for (at, _) in fates.iter().enumerate().filter(|(_, fate)| matches!(fate, Fate::Continues(_))) {
         update(&mut children.entries[children.live[at]], &new[at], reading, intake);
+    }
+}
+
+/// What is known about a set of siblings once those with equal content are paired.
+#[derive(Clone, Copy)]
+struct List<'a> {
+    reading: Reading,
+    labels: &'a Labels,
+    /// It is a window on a longer list, and its rows have been placed.
+    moved: bool,
+    few_changed: bool,
+    same_length: bool,
+}
+
+impl List<'_> {
+    /// Whether two siblings whose content differs are one thing that changed.
+    fn are_one(self, a: &Item, b: &Item) -> bool {
+        let Self { reading, labels, moved, few_changed, same_length } = self;
+        if a.is_resource() || b.is_resource() || window::is_parked(a.places) || window::is_parked(b.places) {
+            return false;
+        }
+        // Cells keep their column. A row or a wrapper that fills or empties is the same element.
+        let is_window = a.gist.holds(holds::RECYCLER) || b.gist.holds(holds::RECYCLER);
+        if a.is_cell() && !moved || a.tag() == "body" || is_window || a.gist.size == 0 && (b.gist.size == 0 || !moved) {
+            return true;
+        }
+        if b.gist.size == 0 {
+            return !a.row && !a.is_text_block() || a.identity() == b.identity() && !moved && !a.row || keeps_id(a, b);
+        }
+        let is_field = reading.in_field && !reading.scrolled && same_length && !a.is_list_item();
+        if !(a.row && b.row) || is_field {
+            return is_same_part(a, b, reading);
+        }
+        let is_live = few_changed || a.identity() == b.identity() || reading.ticks || b.gist.holds(holds::TICKER);
+        let is_tick = is_live && !reading.scrolled && a.gist.wording == b.gist.wording && !a.gist.holds(holds::MEDIA);
+        let is_same_node = few_changed && a.identity() == b.identity();
+        !moved && !ids_differ(a, b) && (labels.agree(a, b) || is_tick || is_same_node || b.covers(a) || a.covers(b))
     }
 }
 
@@ -132,7 +168,7 @@ fn ids_differ(a: &Item, b: &Item) -> bool {
 }
 
 /// An element that was emptied but still goes by its name, as the panel of a closed section does.
-fn labels_kept(a: &Item, b: &Item) -> bool {
+fn keeps_id(a: &Item, b: &Item) -> bool {
     a.attr("id").is_some() && a.attr("id") == b.attr("id")
 }
 
@@ -158,23 +194,30 @@ fn is_same_part(a: &Item, b: &Item, reading: Reading) -> bool {
     is_value || is_count || a.gist.opening == 0 || a.gist.opening == b.gist.opening || b.covers(a) || a.covers(b)
 }
 
-fn fate_of(old: &Item, new: &Item, entry: usize, intake: &mut Intake) -> Fate {
-    let is_text = old.is_text_block() && new.is_text_block() && new.gist.size > 0;
-    if old.is_pager() && new.is_pager() && !old.row {
-        return Fate::Replaces(entry);
+fn fate_of(children: &Children, at: usize, new: &Item, intake: &mut Intake) -> Fate {
+    let entry = &children.entries[at];
+    let old = &entry.item;
+    let is_recast = old.tag() != new.tag();
+    if entry.holds_retired() {
+        return if is_recast { Fate::New } else { Fate::Continues(at) };
     }
-    if is_text && old.gist.wording != new.gist.wording && old.gist.substance > 0 {
-        // The full text takes the place of its excerpt, however the two are marked up, and stays when it folds again.
-        if new.gist.substance > old.gist.substance && new.covers(old) && !old.gist.holds(holds::MEDIA) {
+    if old.gist.size == 0 && new.gist.size > 0 {
+        intake.count(new);
+        return Fate::Replaces(at);
+    }
+    if old.is_pager() && new.is_pager() && !old.row {
+        return Fate::Replaces(at);
+    }
+    let is_text = old.is_text_block() && new.is_text_block() && old.gist.wording != new.gist.wording;
+    if is_recast || is_text && old.gist.substance > 0 && new.gist.size > 0 {
+        // The full text takes the place of its excerpt, and stays when it folds again.
+        if new.gist.size > old.gist.size && !old.gist.holds(holds::MEDIA) && new.covers(old) {
             intake.gain.text += growth(old, new);
-            return Fate::Replaces(entry);
+            return Fate::Replaces(at);
         }
-        if new.element().is_none() && old.gist.size > SHORT && old.covers(new) {
+        if is_recast || new.element().is_none() && old.gist.size > SHORT && old.covers(new) {
             return Fate::Echoes;
         }
     }
-    if old.gist.size == 0 && new.row && old.gist.elements > 0 {
-        intake.gain.rows += 1;
-    }
-    Fate::Continues(entry)
+    Fate::Continues(at)
 }

@@ -51,7 +51,11 @@ impl Stitcher<'_> {
         let data = frame.part("head").into_iter().flat_map(|head| head.elements()).filter(|element| element.is_json());
         let body = frame.part("body").or(frame.part("frameset")).unwrap_or(&frame.root);
         let nodes: Vec<Node> = data.cloned().map(Node::Element).chain(body.children.iter().cloned()).collect();
-        let wrapper = Element::plain("div", &[(MARK, frame.base.as_str())], unstyled(&nodes, depth + 1));
+        let wrapper = Element::plain(
+            "div",
+            &[(MARK, links::anonymous(frame.base.clone()).as_str())],
+            unstyled(&nodes, depth + 1),
+        );
         let wrapper = links::absolute(&wrapper, &frame.base);
         let children = wrapper.children.iter().map(|child| {
             child

@@ -198,8 +198,9 @@ impl Gist {
             self.prose = 0;
         }
         let is_current = self.prose == 0 && element.attr("aria-current").is_some();
+        let is_named = self.controls > 1 && self.size <= 10 * SHORT && words::is_named_pager(element);
         let kinds = [
-            (pressed || turns_page || is_current, holds::PAGER),
+            (pressed || turns_page || is_current || is_named, holds::PAGER),
             (role == "tab", holds::TAB),
             (role == "tabpanel", holds::TAB_PANEL),
             (element.hints.offsets.is_some(), holds::RECYCLER),

@@ -41,7 +41,7 @@ pub fn items(parent: &Element) -> Vec<Item> {
         .collect();
     let rows = with_a_like_sibling(&items.iter().collect::<Vec<_>>());
     for (item, row) in items.iter_mut().zip(rows) {
-        item.row = row;
+        item.row = row || item.gist.size > 0 && window::is_measured(item.places);
     }
     items
 }
@@ -150,11 +150,21 @@ impl Item {
         // A list of linked numbers beside a Next button is not part of the pager.
         let is_list = |child: &Arc<Element>| {
             let gist = Gist::of(child);
-            !gist.holds(holds::PAGER) && gist.controls + gist.loose > 1 && !words::is_named_pager(child)
+            let is_rows = gist.controls + gist.loose > 1 || matches!(child.tag.as_str(), "ul" | "ol" | "dl" | "table");
+            !gist.holds(holds::PAGER) && is_rows
         };
-        let is_named = element.tag == "nav" && gist.holds(holds::PAGER) || words::is_named_pager(element);
-        let is_bare = gist.prose == 0 && gist.loose <= 2 && gist.holds(holds::PAGER);
-        (is_bare || is_named && gist.prose == 0 && gist.controls > 0) && (is_named || !element.elements().any(is_list))
+        if element.tag == "nav" && gist.holds(holds::PAGER) || words::is_named_pager(element) {
+            // The name may be on a wrapper around the list as well.
+            let is_content = |row: &Item| row.gist.prose > 0 && row.is_list_item() && !row.gist.holds(holds::PAGER);
+            let is_numbers = gist.prose == 0 || self.is_text_block() || gist.controls > 2;
+            let holds_table = element.find(&|inner| inner.tag == "tbody" && inner.elements().count() > 1).is_some();
+            return is_numbers
+                && gist.controls > 0
+                && gist.loose <= 4
+                && !holds_table
+                && !main_list(element).iter().any(is_content);
+        }
+        gist.prose == 0 && gist.loose <= 2 && gist.holds(holds::PAGER) && !element.elements().any(is_list)
     }
 
     /// A site's header, footer, menu or sidebar, unless it has a paged list of its own.

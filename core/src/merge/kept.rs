@@ -87,17 +87,19 @@ impl Entry {
         (self.item, self.base) = (new.clone(), base.clone());
     }
 
+    /// Whether anything that the page removed is held inside it.
+    pub fn holds_retired(&self) -> bool {
+        self.children.as_deref().is_some_and(|children| {
+            children.entries.len() > children.live.len() || children.entries.iter().any(Self::holds_retired)
+        })
+    }
+
     fn is_worth_keeping(&self, turns_page: bool) -> bool {
-        let holds_retired = |children: &Children| {
-            children.entries.iter().any(|entry| !entry.live || entry.is_worth_keeping(turns_page))
-        };
         let item = &self.item;
+        let is_content = item.row || !item.gist.is_disposable() || item.is_cell() || self.holds_retired();
         !self.echo
             && !item.element().is_some_and(|element| element.hints.overlay)
-            && (item.row
-                || !item.gist.is_disposable()
-                || turns_page && item.is_resource()
-                || self.children.as_deref().is_some_and(holds_retired))
+            && (is_content || turns_page && item.is_resource())
     }
 }
 

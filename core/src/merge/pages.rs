@@ -111,6 +111,9 @@ pub fn update(entry: &mut Entry, new: &Item, turn: Turn, repeats: bool, intake: 
         let has_rows = turn.steps.iter().any(|step| matches!(step, Step::Row));
         let fate = |step: &Step| match *step {
             Step::Stays(was) | Step::Inside(was, _) => Some(Fate::Continues(children.live[was])),
+            Step::Replaces(was) if children.entries[children.live[was]].holds_retired() => {
+                Some(Fate::Continues(children.live[was]))
+            }
             Step::Replaces(was) => Some(Fate::Replaces(children.live[was])),
             Step::Row => Some(if repeats { Fate::Echoes } else { Fate::New }),
             Step::New => None,
@@ -125,7 +128,7 @@ pub fn update(entry: &mut Entry, new: &Item, turn: Turn, repeats: bool, intake: 
             fates.iter().filter_map(|fate| if let Fate::Continues(at) = fate { Some(*at) } else { None }).collect();
         for (&at, is_pager) in children.live.iter().zip(turn.pagers).filter(|(at, _)| !stays.contains(at)) {
             let entry = &mut children.entries[at];
-            (entry.sealed, entry.echo) = (true, entry.echo || is_pager);
+            (entry.sealed, entry.echo) = (true, entry.echo || is_pager && !entry.holds_retired());
             // The rules and blank rows between the rows are part of the list.
             entry.item.row |= has_rows && matches!(entry.item.tag(), "hr" | "br" | "dd");
         }

@@ -36,8 +36,8 @@ fn print_children(children: &Children, base: &Url) -> Vec<Node> {
     let mut nodes = Vec::with_capacity(children.entries.len());
     for entry in children.entries.iter().filter(|entry| !entry.echo) {
         let item = &entry.item;
-        let is_spacer = item.gist.size == 0 && entry.children.is_none() && item.attr("style").is_some();
-        if children.recycles && is_spacer {
+        let is_filler = item.gist.size == 0 && !item.is_cell() && !item.is_resource() && !entry.holds_retired();
+        if children.recycles && is_filler {
             continue;
         }
         nodes.extend_from_slice(&entry.lead);

@@ -1,5 +1,7 @@
 //! Recognises what the page removed and now shows again, so that it is held once.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 
 use super::gist::{SHORT, holds};
@@ -48,6 +50,21 @@ impl Search<'_> {
         held.zip(items).take_while(|&(at, item)| self.shows(at, item)).map(|(at, _)| at).collect()
     }
 
+    /// The whole run among the held entries or, if the list was emptied meanwhile, as much as they end with.
+    fn anywhere(&self, run: &[&Item], range: Range<usize>) -> Vec<usize> {
+        let Children { entries, live, .. } = self.children;
+        let known = run.iter().take_while(|item| self.children.times_held(item) > 0).count();
+        let was_emptied = live.iter().all(|&at| !entries[at].item.row);
+        if known < 2 || known < run.len() && !was_emptied {
+            return Vec::new();
+        }
+        let last = range.clone().rfind(|&at| !entries[at].sealed && entries[at].item.row);
+        let mut runs = range.clone().map(|at| self.follow(at..range.end, run.iter().copied()));
+        let found = runs
+            .find(|found| found.len() == run.len() || was_emptied && found.len() > 1 && found.last() == last.as_ref());
+        found.unwrap_or_default()
+    }
+
     fn run(&mut self, run: &[&Item], before: Anchor, after: Anchor, rotates: bool) -> Vec<Option<usize>> {
         let entries = &self.children.entries;
         let start = before.map_or(0, |(at, _)| at + 1);
@@ -57,11 +74,7 @@ impl Search<'_> {
         let onward = match (before, after) {
             (Some((_, true)), _) => self.follow(start..end, run.iter().copied()),
             (_, Some((_, true))) => Vec::new(),
-            _ if run.len() > 1 && run.iter().all(|item| self.children.times_held(item) > 0) => {
-                let mut runs = (start..end).map(|at| self.follow(at..end, run.iter().copied()));
-                runs.find(|entries| entries.len() == run.len()).unwrap_or_default()
-            }
-            _ => Vec::new(),
+            _ => self.anywhere(run, start..end),
         };
         self.claim(found.iter_mut(), &onward);
         if let Some((_, true)) = after {

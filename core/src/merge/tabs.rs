@@ -96,6 +96,9 @@ fn is_hidden(item: &Item) -> bool {
 }
 
 fn part(a: &Item, b: &Item) -> Part {
+    if b.tag() == "body" {
+        return Part::Around;
+    }
     let is_clock = b.gist.holds(holds::TICKER) && b.gist.size <= SHORT && b.gist.loose <= 1 && !b.row && !is_panel(b);
     if a.gist.content == b.gist.content || a.gist.size == 0 || is_clock || a.is_pager() && b.is_pager() {
         return Part::Steady;

@@ -6,7 +6,7 @@ use super::gist::{Gist, SHORT, holds};
 use super::item::{self, Item};
 use super::statement::Statement;
 use super::words;
-use crate::dom::Element;
+use crate::dom::{Element, Node};
 use crate::outcome::{Shortfall, StopReason};
 
 /// How many levels above a statement its list is looked for.
@@ -69,7 +69,7 @@ fn claims(root: &Element) -> Vec<(Statement, Item)> {
 /// Its text, with a space wherever an element starts or ends.
 fn spaced(element: &Element) -> String {
     let pieces = element.children.iter().map(|child| match child {
-        crate::dom::Node::Text(text) => text.to_string(),
+        Node::Text(text) => text.to_string(),
         other => other.element().filter(|e| !e.is_unrendered()).map(|e| format!(" {} ", spaced(e))).unwrap_or_default(),
     });
     pieces.collect()

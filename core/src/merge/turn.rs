@@ -6,7 +6,8 @@ use foldhash::HashSet;
 
 use super::gist::{SHORT, hash, holds};
 use super::item::{self, Item};
-use super::pairing::Pairing;
+use super::pairing::{Labels, Pairing};
+use super::statement::Statement;
 use super::words;
 use crate::dom::Element;
 
@@ -107,7 +108,13 @@ impl Side {
 
 impl Survey {
     pub fn compare(&mut self, old: &Element, new: &Element) -> Turn {
-        let (old, new) = (Side::of(old), Side::of(new));
+        let (old, mut new) = (Side::of(old), Side::of(new));
+        // The last page may have a single row.
+        if let Some(model) = old.items.iter().find(|item| item.row) {
+            new.items
+                .iter_mut()
+                .for_each(|item| item.row |= item.gist.substance == 0 && item.can_be_row() && item.is_like(model));
+        }
         let mut pairing = Pairing::new(&old.items, &new.items);
         let mut rows = 0..0;
         if let Some((model, olds, news)) = find_list(&old, &new) {
@@ -156,10 +163,14 @@ impl Survey {
             self.shared += b.gist.size;
             return Step::Stays(was);
         }
-        let is_line = b.is_text_block() && b.gist.elements <= 6 || b.gist.loose <= 1 && b.gist.controls == 0;
-        if is_line && differ_in_digits(a, b) {
+        if is_line(a) && is_line(b) && differ_in_digits(a, b) {
             let may_be_content = self.single_rows || beside_rows || b.tag().starts_with('h');
-            if !may_be_content || is_counter(a, b) || b.gist.holds(holds::TICKER) && !self.single_rows {
+            let is_terse = !self.single_rows
+                || b.text().split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() <= 2;
+            if !may_be_content
+                || is_counter(a, b) && (is_terse || Statement::read(&b.text()).is_some())
+                || b.gist.holds(holds::TICKER) && !self.single_rows
+            {
                 return Step::Stays(was);
             }
         }
@@ -173,6 +184,13 @@ impl Survey {
         }
         Step::Inside(was, self.compare(old, new))
     }
+}
+
+/// A line of text, perhaps in wrappers, that is not a list of one row.
+fn is_line(item: &Item) -> bool {
+    let is_row = |element: &Element| matches!(element.tag.as_str(), "li" | "tr" | "dt" | "dd" | "article");
+    let is_short = item.is_text_block() && item.gist.elements <= 6 || item.gist.loose <= 1 && item.gist.controls == 0;
+    is_short && item.gist.elements <= 6 && item.element().is_none_or(|element| element.find(&is_row).is_none())
 }
 
 fn differ_in_digits(a: &Item, b: &Item) -> bool {
@@ -205,17 +223,7 @@ fn find_list<'a>(old: &'a Side, new: &'a Side) -> Option<(&'a Item, Range<usize>
     };
     let like =
         |items: &[&'a Item], model: &Item| items.iter().copied().filter(|item| item.is_like(model)).collect::<Vec<_>>();
-    let is_turned = |model: &&Item| {
-        let (olds, news) = (like(&olds, model), like(&news, model));
-        let mut changed = olds.iter().zip(&news).filter(|(a, b)| a.gist.content != b.gist.content);
-        let is_same_kind = |a: &Item| (a.gist.classes == 0) == (model.gist.classes == 0) || model.tag() != "li";
-        match (changed.next(), changed.next()) {
-            _ if !olds.iter().any(|a| is_same_kind(a)) || news.is_empty() => false,
-            (None, _) => olds.len() != news.len(),
-            (Some((_, only)), None) if olds.len() == news.len() => !is_section(only),
-            _ => true,
-        }
-    };
+    let is_turned = |model: &&Item| were_turned(&like(&olds, model), &like(&news, model));
     let mut models: Vec<&Item> = has_twin(&olds).into_iter().chain(has_twin(&news)).filter(is_turned).collect();
     // Pinned rows aside, a page may have a single row.
     if models.is_empty() && olds.len() == 1 {
@@ -225,35 +233,56 @@ fn find_list<'a>(old: &'a Side, new: &'a Side) -> Option<(&'a Item, Range<usize>
     Some((models.first()?, old.span(is_row, &fixed_old)?, new.span(is_row, &fixed_new)?))
 }
 
+/// Whether like siblings are the pager's list, rather than a menu or the blocks of a layout.
+fn were_turned(olds: &[&Item], news: &[&Item]) -> bool {
+    if olds.is_empty() || news.is_empty() || olds.len() != news.len() {
+        return !olds.is_empty() && !news.is_empty();
+    }
+    let by_words = olds.iter().any(|row| row.gist.words != olds[0].gist.words);
+    let differs =
+        |a: &Item, b: &Item| if by_words { a.gist.words != b.gist.words } else { a.gist.content != b.gist.content };
+    let changed: Vec<_> = olds.iter().zip(news).filter(|(a, b)| differs(a, b)).collect();
+    let counts_pages = |a: &Item, b: &Item| {
+        let is_alone = changed.len() <= 3 && news.iter().filter(|row| row.gist.wording == b.gist.wording).count() == 1;
+        is_alone && differ_in_digits(a, b) && words::mentions_page(&b.text()) && changed.len() < news.len()
+    };
+    let changed: Vec<_> = changed.iter().filter(|(a, b)| !counts_pages(a, b)).collect();
+    let sizes = [olds, news].map(|rows| item::size(rows.iter().copied()));
+    let is_bulk =
+        |a: &Item, b: &Item| changed.len() == 1 || 5 * a.gist.size > 4 * sizes[0] && 5 * b.gist.size > 4 * sizes[1];
+    !changed.is_empty() && !changed.iter().any(|(a, b)| is_bulk(a, b) && is_section(b))
+}
+
 /// One of several like blocks that holds the list, rather than being a row.
 fn is_section(item: &Item) -> bool {
     let holds_list = |element: &Element| item::main_list(element).iter().filter(|row| !row.is_inline()).count() > 2;
-    item.gist.holds(holds::PAGER) || item.tag() != "li" && item.element().is_some_and(|element| holds_list(element))
+    item.tag() != "li" && (item.gist.holds(holds::PAGER) || item.element().is_some_and(|element| holds_list(element)))
 }
 
 /// The items at either end that both pages carry although they look like rows: pinned rows, header rows, counters.
 fn fixed(old: &Side, new: &Side) -> (Vec<bool>, Vec<bool>) {
     let (mut olds, mut news) = (vec![false; old.items.len()], vec![false; new.items.len()]);
     let before: HashSet<u64> = old.content().map(|(_, item)| item.gist.content).collect();
-    let fresh: Vec<&Item> =
-        new.content().map(|(_, item)| item).filter(|item| !before.contains(&item.gist.content)).collect();
+    let fresh: Vec<&Item> = new
+        .content()
+        .map(|(_, item)| item)
+        .filter(|item| item.can_be_row() && !before.contains(&item.gist.content))
+        .collect();
     let fresh_classes: HashSet<_> = fresh.iter().map(|item| (item.tag(), item.attr("class"))).collect();
-    let is_once =
-        |side: &Side, test: &dyn Fn(&Item) -> bool| side.items.iter().filter(|item| test(item)).nth(1).is_none();
+    let labels = Labels::new(&old.items, &new.items);
     let is_fixed = |a: &Item, b: &Item| {
         if a.gist.content != b.gist.content {
-            let is_alone = |side| is_once(side, &|item| item.gist.wording == b.gist.wording);
             let is_line = !b.is_list_item() && b.is_text_block() && b.gist.wording != 0 && fresh.len() > 1;
-            return is_line && differ_in_digits(a, b) && is_alone(old) && is_alone(new) && is_counter(a, b);
+            return is_line && differ_in_digits(a, b) && labels.agree(a, b) && is_counter(a, b);
         }
         let is_header = b.tag() == "tr" && b.element().is_some_and(|row| row.elements().all(|cell| cell.tag == "th"));
         let stands_out = b.attr("class").is_some() && !fresh_classes.contains(&(b.tag(), b.attr("class")));
         let is_telling = b.gist.holds(holds::LINK) || b.tag() == "p" && b.gist.classes == 0;
         is_header
             || (stands_out || is_telling)
-                && !fresh.is_empty()
+                && fresh.iter().any(|item| item.is_like(b))
                 && !matches!(b.tag(), "dt" | "dd")
-                && is_once(new, &|item| item.gist.content == b.gist.content)
+                && labels.agree(a, b)
     };
     let passes = |((_, a), (_, b)): &((usize, &Item), (usize, &Item))| {
         is_fixed(a, b) || !a.row && !b.row && a.gist.content == b.gist.content && !b.is_list_item()
@@ -262,8 +291,8 @@ fn fixed(old: &Side, new: &Side) -> (Vec<bool>, Vec<bool>) {
     let trailing = old.content().rev().zip(new.content().rev()).take_while(passes);
     // A pager that appends repeats every row, and that is not pinning.
     let pairs: Vec<_> = leading.chain(trailing).collect();
-    let is_appended =
-        old.content().filter(|(_, item)| item.row).all(|(at, _)| pairs.iter().any(|((was, _), _)| *was == at));
+    let passed: HashSet<usize> = pairs.iter().map(|&((was, _), _)| was).collect();
+    let is_appended = old.content().filter(|(_, item)| item.row).all(|(at, _)| passed.contains(&at));
     for ((was, _), (now, _)) in pairs.into_iter().filter(|((_, a), _)| !(is_appended && a.row)) {
         (olds[was], news[now]) = (true, true);
     }

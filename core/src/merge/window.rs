@@ -52,6 +52,15 @@ fn styled_offset(style: &str) -> Option<i32> {
     shift.or_else(|| pixels(value("top")?))
 }
 
+pub fn is_measured(places: Places) -> bool {
+    places[MEASURED].is_some()
+}
+
+/// A placeholder has no place yet, but an empty cell holds its column.
+fn rank(item: &Item, scale: usize) -> Option<i64> {
+    item.places[scale].filter(|_| item.gist.size > 0 || item.is_cell()).map(i64::from)
+}
+
 /// A pooled row that waits far off screen, still showing what it last held.
 pub fn is_parked(places: Places) -> bool {
     places[STYLED].is_some_and(|offset| (-10_000..=-9_999).contains(&offset))
@@ -59,12 +68,13 @@ pub fn is_parked(places: Places) -> bool {
 
 /// The items that have content and a place on a scale, in that scale's order. Cards on one line share a measured place.
 fn ranked(items: &[Item], scale: usize) -> Option<Vec<(i64, usize)>> {
-    let placed = items.iter().enumerate().filter(|(_, item)| item.gist.size > 0);
-    let mut ranks: Vec<_> = placed.filter_map(|(at, item)| Some((i64::from(item.places[scale]?), at))).collect();
+    let mut ranks: Vec<_> = items.iter().zip(0..).filter_map(|(item, at)| Some((rank(item, scale)?, at))).collect();
     ranks.sort_unstable();
     let is_distinct = scale == MEASURED || ranks.windows(2).all(|pair| pair[0].0 < pair[1].0);
     let covers_rows = 2 * ranks.len() > items.iter().filter(|item| item.row).count();
-    (is_distinct && covers_rows).then_some(ranks)
+    // A wrapper or a panel may be positioned or numbered too.
+    let are_rows = scale == DECLARED || 2 * ranks.iter().filter(|&&(_, at)| items[at].row).count() > ranks.len();
+    (is_distinct && covers_rows && are_rows).then_some(ranks)
 }
 
 /// The order in which a reader sees the items, which for pooled rows is not the order of the markup.
@@ -94,7 +104,15 @@ fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Op
     let (mut agreed, mut clashed, mut next) = (0, 0, 0);
     let mut fates = Vec::new();
     for &(rank, at) in &ranks {
-        next += held[next..].iter().take_while(|&&(other, _)| other < rank - slack).count();
+        let passed = held[next..].iter().take_while(|&&(other, _)| other < rank - slack).count();
+        // A row that was just on show is missing from the middle, so the rows have shifted.
+        if scale >= STYLED
+            && !fates.is_empty()
+            && held[next..][..passed].iter().any(|&(_, at)| children.entries[at].live)
+        {
+            return None;
+        }
+        next += passed;
         if let Some(&(_, entry)) = held.get(next).filter(|&&(other, _)| other <= rank + slack) {
             let (was, now) = (&children.entries[entry].item, &new[at]);
             let is_same = was.gist.words == now.gist.words || labels.agree(was, now) || now.covers(was);
@@ -126,7 +144,7 @@ fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Op
 /// much as the list moved.
 fn held_around(children: &Children, scale: usize, low: i64, high: i64) -> Option<Vec<(i64, usize)>> {
     let entries = &children.entries;
-    let rank = |entry: &Entry| entry.item.places[scale].filter(|_| entry.item.gist.size > 0).map(i64::from);
+    let rank = |entry: &Entry| rank(&entry.item, scale);
     let seen = children.live.iter().copied().filter(|&at| rank(&entries[at]).is_some()).min();
     let mut start = seen.or_else(|| entries.iter().rposition(|entry| !entry.sealed && rank(entry).is_some()))?;
     for at in (0..start).rev().take_while(|&at| !entries[at].sealed) {
@@ -187,7 +205,15 @@ pub fn pair_overlap(pairing: &mut Pairing, labels: &Labels) -> bool {
         let origin = olds.first().and_then(|&at| old[at].places[MEASURED]).map_or(0, i64::from);
         olds.len().checked_sub(usize::try_from((start - origin) / pitch).ok()?).filter(|&length| length <= most)
     });
-    let expected = expected.filter(|&length| length > 0 || !are_distinct(old) || !are_distinct(new));
+    // A header above the list makes it seem to have moved further, and then distinct rows are the better guide.
+    let least = if pitch_and_start(news.iter().map(|&at| &new[at])).is_some_and(|(pitch, start)| start % pitch == 0) {
+        2
+    } else {
+        1
+    };
+    let overlaps =
+        || are_distinct(old) && are_distinct(new) && (least..=most).map(forward).any(|(a, b)| run_agrees(a, b));
+    let expected = expected.filter(|&length| length > 0 || !overlaps());
     let longest_first = (1..=most).rev().flat_map(|length| [forward(length), backward(length)]);
     let shared = expected.map(forward).into_iter().chain(longest_first).find(|(a, b)| run_agrees(a, b));
     let (a, b) = shared.unwrap_or_default();

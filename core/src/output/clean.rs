@@ -71,7 +71,9 @@ impl Cleaner<'_> {
 }
 
 fn is_tracking(name: &str) -> bool {
-    DROPPED_ATTRIBUTES.contains(&name) || name == "data-track" || TRACKING_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    DROPPED_ATTRIBUTES.contains(&name)
+        || name == "data-track"
+        || TRACKING_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 fn is_noise(element: &Element) -> bool {

@@ -18,7 +18,9 @@ pub fn inert(root: &Arc<Element>, base: &Url) -> Arc<Element> {
 /// `None` if it is inert already, as most of a page is.
 fn rewrite(element: &Element, base: &Url, in_noscript: bool) -> Option<Arc<Element>> {
     // To a browser with scripts this is text, but to a scraper or a browser without them it is markup.
-    if element.tag == "noscript" && element.children.iter().any(|child| matches!(child, Node::Text(text) if text.contains('<'))) {
+    if element.tag == "noscript"
+        && element.children.iter().any(|child| matches!(child, Node::Text(text) if text.contains('<')))
+    {
         let nodes = if in_noscript { Vec::new() } else { fallback(element, base) };
         let parsed = element.rebuilt(defused(element).unwrap_or_else(|| element.attrs.clone()), nodes);
         return Some(rewrite_parts(&parsed, base, true).unwrap_or(parsed));
@@ -40,7 +42,10 @@ fn rewrite_parts(element: &Element, base: &Url, in_noscript: bool) -> Option<Arc
     }
     let attrs = defused(element);
     (attrs.is_some() || children.is_some()).then(|| {
-        element.rebuilt(attrs.unwrap_or_else(|| element.attrs.clone()), children.unwrap_or_else(|| element.children.clone()))
+        element.rebuilt(
+            attrs.unwrap_or_else(|| element.attrs.clone()),
+            children.unwrap_or_else(|| element.children.clone()),
+        )
     })
 }
 
@@ -56,7 +61,9 @@ fn defused(element: &Element) -> Option<Vec<(String, String)>> {
         "iframe" if element.attr("sandbox") != Some("") => Some(("sandbox", "")),
         _ => None,
     };
-    let is_live = |name: &str, value: &str| acts(element, name, value) || added.is_some_and(|(own, _)| own.eq_ignore_ascii_case(name));
+    let is_live = |name: &str, value: &str| {
+        acts(element, name, value) || added.is_some_and(|(own, _)| own.eq_ignore_ascii_case(name))
+    };
     if added.is_none() && !element.attrs.iter().any(|(name, value)| is_live(name, value)) {
         return None;
     }
@@ -69,7 +76,8 @@ fn defused(element: &Element) -> Option<Vec<(String, String)>> {
 /// Any other type marks a block of data, which a browser leaves alone.
 fn is_code(script: &Element) -> bool {
     let kind = script.attr("type").unwrap_or_default().trim().to_ascii_lowercase();
-    kind.contains("script") && !script.is_json() || matches!(kind.as_str(), "" | "module" | "importmap" | "speculationrules")
+    kind.contains("script") && !script.is_json()
+        || matches!(kind.as_str(), "" | "module" | "importmap" | "speculationrules")
 }
 
 /// Whether an attribute runs code, redirects or sets a policy.

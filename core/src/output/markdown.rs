@@ -47,7 +47,8 @@ fn shaped(nodes: &[Node], depth: usize) -> Vec<Node> {
 fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
     let inside = || shaped(&element.children, depth + 1);
     let space = || Node::Text(" ".into());
-    let is_wrapper = element.tag == "div" && matches!(element.children.as_slice(), [Node::Element(only)] if only.tag == "div");
+    let is_wrapper =
+        element.tag == "div" && matches!(element.children.as_slice(), [Node::Element(only)] if only.tag == "div");
     let is_table = element.tag == "table" || matches!(element.attr("role"), Some("table" | "grid" | "treegrid"));
     match element.tag.as_str() {
         "head" => {}
@@ -60,9 +61,13 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
         // Their labels would run into one word.
         "button" | "option" | "label" => out.extend([space()].into_iter().chain(inside()).chain([space()])),
         _ if is_table && depth < MAX_NESTING && is_data_table(element) => table(element, depth, out),
-        tag if depth >= MAX_NESTING && (tag != "a" || depth > 2 * MAX_NESTING) => out.extend(inside().into_iter().chain([space()])),
+        tag if depth >= MAX_NESTING && (tag != "a" || depth > 2 * MAX_NESTING) => {
+            out.extend(inside().into_iter().chain([space()]))
+        }
         _ if is_wrapper => out.extend(shaped(&element.children, depth)),
-        "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "caption" => out.push(plain("div", inside())),
+        "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "caption" => {
+            out.push(plain("div", inside()))
+        }
         _ => out.push(Node::Element(element.rebuilt(element.attrs.clone(), inside()))),
     }
 }
@@ -88,17 +93,26 @@ fn is_heading(cell: &Element) -> bool {
 }
 
 fn is_cell(element: &Element) -> bool {
-    is_heading(element) || element.tag == "td" || matches!(element.attr("role"), Some("cell" | "gridcell" | "rowheader"))
+    is_heading(element)
+        || element.tag == "td"
+        || matches!(element.attr("role"), Some("cell" | "gridcell" | "rowheader"))
 }
 
 /// A Markdown cell holds one line, so a table of blocks is read as layout.
 fn is_data_table(element: &Element) -> bool {
     let is_block = |inner: &Element| matches!(inner.tag.as_str(), "table" | "pre" | "h1" | "h2");
-    element.attr("role") != Some("presentation") && element.find(&is_block).is_none() && element.find(&is_cell).is_some()
+    element.attr("role") != Some("presentation")
+        && element.find(&is_block).is_none()
+        && element.find(&is_cell).is_some()
 }
 
 /// The elements below `element` that pass `test`, and whatever lies beside them.
-fn sift<'a>(element: &'a Element, test: &impl Fn(&Element) -> bool, found: &mut Vec<&'a Arc<Element>>, rest: &mut Vec<Node>) {
+fn sift<'a>(
+    element: &'a Element,
+    test: &impl Fn(&Element) -> bool,
+    found: &mut Vec<&'a Arc<Element>>,
+    rest: &mut Vec<Node>,
+) {
     for node in &element.children {
         match node {
             Node::Element(child) if test(child) => found.push(child),

@@ -4,7 +4,10 @@ mod clean;
 mod inert;
 mod markdown;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::dom::{Document, Element, Node};
 use crate::html;
@@ -22,9 +25,7 @@ pub enum Content {
 }
 
 pub fn render(document: &Document, content: Content) -> String {
-    // A password in the URL that was fetched must not end up in a saved file.
-    let mut base = document.base.clone();
-    let _ = (base.set_username(""), base.set_password(None));
+    let base = html::links::anonymous(document.base.clone());
     let root = match content {
         Content::Html => inert::inert(&document.root, &base),
         Content::Clean => clean::clean(&document.root, &base),
@@ -34,7 +35,7 @@ pub fn render(document: &Document, content: Content) -> String {
 }
 
 /// Opens the head with the encoding and the base, which must come before anything that depends on them.
-fn declared(root: &Element, base: &url::Url) -> std::sync::Arc<Element> {
+fn declared(root: &Element, base: &Url) -> Arc<Element> {
     let mut children = root.children.clone();
     let at = children.iter().position(|node| node.element().is_some_and(|element| element.tag == "head"));
     let old = at.and_then(|at| children.remove(at).element().cloned());

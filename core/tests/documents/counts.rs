@@ -1,0 +1,71 @@
+use super::pagers::datatables;
+use super::*;
+
+fn detail(run: &Run) -> Option<String> {
+    run.merge.shortfall().map(|shortfall| shortfall.detail)
+}
+
+fn beside_five_rows(text: &str) -> Option<String> {
+    detail(&Run::new(&format!("<ul>{}</ul><p>{text}</p>", each(1..=5, |n| format!("<li>Row {n}")))))
+}
+
+#[test]
+fn a_pager_is_held_to_its_total_from_where_it_started() {
+    let short = Run::of(Change::Page, (1..=2).map(datatables));
+    assert_eq!(detail(&short).unwrap(), "the page counts 21 rows, but only 20 were found");
+    assert_eq!(detail(&Run::of(Change::Page, (1..=3).map(datatables))), None);
+    assert_eq!(detail(&Run::of(Change::Page, (2..=3).map(datatables))), None);
+}
+
+#[test]
+fn ranges_are_read_in_many_languages() {
+    for text in [
+        "1–5 of 1,480",
+        "Showing <b>1</b> to <b>5</b> of <b>1480</b> results",
+        "1 à 5 sur 1\u{202f}480",
+        "1 bis 5 von 1.480 Einträgen",
+        "全1,480件中 1-5件",
+        "第 1-5 条/共 1480 条",
+        "Showing 5 of 1480",
+    ] {
+        assert_eq!(
+            beside_five_rows(text).as_deref(),
+            Some("the page counts 1480 rows, but only 5 were found"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn other_numbers_promise_nothing() {
+    for text in [
+        "1-5 of 5",
+        "1-25 of 480",
+        "Page 5 of 9",
+        "5 of 10",
+        "Rated 5 of 10 stars",
+        "1-5 May 2024",
+        "1-5 de mayo de 2024",
+        "1-5 of about 900",
+        "In our survey, only 1 to 5 of 100 people said that they had read it",
+    ] {
+        assert_eq!(beside_five_rows(text), None, "{text}");
+    }
+    assert_eq!(detail(&Run::new("<div class=carousel><ul><li>A<li>B</ul><p>1-2 of 9</p></div>")), None);
+}
+
+#[test]
+fn aria_counts_are_believed() {
+    let grid = |count: i32, first: usize| {
+        let rows = each(first..first + 4, |n| format!("<tr aria-rowindex={n}><td>{n}"));
+        detail(&Run::new(&format!(
+            "<table aria-rowcount={count}><thead><tr aria-rowindex=1><th>N<tbody>{rows}</table>"
+        )))
+    };
+    assert_eq!(grid(41, 2).unwrap(), "the page counts 40 rows, but only 4 were found");
+    assert_eq!([grid(5, 2), grid(4, 2), grid(-1, 2), grid(41, 38)], [None, None, None, None]);
+    let feed = |size: i32| {
+        detail(&Run::new(&each(1..=3, |n| format!("<article aria-posinset={n} aria-setsize={size}>{n}</article>"))))
+    };
+    assert_eq!([feed(9).is_some(), feed(3).is_some(), feed(-1).is_some()], [true, false, false]);
+}

@@ -1,0 +1,77 @@
+use domloader_core::output::{Content, render};
+
+use super::*;
+
+const PAGE: &str = r#"<meta charset=latin1><meta http-equiv=Refresh content=0><base href=/b/><title>T</title>
+<meta http-equiv=Content-Security-Policy content=x><style>p{}</style><script src=a.js></script><script type=module>go()</script>
+<script type=application/ld+json>{"a":"<b>"}</script><body onload=go()><noscript><meta http-equiv=refresh content=1></noscript>
+<div _overlay>Cookies</div><p class=c style=color:red data-sku=7 data-gtm-id=9><a href=" Java&#9;Script:go()">x</a> <a href=d>é</a></p>
+<iframe srcdoc="<script>go()</script>"></iframe><div role=tabpanel hidden>Panel</div>"#;
+
+#[test]
+fn html_is_faithful_and_inert() {
+    let html = render(&view_at("https://me:secret@example.com/", PAGE), Content::Html);
+    assert!(
+        html.starts_with("<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"><base href=\"https://example.com/b/\">")
+    );
+    for kept in [
+        r#"<script src="a.js" type="text/plain">"#,
+        r#"type="text/plain">go()"#,
+        r#"ld+json">{"a":"<b>"}<"#,
+        "Cookies",
+        "sandbox=\"\"",
+    ] {
+        assert!(html.contains(kept), "{kept} in {html}");
+    }
+    for gone in ["latin1", "secret", " http-equiv", " onload", " href=\" Java", " type=\"module", "href=\"/b/"] {
+        assert!(!html.contains(gone), "{gone} in {html}");
+    }
+}
+
+#[test]
+fn clean_keeps_what_selectors_need() {
+    let html = render(&view(PAGE), Content::Clean);
+    assert!(
+        html.contains(r#"<p class="c" data-sku="7"><a>x</a> <a href="https://example.com/b/d">é</a></p>"#),
+        "{html}"
+    );
+    for gone in ["script", "style", "Cookies", "onload", "http-equiv"] {
+        assert!(!html.contains(gone), "{gone} in {html}");
+    }
+}
+
+#[test]
+fn markdown_keeps_lists_code_links_and_hidden_panels() {
+    let more = "<ul><li>One<li><img src=data:, data-src=i.png alt=I></ul><pre><code class=language-rs>a &lt; b</code></pre>\
+        <details><summary>Why</summary>Because</details><p>&lt;img src=x&gt;</p>";
+    let text = render(&view(&format!("{PAGE}{more}")), Content::Markdown);
+    for kept in [
+        "[é](https://example.com/b/d)",
+        "Panel",
+        "- One\n- ![I](https://example.com/b/i.png)",
+        "```rs\na < b\n```",
+        "Because",
+        "\\<img",
+    ] {
+        assert!(text.contains(kept), "{kept} in {text}");
+    }
+    assert!(!text.contains("Cookies") && !text.contains("go()"), "{text}");
+}
+
+#[test]
+fn markdown_tables_lose_no_cell() {
+    for (markup, rows) in [
+        (
+            "<table><thead><tr><th colspan=2>A<tr><th>B<th>C<tbody><tr><th rowspan=2>D<td>E<tr><td>F</table>",
+            "|A||;|B|C|;|D|E|;||F|",
+        ),
+        ("<table><tr><td>A<td>B</table>", "|||;|A|B|"),
+        (
+            "<div role=grid><div role=row><b role=columnheader>A</b></div><div><div role=row><b role=gridcell>B</b></div></div></div>",
+            "|A|;|B|",
+        ),
+    ] {
+        let text = render(&view(markup), Content::Markdown).replace(' ', "");
+        assert_eq!(text.lines().filter(|line| !line.contains('-')).collect::<Vec<_>>().join(";"), rows, "{text}");
+    }
+}

@@ -1,0 +1,82 @@
+use proptest::prelude::*;
+
+use super::*;
+
+/// Few enough labels that rows often repeat.
+fn label(n: usize) -> String {
+    ["Row 1", "Row 2", "Row 17", "42", "7", "Apple", "Pear", "Plum tart", "Fig 3", "Quince"][n].to_owned()
+}
+
+fn list(style: usize, rows: &[usize]) -> String {
+    let rows = |markup: &dyn Fn(String) -> String| each(rows, |&n| markup(label(n)));
+    match style {
+        0 => format!("<ul>{}</ul>", rows(&|t| format!("<li class=r>{t}</li>\n"))),
+        1 => format!("<table><tr><th>Name<th></tr>{}</table>", rows(&|t| format!("<tr class=r><td>{t}<td></tr>"))),
+        2 => rows(&|t| format!("<div class='r card'><h3>{t}</h3></div>")),
+        _ => format!("<dl>{}</dl>", rows(&|t| format!("<dt class=r>{t}<dd>In stock"))),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn pages_give_back_the_list(rows in prop::collection::vec(0..10usize, 4..30), size in 2..7usize, style in 0..4usize) {
+        let pages: Vec<_> = rows.chunks(size).collect();
+        prop_assume!((1..pages.len()).all(|at| !pages[..at].contains(&pages[at])));
+        let run = Run::of(Change::Page, pages.iter().zip(1..).map(|(rows, page)| {
+            let previous = if page > 1 { "<a href=?p rel=prev>Previous</a>" } else { "" };
+            let next = if page < pages.len() { "<a href=?n rel=next>Next</a>" } else { "" };
+            format!("<body class=page-{page}><header>Shop <time>10:0{page}</time></header><main><h1>Fruit</h1>{}\
+                <p>Page {page} of {}</p><div>{previous}{next}</div></main><footer>Made in {page} ms</footer>",
+                list(style, rows), pages.len())
+        }));
+        run.has("r", &rows.iter().map(|&n| label(n)).collect::<Vec<_>>());
+        for once in ["Shop", "Fruit", "Page ", "Made in"] {
+            run.counts(once, 1);
+        }
+    }
+
+    #[test]
+    fn windows_give_back_the_list(
+        rows in prop::collection::vec(0..10usize, 12..50),
+        size in 3..9usize,
+        steps in prop::collection::vec(-4..9isize, 40),
+        style in 0..4usize,
+    ) {
+        let (mut start, mut starts) = (0usize, vec![0]);
+        for step in steps.into_iter().chain([9; 20]) {
+            start = start.saturating_add_signed(step.min(size as isize)).min(rows.len() - size);
+            starts.push(start);
+        }
+        let run = Run::of(Change::Scrolled, starts.iter().enumerate().map(|(tick, &start)| {
+            let window = each(start..start + size, |n| {
+                let measured = if start > 0 || starts[..tick].iter().any(|&s| s > 0) { format!("_y={}", n * 30) } else { String::new() };
+                let place = match style {
+                    0 => format!("aria-rowindex={}", n + 1),
+                    1 => format!("style='position:absolute;top:{}px' {measured}", n * 30),
+                    2 => format!("data-index={n} {measured}"),
+                    _ => format!("_id={} {measured}", n - start),
+                };
+                format!("<div class=r {place}>{}</div>", label(rows[n]))
+            });
+            format!("<h1>Log</h1><span>{tick} s</span><div class=viewport><div>{window}</div></div><footer>End</footer>")
+        }));
+        run.has("r", &rows.iter().map(|&n| label(n)).collect::<Vec<_>>());
+        run.counts("<span>", 1);
+    }
+
+    #[test]
+    fn any_views_merge_without_a_panic(views in prop::collection::vec((0..4usize, prop::collection::vec(0..16usize, 0..14)), 1..7)) {
+        let parts = ["<ul>", "</ul>", "<li>a", "<li>b 1", "<li>b 2", "<div class=x>", "</div>", "<p>Page 1", "<a rel=next>Next</a>",
+            "<div role=tabpanel>", "<b role=tab>t</b>", "<div data-index=1>c</div>", "<div data-index=2 _y=5>d</div>",
+            "<li _y=40 aria-rowindex=3>e", "text", "<img src=i>"];
+        let mut run = Run::new("");
+        for (change, picks) in views {
+            let change = [Change::InPlace, Change::Scrolled, Change::Page, Change::Tab { from: 0, to: 1 }][change];
+            run.add(change, &each(picks, |at| parts[at].to_owned()));
+            run.merge.shortfall();
+        }
+        run.counts("<body", 1);
+    }
+}
