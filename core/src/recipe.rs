@@ -1,5 +1,12 @@
 //! A3Node recipes: what worked on a domain, to be tried first next time.
 
+#[cfg(feature = "host")]
+mod file;
+#[cfg(all(test, feature = "host"))]
+mod tests;
+
+#[cfg(feature = "host")]
+pub use file::{Recipe, RecipeError};
 use serde::{Deserialize, Serialize};
 
 use crate::outcome::Act;

@@ -31,6 +31,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use domloader_core::outcome::{Act, Kind, StopReason};
 pub use domloader_core::output::Content;
+pub use domloader_core::recipe::{Plan, Recipe};
 pub use domloader_core::rules::Rules;
 pub use domloader_core::tuning::{Settle, Tuning};
 pub use error::{Error, ErrorKind};
@@ -39,6 +40,7 @@ pub use options::{Fetcher, Options, Tier};
 pub use politeness::Politeness;
 pub use proxy::{Guard, Upstream};
 pub use result::FetchResult;
+pub use state::A3NodeStorage;
 
 /// A panic in one fetch must not take its neighbours with it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

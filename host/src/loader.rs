@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 use crate::browser::{Browser, Launch, Mode};
 use crate::politeness::{Hosts, Robots};
 use crate::proxy::Proxy;
-use crate::state::Tiers;
+use crate::state::{A3NodeStorage, Tiers};
 use crate::target::{self, Target};
 use crate::{Error, ErrorKind, FetchResult, Guard, Options, Politeness, Upstream, http, state, waterfall};
 
@@ -87,6 +87,7 @@ impl Builder {
             hosts: Hosts::new(self.politeness),
             robots: self.politeness.respect_robots.then(Robots::default),
             tiers: Tiers::new(&state_dir),
+            recipes: A3NodeStorage::new(&state_dir),
             rules: Arc::new(self.rules.unwrap_or_default()),
             proxy,
         })))
@@ -113,6 +114,7 @@ pub(crate) struct Shared {
     pub hosts: Hosts,
     pub robots: Option<Robots>,
     pub tiers: Tiers,
+    pub recipes: A3NodeStorage,
     pub rules: Arc<Rules>,
     pub proxy: Option<Proxy>,
 }

@@ -7,6 +7,7 @@ mod display;
 mod fetch;
 mod folder;
 mod list;
+mod recipes;
 mod settings;
 mod sink;
 mod tiers;
@@ -39,6 +40,8 @@ struct Cli {
 enum Command {
     /// Fetch a page, or a list of pages, whole
     Fetch(Box<args::FetchArgs>),
+    /// List, show, delete or import the recipes that --a3node replays
+    Recipes(recipes::RecipesArgs),
     /// Show or forget which tier each domain needs
     Tiers(tiers::TiersArgs),
 }
@@ -84,6 +87,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let outcome = match cli.command {
         Command::Fetch(args) => block_on(fetch::run(*args)),
+        Command::Recipes(args) => recipes::run(&args),
         Command::Tiers(args) => tiers::run(&args),
     };
     let exit = outcome.unwrap_or_else(|error| {

@@ -1,5 +1,6 @@
 //! What is remembered between runs, in the layout that Yosoi documents.
 
+mod recipes;
 mod tiers;
 
 use std::fs;
@@ -11,6 +12,7 @@ use domloader_core::site;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+pub use recipes::A3NodeStorage;
 use serde::de::DeserializeOwned;
 pub use tiers::{TierEntry, Tiers};
 

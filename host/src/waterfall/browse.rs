@@ -44,6 +44,7 @@ impl Fetch {
     /// One tier, tried again after a failure that may pass. None where the answer is not a web page.
     pub(super) async fn visit(&self, tier: Tier, tuning: Tuning) -> Result<Option<Yield>, Error> {
         let browser = if tier == Tier::Headful { &self.shared.headful } else { &self.shared.headless };
+        let plan = self.recall_recipe().await;
         let mut attempt = 0;
         loop {
             self.log(|| format!("opening {} in {} Chrome", self.url, tier.name()));
@@ -52,13 +53,20 @@ impl Fetch {
                 deadline: self.clock.deadline(),
                 tuning,
                 rules: self.shared.rules.clone(),
-                plan: None,
+                plan: plan.clone(),
                 identity: self.session.identity.clone(),
                 screenshot: self.options.screenshot,
                 steps: self.options.steps.clone(),
             };
             let outcome = match browser.visit(visit).await {
-                Ok(gathered) => Ok(self.judge(tier, gathered)),
+                Ok(mut gathered) => {
+                    let learned = std::mem::take(&mut gathered.learned);
+                    let visited = self.judge(tier, gathered);
+                    if let Some(visited) = &visited {
+                        self.record_recipe(visited, learned).await;
+                    }
+                    Ok(visited)
+                }
                 Err(error) => Err(self.proxy_failure(&self.url, &error).unwrap_or(error)),
             };
             let trouble = match &outcome {

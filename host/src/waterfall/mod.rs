@@ -2,6 +2,7 @@
 
 mod browse;
 mod pager;
+mod replay;
 mod request;
 mod yields;
 
