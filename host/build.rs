@@ -11,7 +11,8 @@ const TARGET: &str = "wasm32-unknown-unknown";
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    for input in ["agent-wasm/src", "agent-wasm/js", "agent-wasm/Cargo.toml", "core/src", "core/rules", "core/build.rs"] {
+    for input in ["agent-wasm/src", "agent-wasm/js", "agent-wasm/Cargo.toml", "core/src", "core/rules", "core/build.rs"]
+    {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
@@ -41,7 +42,10 @@ fn compile_agent(workspace: &Path, out: &Path) -> PathBuf {
         .output()
         .expect("cargo runs");
     let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(!errors.contains("target may not be installed"), "the WASM target is missing; run: rustup target add {TARGET}");
+    assert!(
+        !errors.contains("target may not be installed"),
+        "the WASM target is missing; run: rustup target add {TARGET}"
+    );
     assert!(output.status.success(), "the agent did not build:\n{errors}");
     without_feature_list(&target_dir.join(TARGET).join("agent/domloader_agent.wasm"), out)
 }

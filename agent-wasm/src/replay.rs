@@ -20,7 +20,9 @@ impl Run {
                 // An obstacle that the recipe does not know would swallow the presses.
                 _ if obstacle::is_due(self) => return,
                 Kind::LoadMore => {
-                    let is_meant = |run: &Run, trigger: &Trigger| act.target.as_ref().is_none_or(|target| run.target_of(trigger).is_like(target));
+                    let is_meant = |run: &Run, trigger: &Trigger| {
+                        act.target.as_ref().is_none_or(|target| run.target_of(trigger).is_like(target))
+                    };
                     load_more::exhaust_where(self, &is_meant).await;
                 }
                 Kind::Accordion => drop(accordion::open_all(self).await),
@@ -34,7 +36,9 @@ impl Run {
     }
 
     fn taught_acts(&self) -> impl Iterator<Item = (Kind, &Target)> {
-        self.planned_acts().iter().filter_map(|act| Some((act.kind, act.target.as_ref().filter(|target| target.taught)?)))
+        self.planned_acts()
+            .iter()
+            .filter_map(|act| Some((act.kind, act.target.as_ref().filter(|target| target.taught)?)))
     }
 
     pub fn taught_target(&self, kind: Kind) -> Option<Target> {

@@ -121,7 +121,9 @@ impl Run {
     fn report_load_failures(&self) {
         let url = page::url();
         let as_if_asked = self.sights.is_empty().then_some(Kind::Accordion);
-        if let Some(failure) = tracker::status().failures.iter().find(|failure| failure.costs_content(as_if_asked, &url)) {
+        if let Some(failure) =
+            tracker::status().failures.iter().find(|failure| failure.costs_content(as_if_asked, &url))
+        {
             host::fall_short(StopReason::LoadFailed, failure.describe());
         }
     }
@@ -161,9 +163,15 @@ fn follow_meta_refresh() {
     let Some(meta) = Live::query("meta[http-equiv=refresh i]").into_iter().next() else { return };
     let Some((delay, target)) = meta.attr("content").and_then(|content| content.split_once([';', ','])) else { return };
     let target = target.trim();
-    let target = target.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url")).map_or(target, |(_, url)| url);
+    let target =
+        target.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url")).map_or(target, |(_, url)| url);
     let target = target.trim().trim_matches(['\'', '"']);
-    let is_soon = delay.trim().split('.').next().and_then(|seconds| seconds.parse().ok()).is_some_and(|seconds: u32| seconds <= REDIRECT_SECONDS);
+    let is_soon = delay
+        .trim()
+        .split('.')
+        .next()
+        .and_then(|seconds| seconds.parse().ok())
+        .is_some_and(|seconds: u32| seconds <= REDIRECT_SECONDS);
     let elsewhere = glue::resolve(target).filter(|url| url.starts_with("http") && *url != page::url());
     if let (true, Some(url), Some(location)) = (is_soon, elsewhere, page::document().location()) {
         log!("following a meta refresh");

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use url::Url;
 
 use crate::dom::Document;
-use crate::merge::{self, Gain, MEMORY_BUDGET, Merge};
+use crate::merge::{self, MEMORY_BUDGET, Merge};
 use crate::outcome::{Act, Kind, Shortfall, StopReason};
 use crate::protocol::{Answer, Brief, Change, Ending, Mission, Question, Start, ToAgent, ToHost};
 use crate::recipe::{Plan, Target};
@@ -45,7 +45,7 @@ pub struct Journal {
     /// The act being tried, with the rows that it has brought so far.
     trying: Option<Act>,
     departure: Option<Departure>,
-    last_page: Gain,
+    is_new_page: bool,
     has_view: bool,
     turned: u32,
     answered: Vec<Kind>,
@@ -148,10 +148,12 @@ impl Journal {
             ToHost::Abandoned(request) => push_new(&mut self.abandoned, request),
             ToHost::Short(shortfall) => self.fall_short(shortfall),
             ToHost::Log(line) => return Next::Log(line),
-            ToHost::Ask(Question::PageIsNew) => return Next::Tell(ToAgent::Answer(Answer::of(!self.last_page.repeat))),
+            ToHost::Ask(Question::PageIsNew) => return Next::Tell(ToAgent::Answer(Answer::of(self.is_new_page))),
             ToHost::Ask(question) => return Next::Answer(question),
             ToHost::Done(ending) => return self.end_document(ending),
-            ToHost::Failed(cause) => return self.cut_short(StopReason::LoadFailed, format!("the agent failed: {cause}")),
+            ToHost::Failed(cause) => {
+                return self.cut_short(StopReason::LoadFailed, format!("the agent failed: {cause}"));
+            }
         }
         Next::Nothing
     }
@@ -170,8 +172,8 @@ impl Journal {
                 let detail = format!("what followed page {} is not the same list", self.pages());
                 return self.cut_short(StopReason::LoadFailed, detail);
             }
-            self.extra_pages += u32::from(!gain.repeat);
-            self.last_page = gain;
+            self.is_new_page = !gain.repeat && (gain.rows > 0 || gain.text > 0);
+            self.extra_pages += u32::from(self.is_new_page);
         }
         if self.merge.retained_bytes() > MEMORY_BUDGET {
             return self.cut_short(StopReason::MaxMemory, format!("the page passed {} MB", MEMORY_BUDGET >> 20));
@@ -258,7 +260,8 @@ impl Journal {
     }
 
     pub fn finish(self) -> Record {
-        let with_frames = |document| if self.frames.is_empty() { document } else { merge::stitch(&document, &self.frames) };
+        let with_frames =
+            |document| if self.frames.is_empty() { document } else { merge::stitch(&document, &self.frames) };
         Record {
             document: self.document().map(with_frames),
             pages: self.pages(),
@@ -280,7 +283,9 @@ impl Record {
     /// Whether `plan` was enough: the page is whole, and needed nothing that the plan lacks.
     pub fn followed(&self, plan: &Plan) -> bool {
         let is_planned = |act: &Act| {
-            plan.acts.iter().any(|planned| is_same_act(planned, act) || (planned.kind == act.kind && planned.target.is_none()))
+            plan.acts
+                .iter()
+                .any(|planned| is_same_act(planned, act) || (planned.kind == act.kind && planned.target.is_none()))
         };
         self.shortfall.is_none() && self.acts.iter().all(is_planned)
     }

@@ -27,9 +27,15 @@ pub enum Change {
 #[serde(rename_all = "snake_case")]
 pub enum ToHost<Nodes> {
     /// A new document has an agent, which waits for `Start`.
-    Ready { url: String },
+    Ready {
+        url: String,
+    },
     /// The page as it is now. Without `nodes`, it is as it was.
-    View { change: Change, base: String, nodes: Option<Nodes> },
+    View {
+        change: Change,
+        base: String,
+        nodes: Option<Nodes>,
+    },
     /// What is about to be tried. The views that follow are credited to it.
     Trying(Act),
     /// What was last tried worked.
@@ -37,7 +43,9 @@ pub enum ToHost<Nodes> {
     /// A control that brought nothing.
     Dud(Target),
     /// A navigation was let through: of the act that was last tried, or else the page's own.
-    Leaving { by_act: bool },
+    Leaving {
+        by_act: bool,
+    },
     /// The next page of a list, to be visited once this document is done.
     Later(String),
     /// A request that is no longer waited for.

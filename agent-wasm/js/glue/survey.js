@@ -34,7 +34,7 @@ let isFirst = true;
 function entryOf(element, parent) {
   let entry = entries.get(element);
   if (!entry) {
-    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, rowPrints: null, recycles: false };
+    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, words: 0, rowPrints: null, recycles: false };
     entries.set(element, entry);
   }
   entry.parent = parent;
@@ -80,7 +80,7 @@ function visit(element, parent, depth, above) {
     inControl: above.inControl || isControl,
     ticking: above.ticking || ticking,
   };
-  Object.assign(entry, { changed: false, moved: false, pieces: 0, chars: 0, print: 0 });
+  Object.assign(entry, { changed: false, moved: false, pieces: 0, chars: 0, print: 0, words: 0 });
 
   let children = depth < MAX_DEPTH && elements < MAX_ELEMENTS ? childrenOf(element, entry) : [new Text(element.textContent ?? '')];
   if (tag === 'style') children = withScriptedRules(/** @type {HTMLStyleElement} */ (element), children);
@@ -96,7 +96,8 @@ function visit(element, parent, depth, above) {
       if (!ticking) entry.pieces += inner.pieces;
       entry.chars += inner.chars;
       entry.print = (Math.imul(entry.print, 31) + inner.print) | 0;
-      rowPrints.push(inner.print);
+      rowPrints.push(inner.chars ? inner.words : inner.print);
+      entry.words = (Math.imul(entry.words, 31) + inner.words) | 0;
     } else if (child.nodeType === Node.COMMENT_NODE) {
       nodes.push({ comment: child.nodeValue?.toWellFormed() });
     } else {
@@ -104,12 +105,14 @@ function visit(element, parent, depth, above) {
       nodes.push(data);
       const text = here.unread ? '' : data.trim();
       if (text) addPiece(entry, text, !here.ticking && tag !== 'button');
+      if (text) entry.words = (Math.imul(entry.words, 31) + (texts.get(text) ?? 0)) | 0;
       entry.chars += text.length;
       ownText ||= text;
     }
     count++;
   }
-  if (tag === 'img' && !here.unread) addPiece(entry, element.getAttribute('src') ?? '', !here.ticking);
+  const picture = tag === 'img' && !here.unread && element.getAttribute('src');
+  if (picture && !picture.startsWith('data:')) addPiece(entry, picture, !here.ticking);
   if (afterScroll && !entry.recycles && !ticking && hasShedRows(entry, rowPrints)) {
     entry.recycles = true;
     finds.recyclers.push(element);

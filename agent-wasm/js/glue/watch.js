@@ -14,7 +14,8 @@ import { askTracker } from './tracker.js';
  * @property {number} frame
  * @property {number} pieces Texts and pictures within.
  * @property {number} chars
- * @property {number} print Equal for equal text.
+ * @property {number} print Equal for equal texts and pictures.
+ * @property {number} words Equal for equal texts.
  * @property {number[] | null} rowPrints
  * @property {boolean} recycles
  */

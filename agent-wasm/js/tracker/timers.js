@@ -19,14 +19,11 @@ const HORIZON = { hurried: 5000, real: 2000 };
 /** Servers that check a client's clock allow a few minutes. */
 const MAX_SKEW = 90_000;
 
-const nativeClearTimeout = clearTimeout.bind(window);
 const { toString: sourceOf } = Function.prototype;
 const nativeDateNow = Date.now;
 
-/** @type {Map<number, Timer>} */
+/** @type {Map<number | string, Timer>} */
 const timers = new Map();
-/** @type {Map<number, import('./causes.js').Work>} */
-const frames = new Map();
 /** Loops that have had their extra round since the page last had news. @type {WeakSet<object>} */
 let nudged = new WeakSet();
 let skew = 0;
@@ -62,21 +59,47 @@ function begin(timer) {
   inTimer = timer.cause;
 }
 
-wrap(window, 'setTimeout', (call, [callback, wait, ...rest]) => {
-  if (typeof callback !== 'function') return call();
-  const delay = Math.max(0, Number(wait) || 0);
-  const { repeating, next } = schedule(callback, delay, 1);
-  const fire = () => {
-    nativeClearTimeout(id);
-    timers.delete(id);
-    begin(timer);
-    close(timer.work, next);
-    apply(callback, window, rest);
-  };
-  const id = call([fire, wait]);
-  const timer = { work: open('timer', `${delay} ms`, next), cause: next, delay, due: pageNow() + delay, repeating, fire };
-  timers.set(id, timer);
-  return id;
+/**
+ * Follows a way of calling back once, later.
+ * @param {string} request @param {string} cancel @param {number} grace Repeats that do not yet make a loop.
+ * @param {(args: any[]) => { delay: number, early: unknown[] }} read The delay, and what a callback that runs early gets.
+ */
+function followOnce(request, cancel, grace, read) {
+  const globals = /** @type {any} */ (window);
+  const nativeCancel = globals[cancel]?.bind(window);
+  // Timeouts and intervals share their numbers; frames and idle callbacks have their own.
+  const keyOf = (/** @type {unknown} */ id) => (cancel === 'clearTimeout' ? Number(id) : `${cancel} ${id}`);
+  wrap(window, request, (call, [callback, ...rest]) => {
+    if (typeof callback !== 'function') return call();
+    const { delay } = read(rest);
+    const { repeating, next } = schedule(callback, delay, grace);
+    const run = (/** @type {unknown[]} */ ...args) => {
+      timers.delete(keyOf(id));
+      begin(timer);
+      close(timer.work, next);
+      apply(callback, window, args);
+    };
+    const fire = () => (nativeCancel(id), run(...read(rest).early));
+    const id = call([run, ...rest]);
+    const timer = { work: open('timer', `${request} ${delay}`, next), cause: next, delay, due: pageNow() + delay, repeating, fire };
+    timers.set(keyOf(id), timer);
+    return id;
+  });
+  wrap(window, cancel, (call, [id]) => (forget(keyOf(id)), call()));
+}
+
+/** @param {number | string} key */
+function forget(key) {
+  const timer = timers.get(key);
+  if (timer) close(timer.work);
+  timers.delete(key);
+}
+
+followOnce('setTimeout', 'clearTimeout', 1, ([wait, ...early]) => ({ delay: Math.max(0, Number(wait) || 0), early }));
+followOnce('requestAnimationFrame', 'cancelAnimationFrame', 2, () => ({ delay: 0, early: [now()] }));
+followOnce('requestIdleCallback', 'cancelIdleCallback', 2, () => {
+  const start = now();
+  return { delay: 0, early: [{ didTimeout: false, timeRemaining: () => Math.max(0, start + 50 - now()) }] };
 });
 
 wrap(window, 'setInterval', (call, [callback, wait, ...rest]) => {
@@ -91,47 +114,13 @@ wrap(window, 'setInterval', (call, [callback, wait, ...rest]) => {
     apply(callback, window, rest);
   };
   const id = call([fire, wait]);
-  const work = open('timer', `${delay} ms`, next);
+  const work = open('timer', `setInterval ${delay}`, next);
   const timer = { work, cause: next, delay, due: pageNow() + delay, repeating: delay > HORIZON.real, fire };
   timers.set(id, timer);
   return id;
 });
 
-for (const name of ['clearTimeout', 'clearInterval']) {
-  wrap(window, name, (call, [id]) => {
-    const timer = timers.get(Number(id));
-    if (timer) close(timer.work);
-    timers.delete(Number(id));
-    return call();
-  });
-}
-
-for (const [request, cancel, sign] of /** @type {const} */ ([
-  ['requestAnimationFrame', 'cancelAnimationFrame', 1],
-  ['requestIdleCallback', 'cancelIdleCallback', -1],
-])) {
-  wrap(window, request, (call, [callback, ...rest]) => {
-    if (typeof callback !== 'function') return call();
-    const { repeating, next } = schedule(callback, 0, 2);
-    const { loop } = next;
-    const kind = !loop ? 'task' : isGrowing(loop) ? 'growth' : repeating || loop.round > 2 ? 'loop' : 'task';
-    const work = open(kind, request, next, loop && kind !== 'task' ? loop.since : now());
-    const run = (/** @type {unknown} */ argument) => {
-      frames.delete(sign * id);
-      if (loop && repeating) loop.round++;
-      close(work, next);
-      callback(argument);
-    };
-    const id = call([run, ...rest]);
-    frames.set(sign * id, work);
-    return id;
-  });
-  wrap(window, cancel, (call, [id]) => {
-    close(frames.get(sign * id));
-    frames.delete(sign * id);
-    return call();
-  });
-}
+wrap(window, 'clearInterval', (call, [id]) => (forget(Number(id)), call()));
 
 /** @param {Timer} timer */
 const canHurry = ({ cause: { backingOff, loop }, repeating, due }) =>
@@ -171,13 +160,13 @@ function runEarly(timer) {
   }
 }
 
-/** Runs the next timer now, unless it has to run in real time. Says whether it did. */
-export function hurry() {
+/** Runs the next timer now, unless it has to run in real time or is further off than `within`. Says whether it did. @param {number} within */
+export function hurry(within) {
   let next;
   for (const timer of timers.values()) {
     if (kindOf(timer) === 'timer' && (!next || timer.due < next.due)) next = timer;
   }
-  if (!next || !canHurry(next)) return false;
+  if (!next || !canHurry(next) || next.due - pageNow() > within) return false;
   // A loop that checks on something gets its turn before the timer that would give up on it.
   if (!nudge(next.due - pageNow())) runEarly(next);
   return true;

@@ -24,8 +24,10 @@ pub async fn open_all(run: &mut Run) -> Status {
         let Some(&first) = due.peek() else { return Status::of(opened) };
         let first = first.clone();
         one_by_one |= first.history.presses.get() > 0;
-        let batch: Vec<_> = due.filter(|trigger| !one_by_one && trigger.history.presses.get() == 0).take(BATCH_SIZE).cloned().collect();
-        let outcome = if batch.len() > 1 { run.press_together(&batch, Kind::Accordion).await } else { open(run, &first).await };
+        let batch: Vec<_> =
+            due.filter(|trigger| !one_by_one && trigger.history.presses.get() == 0).take(BATCH_SIZE).cloned().collect();
+        let outcome =
+            if batch.len() > 1 { run.press_together(&batch, Kind::Accordion).await } else { open(run, &first).await };
         opened |= matches!(outcome, Outcome::Gained | Outcome::Reacted { .. });
         if matches!(outcome, Outcome::Strayed) {
             run.controls.unspent(Kind::Accordion).for_each(|trigger| trigger.history.spent.set(true));

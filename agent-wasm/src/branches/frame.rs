@@ -55,7 +55,8 @@ fn source_of(frame: &Live) -> String {
 }
 
 fn next_frame(run: &Run) -> Option<Live> {
-    let is_done = |frame: &Live| run.frames.done.iter().any(|(done, source)| done == frame && *source == source_of(frame));
+    let is_done =
+        |frame: &Live| run.frames.done.iter().any(|(done, source)| done == frame && *source == source_of(frame));
     let is_sizeable = |frame: &Live| frame.is_visible() && frame.rect().width().min(frame.rect().height()) >= MIN_SIDE;
     let is_content = |frame: &Live| matches!(role_of(run, frame), FrameRole::Content) && !run.obstacles.covers(frame);
     run.sights.frames.iter().find(|frame| !is_done(frame) && is_sizeable(frame) && is_content(frame)).cloned()

@@ -33,7 +33,9 @@ pub async fn exhaust_where(run: &mut Run, is_meant: &dyn Fn(&Run, &Trigger) -> b
         let Some(trigger) = run.controls.due(Kind::LoadMore).find(|trigger| is_meant(run, trigger)).cloned() else {
             return Status::of(gained);
         };
-        let is_fellow = |other: &&Trigger| other.name() == trigger.name() && other.history.presses.get() == 0 && other.control.href.is_none();
+        let is_fellow = |other: &&Trigger| {
+            other.name() == trigger.name() && other.history.presses.get() == 0 && other.control.href.is_none()
+        };
         let fellows: Vec<_> = run.controls.due(Kind::LoadMore).filter(is_fellow).take(BATCH_SIZE).cloned().collect();
         if fellows.len() >= MIN_BATCH {
             match run.press_together(&fellows, Kind::LoadMore).await {
@@ -58,10 +60,14 @@ async fn press_once(run: &mut Run, trigger: &Trigger) -> bool {
     let (history, cap) = (&trigger.history, run.brief.tuning.max_click_cycles);
     if history.presses.get() >= cap {
         history.spent.set(true);
-        host::fall_short(StopReason::MaxClickCycles, format!("{:?} still offers more after {cap} clicks", trigger.name()));
+        host::fall_short(
+            StopReason::MaxClickCycles,
+            format!("{:?} still offers more after {cap} clicks", trigger.name()),
+        );
         return false;
     }
-    let extent = || trigger.element.parent().and_then(|_| crate::page::document().body()).map_or(0, |body| body.scroll_height());
+    let extent =
+        || trigger.element.parent().and_then(|_| crate::page::document().body()).map_or(0, |body| body.scroll_height());
     let height = extent();
     let outcome = run.operate(trigger, Change::InPlace, Policy::Stay).await;
     let missed_before = history.missed.replace(!matches!(outcome, Outcome::Gained));
@@ -87,14 +93,20 @@ async fn press_once(run: &mut Run, trigger: &Trigger) -> bool {
 }
 
 fn give_up_on_all_named(run: &Run, name: &str) {
-    run.controls.unspent(Kind::LoadMore).filter(|other| other.name() == name).for_each(|other| other.history.spent.set(true));
+    run.controls
+        .unspent(Kind::LoadMore)
+        .filter(|other| other.name() == name)
+        .for_each(|other| other.history.spent.set(true));
 }
 
 /// A hidden control, and the visible box around it that a pointer could rest on.
 fn hidden_control(run: &Run) -> Option<(Trigger, Live)> {
-    let untried = |trigger: &&Trigger| trigger.history.presses.get() == 0 && !run.scope.hovered.contains(&trigger.element);
-    let mut hidden = run.controls.unspent(Kind::LoadMore).filter(untried).filter(|trigger| !trigger.element.is_visible());
-    let with_cover = |trigger: &Trigger| Some((trigger.clone(), trigger.element.ancestors().take(2).find(Live::is_drawn)?));
+    let untried =
+        |trigger: &&Trigger| trigger.history.presses.get() == 0 && !run.scope.hovered.contains(&trigger.element);
+    let mut hidden =
+        run.controls.unspent(Kind::LoadMore).filter(untried).filter(|trigger| !trigger.element.is_visible());
+    let with_cover =
+        |trigger: &Trigger| Some((trigger.clone(), trigger.element.ancestors().take(2).find(Live::is_drawn)?));
     hidden.find_map(with_cover).filter(|_| run.scope.hovered.len() < MAX_VAIN_HOVERS)
 }
 

@@ -52,6 +52,10 @@ impl Memory {
         Self { answered, ..Self::default() }
     }
 
+    pub fn look_again(&mut self) {
+        self.clear_at = None;
+    }
+
     pub fn covers(&self, element: &Live) -> bool {
         self.tried.iter().any(|(overlay, ..)| overlay.tag() != "body" && overlay.encloses(element))
     }
@@ -59,7 +63,8 @@ impl Memory {
     fn is_given_up(&self, overlay: &Live) -> bool {
         let text = overlay.text(200);
         let mut earlier = self.tried.iter().filter(|(_, tried, _)| *tried == text);
-        earlier.clone().count() >= MAX_RETURNS || earlier.any(|(tried, _, went)| !went && (tried == overlay || !text.is_empty()))
+        earlier.clone().count() >= MAX_RETURNS
+            || earlier.any(|(tried, _, went)| !went && (tried == overlay || !text.is_empty()))
     }
 }
 
@@ -109,10 +114,15 @@ async fn answer(run: &mut Run, found: &Found, text: &str) -> bool {
     for control in answers {
         for is_real in [false, true] {
             let outcome = press(run, found.kind, control, is_real).await;
-            let is_gone = !found.overlay.is_visible() || !control.is_visible() || !is_in_the_way(&found.overlay) || found.overlay.text(200) != text;
+            let is_gone = !found.overlay.is_visible()
+                || !control.is_visible()
+                || !is_in_the_way(&found.overlay)
+                || found.overlay.text(200) != text;
             if is_gone || (run.brief.mission == Mission::Answer && !matches!(outcome, Outcome::Ignored if !is_real)) {
-                let refused = found.accept.as_ref().is_some_and(|accept| accept != control) || control.tag() == "iframe";
-                run.obstacles.refused_in_vain |= found.kind == Kind::Cookie && refused && !matches!(outcome, Outcome::Gained);
+                let refused =
+                    found.accept.as_ref().is_some_and(|accept| accept != control) || control.tag() == "iframe";
+                run.obstacles.refused_in_vain |=
+                    found.kind == Kind::Cookie && refused && !matches!(outcome, Outcome::Gained);
                 run.credit();
                 return true;
             }
@@ -150,7 +160,8 @@ fn is_in_the_way(overlay: &Live) -> bool {
 
 /// The obstacle that is on top.
 fn find(run: &mut Run) -> Option<Found> {
-    let overlays: Vec<_> = run.sights.overlays.iter().rev().filter(|overlay| is_in_the_way(overlay)).map(Live::refreshed).collect();
+    let overlays: Vec<_> =
+        run.sights.overlays.iter().rev().filter(|overlay| is_in_the_way(overlay)).map(Live::refreshed).collect();
     let mut found = if overlays.is_empty() { Vec::new() } else { by_platform(run) };
     for overlay in overlays {
         if !found.iter().any(|known| known.overlay.encloses(&overlay) || overlay.encloses(&known.overlay)) {
@@ -158,7 +169,9 @@ fn find(run: &mut Run) -> Option<Found> {
         }
     }
     found.retain(|found| !run.obstacles.is_given_up(&found.overlay));
-    let on_top = found.iter().position(|found| found.answers.first().is_some_and(|answer| glue::point_on(answer.node()).is_some()));
+    let on_top = found
+        .iter()
+        .position(|found| found.answers.first().is_some_and(|answer| glue::point_on(answer.node()).is_some()));
     if found.is_empty() { as_wall(run) } else { Some(found.swap_remove(on_top.unwrap_or(0))) }
 }
 
@@ -169,14 +182,22 @@ fn by_platform(run: &Run) -> Vec<Found> {
         // Without a way to refuse, the general judgement may know better than to accept.
         let (reject, accept) = (shown(platform.reject)?, shown(platform.accept));
         log!("found the consent platform {}", platform.name);
-        Some(Found { overlay, kind: Kind::Cookie, answers: [Some(reject), accept.clone()].into_iter().flatten().collect(), accept, is_wall: false })
+        Some(Found {
+            overlay,
+            kind: Kind::Cookie,
+            answers: [Some(reject), accept.clone()].into_iter().flatten().collect(),
+            accept,
+            is_wall: false,
+        })
     });
     found.collect()
 }
 
 fn by_judgement(run: &mut Run, overlay: Live) -> Option<Found> {
     let controls = controls_in(run, &overlay)?;
-    let taught = controls.iter().find_map(|control| Some((control.clone(), run.controls.taught_as(control).filter(|kind| kind.is_obstacle())?)));
+    let taught = controls.iter().find_map(|control| {
+        Some((control.clone(), run.controls.taught_as(control).filter(|kind| kind.is_obstacle())?))
+    });
     if let Some((control, kind)) = taught {
         return Some(Found { overlay, kind, answers: vec![control], accept: None, is_wall: false });
     }
@@ -184,13 +205,20 @@ fn by_judgement(run: &mut Run, overlay: Live) -> Option<Found> {
     let judged = judge::obstacle(&overlay, &controls, &Page { url: &url, rules: &run.brief.rules });
     let framed = || {
         let frame = run.sights.frames.iter().find(|frame| overlay.encloses(frame) && frame.is_on_screen())?;
-        let is_modal = overlay.rect().width() * overlay.rect().height() > 0.8 * Rect::viewport().width() * Rect::viewport().height();
+        let is_modal = overlay.rect().width() * overlay.rect().height()
+            > 0.8 * Rect::viewport().width() * Rect::viewport().height();
         let is_obstacle = match frame::role_of(run, frame) {
             FrameRole::Consent => true,
             FrameRole::Content => is_modal && overlay.chars() < THIN_CHARS && run.sights.totals.chars > THIN_CHARS,
             FrameRole::Noise => false,
         };
-        is_obstacle.then(|| Found { overlay: overlay.clone(), kind: Kind::Cookie, answers: vec![frame.clone()], accept: None, is_wall: false })
+        is_obstacle.then(|| Found {
+            overlay: overlay.clone(),
+            kind: Kind::Cookie,
+            answers: vec![frame.clone()],
+            accept: None,
+            is_wall: false,
+        })
     };
     match judged {
         Some(obstacle) if !obstacle.answers.is_empty() => Some(Found::new(overlay, obstacle, &controls, false)),
@@ -202,17 +230,22 @@ fn by_judgement(run: &mut Run, overlay: Live) -> Option<Found> {
 fn as_wall(run: &mut Run) -> Option<Found> {
     let is_framed = run.brief.mission == Mission::Answer;
     let body = Live::new(page::document().body()?.into());
-    if (!is_framed && run.sights.totals.chars > MAX_WALL_CHARS) || run.obstacles.is_given_up(&body) || (is_framed && !run.obstacles.tried.is_empty()) {
+    if (!is_framed && run.sights.totals.chars > MAX_WALL_CHARS)
+        || run.obstacles.is_given_up(&body)
+        || (is_framed && !run.obstacles.tried.is_empty())
+    {
         return None;
     }
     let controls = controls_in(run, &body)?;
     let page = Page { url: &page::url(), rules: &run.brief.rules };
-    let obstacle = judge::wall(&body, &controls, &page).or_else(|| judge::obstacle(&body, &controls, &page).filter(|_| is_framed))?;
+    let obstacle = judge::wall(&body, &controls, &page)
+        .or_else(|| judge::obstacle(&body, &controls, &page).filter(|_| is_framed))?;
     Some(Found::new(body, obstacle, &controls, true))
 }
 
 fn controls_in(run: &mut Run, overlay: &Live) -> Option<Vec<Live>> {
-    let inside = run.controls.all().filter(|control| overlay.encloses(control) && *control != overlay && control.is_visible());
+    let inside =
+        run.controls.all().filter(|control| overlay.encloses(control) && *control != overlay && control.is_visible());
     let controls: Vec<_> = inside.take(MAX_CONTROLS + 1).map(Live::refreshed).collect();
     (controls.len() <= MAX_CONTROLS).then_some(controls)
 }
@@ -220,13 +253,26 @@ fn controls_in(run: &mut Run, overlay: &Live) -> Option<Vec<Live>> {
 impl Found {
     fn new(overlay: Live, obstacle: Obstacle, controls: &[Live], is_wall: bool) -> Self {
         let answers = obstacle.answers.iter().map(|index| controls[*index].clone()).collect();
-        Self { overlay, kind: obstacle.kind, answers, accept: obstacle.accept.map(|index| controls[index].clone()), is_wall }
+        Self {
+            overlay,
+            kind: obstacle.kind,
+            answers,
+            accept: obstacle.accept.map(|index| controls[index].clone()),
+            is_wall,
+        }
     }
 }
 
 fn is_thin(run: &Run) -> bool {
-    let overlays: u32 = run.obstacles.tried.iter().filter(|(overlay, ..)| overlay.is_connected() && overlay.tag() != "body").map(|(overlay, ..)| overlay.chars()).sum();
-    run.sights.frames.iter().all(|frame| run.obstacles.covers(frame)) && main_chars().unwrap_or(run.sights.totals.chars.saturating_sub(overlays)) < THIN_CHARS
+    let overlays: u32 = run
+        .obstacles
+        .tried
+        .iter()
+        .filter(|(overlay, ..)| overlay.is_connected() && overlay.tag() != "body")
+        .map(|(overlay, ..)| overlay.chars())
+        .sum();
+    run.sights.frames.iter().all(|frame| run.obstacles.covers(frame))
+        && main_chars().unwrap_or(run.sights.totals.chars.saturating_sub(overlays)) < THIN_CHARS
 }
 
 /// Whether the page is probably holding its content back until consent is given.
@@ -237,8 +283,13 @@ pub fn needs_consent(run: &Run) -> bool {
 
 /// An obstacle that stays does not make a page incomplete, unless there is no page behind it.
 pub fn report(run: &Run) {
-    let stays = |(overlay, _, went): &(Live, String, bool)| !went && overlay.is_visible() && (overlay.tag() == "body" || is_thin(run));
+    let stays = |(overlay, _, went): &(Live, String, bool)| {
+        !went && overlay.is_visible() && (overlay.tag() == "body" || is_thin(run))
+    };
     if run.obstacles.tried.iter().any(stays) {
-        host::fall_short(StopReason::Obstacle, "a dialog that could not be answered stands in front of the content".into());
+        host::fall_short(
+            StopReason::Obstacle,
+            "a dialog that could not be answered stands in front of the content".into(),
+        );
     }
 }

@@ -50,21 +50,38 @@ impl Memory {
 /// The nearest box that holds more than the one control: the pager, in all its states.
 fn pager_around(control: &Live) -> Live {
     let own = control.chars();
-    control.ancestors().take(3).find(|ancestor| ancestor.chars() > own).or_else(|| control.parent()).unwrap_or(control.clone())
+    control
+        .ancestors()
+        .take(3)
+        .find(|ancestor| ancestor.chars() > own)
+        .or_else(|| control.parent())
+        .unwrap_or(control.clone())
 }
 
 fn place_of(trigger: &Trigger) -> String {
     // Positions shift with the number of rows before the pager.
-    target::selector(&pager_around(&trigger.element)).split(" > ").map(|step| step.split(':').next().unwrap_or_default()).collect()
+    target::selector(&pager_around(&trigger.element))
+        .split(" > ")
+        .map(|step| step.split(':').next().unwrap_or_default())
+        .collect()
 }
 
 fn next_control(run: &Run) -> Option<Trigger> {
     let is_finished = |trigger: &Trigger| {
-        run.pagers.pagers.iter().any(|pager| pager.finished && pager.place == place_of(trigger)) && trigger.history.presses.get() > 0
-            || run.pagers.pagers.iter().any(|pager| pager.finished && pager.turned > 0 && pager.place == place_of(trigger))
+        run.pagers.pagers.iter().any(|pager| pager.finished && pager.place == place_of(trigger))
+            && trigger.history.presses.get() > 0
+            || run
+                .pagers
+                .pagers
+                .iter()
+                .any(|pager| pager.finished && pager.turned > 0 && pager.place == place_of(trigger))
     };
-    let open = run.controls.due(Kind::Pagination).filter(|trigger| !is_finished(trigger) && tab::is_in_scope(run, &trigger.element));
-    open.reduce(|best, other| if other.control.next_page_rank() > best.control.next_page_rank() { other } else { best }).cloned()
+    let open = run
+        .controls
+        .due(Kind::Pagination)
+        .filter(|trigger| !is_finished(trigger) && tab::is_in_scope(run, &trigger.element));
+    open.reduce(|best, other| if other.control.next_page_rank() > best.control.next_page_rank() { other } else { best })
+        .cloned()
 }
 
 pub fn is_due(run: &mut Run) -> bool {
@@ -84,7 +101,11 @@ pub async fn turn_page(run: &mut Run) -> Status {
             host::fall_short(StopReason::MaxPages, format!("the list goes on after {cap} pages"));
         } else if press(run, &trigger).await {
             run.pagers.at(&place).turned += 1;
-            run.scope = Scope { tabs: run.scope.tabs.for_next_page(), scrolling: run.scope.scrolling.for_next_view(), ..Scope::default() };
+            run.scope = Scope {
+                tabs: run.scope.tabs.for_next_page(),
+                scrolling: run.scope.scrolling.for_next_view(),
+                ..Scope::default()
+            };
             run.controls.start_afresh();
             return Status::Success;
         } else if run.has_obstacle_waiting() {
@@ -100,7 +121,11 @@ pub async fn turn_page(run: &mut Run) -> Status {
 /// Says whether a new page is showing. If the press loads a document, the agent of that one takes over.
 async fn press(run: &mut Run, trigger: &Trigger) -> bool {
     // Loading another document would lose the tabs that are still to come, so its address is put by.
-    let policy = if run.scope.tabs.is_inside_a_tab() && trigger.control.href.is_some() { Policy::Stay } else { Policy::NextPage };
+    let policy = if run.scope.tabs.is_inside_a_tab() && trigger.control.href.is_some() {
+        Policy::Stay
+    } else {
+        Policy::NextPage
+    };
     trigger.history.proven.set(run.pagers.at(&place_of(trigger)).turned > 0);
     match run.operate(trigger, Change::Page, policy).await {
         Outcome::Gained => arrive(run).await,
@@ -124,7 +149,9 @@ pub async fn arrive(run: &mut Run) -> bool {
 }
 
 fn pager_controls(run: &Run) -> impl Iterator<Item = &Trigger> {
-    let is_pager = |trigger: &&Trigger| trigger.kind() == Some(Kind::Pagination) || trigger.verdict == Verdict::Pass(Reason::Disabled);
+    let is_pager = |trigger: &&Trigger| {
+        trigger.kind() == Some(Kind::Pagination) || trigger.verdict == Verdict::Pass(Reason::Disabled)
+    };
     run.controls.judged().iter().filter(is_pager).filter(|trigger| trigger.element.is_visible())
 }
 
@@ -134,5 +161,7 @@ pub fn state(run: &Run) -> Vec<(String, bool)> {
 }
 
 pub fn any_outside(run: &Run, panel: Option<Live>) -> bool {
-    run.controls.due(Kind::Pagination).any(|trigger| panel.as_ref().is_some_and(|panel| !panel.encloses(&trigger.element)))
+    run.controls
+        .due(Kind::Pagination)
+        .any(|trigger| panel.as_ref().is_some_and(|panel| !panel.encloses(&trigger.element)))
 }

@@ -41,7 +41,9 @@ impl Group {
     /// All its tabs as they are now, the selected one too.
     fn tabs(&self, run: &Run) -> Vec<Trigger> {
         let is_tab = |trigger: &&Trigger| trigger.kind() == Some(Kind::Tab) || judge::is_selected_tab(&trigger.element);
-        let is_mine = |trigger: &&Trigger| Self::of(&trigger.element).is_some_and(|group| self.is(&group)) && trigger.element.is_visible();
+        let is_mine = |trigger: &&Trigger| {
+            Self::of(&trigger.element).is_some_and(|group| self.is(&group)) && trigger.element.is_visible()
+        };
         let mut tabs: Vec<_> = run.controls.judged().iter().filter(is_tab).filter(is_mine).cloned().collect();
         tabs.dedup_by(|inner, outer| outer.element.encloses(&inner.element) && (std::mem::swap(inner, outer), true).1);
         tabs
@@ -76,7 +78,10 @@ pub fn is_in_scope(run: &Run, element: &Live) -> bool {
 fn next_group(run: &Run) -> Option<Group> {
     let memory = &run.scope.tabs;
     let is_new = |group: &Group| !memory.path.iter().chain(&memory.done).any(|known| known.is(group));
-    run.controls.due(Kind::Tab).filter_map(|tab| Group::of(&tab.element)).find(|group| is_new(group) && is_in_scope(run, &group.list))
+    run.controls
+        .due(Kind::Tab)
+        .filter_map(|tab| Group::of(&tab.element))
+        .find(|group| is_new(group) && is_in_scope(run, &group.list))
 }
 
 pub fn is_due(run: &mut Run) -> bool {
@@ -100,7 +105,9 @@ pub async fn visit_all(run: &mut Run) -> Status {
             if !group.owns_pager && outside(run) && pagination::state(run) != pager {
                 group.owns_pager = true;
                 // The tabs seen so far were left on their first page.
-                waiting.extend((0..tabs.len()).filter(|seen| *seen != index && !waiting.contains(seen)).rev().collect::<Vec<_>>());
+                waiting.extend(
+                    (0..tabs.len()).filter(|seen| *seen != index && !waiting.contains(seen)).rev().collect::<Vec<_>>(),
+                );
             }
             run.controls.start_afresh();
             exhaust_tab(run, &group).await;
@@ -113,7 +120,9 @@ pub async fn visit_all(run: &mut Run) -> Status {
 async fn select(run: &mut Run, group: &Group, from: usize, to: usize) -> bool {
     scroll::rewind(run).await;
     run.review();
-    let Some(tab) = group.tabs(run).into_iter().nth(to).filter(|tab| tab.kind() == Some(Kind::Tab)) else { return false };
+    let Some(tab) = group.tabs(run).into_iter().nth(to).filter(|tab| tab.kind() == Some(Kind::Tab)) else {
+        return false;
+    };
     let outcome = run.operate(&tab, Change::Tab { from: from as u32, to: to as u32 }, Policy::Stay).await;
     run.review();
     let worked = matches!(outcome, Outcome::Gained | Outcome::Reacted { .. });

@@ -84,10 +84,13 @@ impl Controls {
         for element in found {
             let identity = glue::identity_of(element.node());
             let is_known = self.all.insert(identity, element.clone()).is_some();
-            let earlier = is_known.then(|| self.judged.iter().position(|trigger| trigger.identity == identity)).flatten();
+            let earlier =
+                is_known.then(|| self.judged.iter().position(|trigger| trigger.identity == identity)).flatten();
             match earlier {
                 Some(index) => self.judge_again(index, &page, recycled),
-                None if judge::worth_a_look(&element, &page) || self.taught_as(&element).is_some() => self.add(element, &page),
+                None if judge::worth_a_look(&element, &page) || self.taught_as(&element).is_some() => {
+                    self.add(element, &page)
+                }
                 None => {}
             }
         }
@@ -224,5 +227,7 @@ fn key_of(element: &Live, control: &Control, verdict: Verdict) -> u32 {
     let own = element.chars();
     let context = element.ancestors().take(6).find(|ancestor| ancestor.chars() > own + 20).map(|row| row.text(60));
     let bytes = control.name.bytes().chain(context.unwrap_or_default().into_bytes());
-    bytes.filter(|byte| kind == Kind::Accordion || !byte.is_ascii_digit()).fold(1, |key: u32, byte| key.wrapping_mul(31).wrapping_add(byte.into()))
+    bytes
+        .filter(|byte| kind == Kind::Accordion || !byte.is_ascii_digit())
+        .fold(1, |key: u32, byte| key.wrapping_mul(31).wrapping_add(byte.into()))
 }

@@ -99,7 +99,8 @@ impl Live {
 impl Rect {
     pub fn viewport() -> Self {
         let window = super::window();
-        let size = |side: Result<wasm_bindgen::JsValue, _>| side.ok().and_then(|side| side.as_f64()).unwrap_or_default();
+        let size =
+            |side: Result<wasm_bindgen::JsValue, _>| side.ok().and_then(|side| side.as_f64()).unwrap_or_default();
         Self { top: 0.0, left: 0.0, bottom: size(window.inner_height()), right: size(window.inner_width()) }
     }
 

@@ -29,7 +29,9 @@ pub enum Outcome {
     /// New content came.
     Gained,
     /// The page did something, but shows nothing new. `asked`: it made a request.
-    Reacted { asked: bool },
+    Reacted {
+        asked: bool,
+    },
     Ignored,
     Failed(Failure),
     /// It tried to load another document, and was stopped.
@@ -72,13 +74,19 @@ impl Run {
         let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed));
         let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
         self.change = Change::InPlace;
-        self.sights.keep(if change != Change::Page || (has_moved_on && failure.is_none()) { change } else { Change::InPlace });
+        self.sights.keep(if change != Change::Page || (has_moved_on && failure.is_none()) {
+            change
+        } else {
+            Change::InPlace
+        });
         self.look();
         match (guard::take_vetoed(), failure) {
             (_, Some(failure)) => Outcome::Failed(failure),
             (Some(attempt), _) if gain == 0 => Outcome::Vetoed(attempt),
             _ if gain > 0 || (change == Change::Page && has_moved_on) => Outcome::Gained,
-            _ if status.requests > 0 || glue::changes() != before.changes => Outcome::Reacted { asked: status.requests > 0 },
+            _ if status.requests > 0 || glue::changes() != before.changes => {
+                Outcome::Reacted { asked: status.requests > 0 }
+            }
             _ => Outcome::Ignored,
         }
     }
@@ -119,7 +127,9 @@ impl Run {
         }
         match &outcome {
             Outcome::Gained => history.proven.set(true),
-            Outcome::Failed(failure) => host::fall_short(StopReason::LoadFailed, format!("after {:?}, {}", trigger.name(), failure.describe())),
+            Outcome::Failed(failure) => {
+                host::fall_short(StopReason::LoadFailed, format!("after {:?}, {}", trigger.name(), failure.describe()))
+            }
             _ => {}
         }
         outcome
@@ -201,7 +211,13 @@ impl Run {
         }
     }
 
-    async fn await_late_effect(&mut self, trigger: &Trigger, kind: Kind, change: Change, policy: Policy) -> Option<Outcome> {
+    async fn await_late_effect(
+        &mut self,
+        trigger: &Trigger,
+        kind: Kind,
+        change: Change,
+        policy: Policy,
+    ) -> Option<Outcome> {
         // Controls of one name behave alike, and one wait has shown how.
         if self.silent_names.iter().any(|name| name == trigger.name()) {
             return None;
@@ -223,8 +239,10 @@ impl Run {
     /// The same control, or the "Try again" that took its place.
     fn control_to_retry(&mut self, trigger: &Trigger, kind: Kind) -> Option<Trigger> {
         let same = self.controls.successor(&trigger.history, &self.brief.rules);
-        let offers_retry = |element: &&Live| element.is_visible() && judge::says_failed(&element.text(40), &self.brief.rules);
-        let retry = || Some(Trigger::standing_in(trigger, self.controls.all().filter(offers_retry).last()?.refreshed()));
+        let offers_retry =
+            |element: &&Live| element.is_visible() && judge::says_failed(&element.text(40), &self.brief.rules);
+        let retry =
+            || Some(Trigger::standing_in(trigger, self.controls.all().filter(offers_retry).last()?.refreshed()));
         same.filter(|same| !same.control.disabled && (kind == Kind::LoadMore || same.kind().is_some())).or_else(retry)
     }
 }

@@ -15,6 +15,8 @@ use crate::runtime::{glue, tracker};
 /// The longest pause between two looks. Finished work ends a pause at once; this is for what gives no word.
 const LOOK_AGAIN_MS: f64 = 50.0;
 const LOOK_FOR_SCRIPTS_MS: f64 = 4.0;
+/// A timer this short cannot be giving up on a script that is still on its way.
+const SHORT_TIMER_MS: u32 = 100;
 /// How long the tree holds back at first for a request that may be a long poll.
 const HEAD_START_MS: u32 = 1000;
 /// Work that keeps breeding more without adding anything is ignored after this long.
@@ -63,6 +65,8 @@ impl Run {
         until(|| !guard::is_leaving()).await;
         tracker::status();
         self.sights.survey(wait.change);
+        // A transition shows or hides things with no change to the DOM.
+        self.obstacles.look_again();
         log!("settled in {} ms", (glue::now() - started) as u32);
     }
 
@@ -74,7 +78,8 @@ impl Run {
 
     /// How much longer the DOM has to stay as it is to have been silent for `quiet_ms`.
     fn quiet_left(&self, since: f64) -> Option<f64> {
-        Some(glue::last_change().max(since) + f64::from(self.brief.tuning.quiet_ms) - glue::now()).filter(|left| *left > 0.0)
+        Some(glue::last_change().max(since) + f64::from(self.brief.tuning.quiet_ms) - glue::now())
+            .filter(|left| *left > 0.0)
     }
 
     /// For a press that had no visible cause or effect: work that the tracker cannot see may yet change the page.
@@ -95,7 +100,12 @@ impl Run {
             until(|| !guard::is_leaving()).await;
             let status = tracker::status();
             // Work that has only just begun is waited for whatever the page looks like, so the look is put off.
-            if let Some(work) = status.work.iter().find(|work| is_fresh(work, wait.depth)).filter(|_| glue::now() - last_gain < CHURN_MS) {
+            if let Some(work) = status
+                .work
+                .iter()
+                .find(|work| is_fresh(work, wait.depth))
+                .filter(|_| glue::now() - last_gain < CHURN_MS)
+            {
                 progress.announce(work);
                 doze(LOOK_AGAIN_MS).await;
                 continue;
@@ -106,10 +116,14 @@ impl Run {
             }
             let mood = self.mood(wait);
             let is_churning = glue::now() - last_gain > CHURN_MS && !mood.empty;
-            let is_awaited = |work: &&Work| work.age < self.patience(work, mood, wait.depth) && (!is_churning || work.age > GRACE_MS);
-            let (timers, others): (Vec<_>, Vec<_>) = status.work.iter().filter(is_awaited).partition(|work| work.kind == WorkKind::Timer);
+            let is_awaited = |work: &&Work| {
+                work.age < self.patience(work, mood, wait.depth) && (!is_churning || work.age > GRACE_MS)
+            };
+            let (timers, others): (Vec<_>, Vec<_>) =
+                status.work.iter().filter(is_awaited).partition(|work| work.kind == WorkKind::Timer);
             // A loop is only waited for as a last resort, so it must not keep the timers from running.
-            let (loops, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|work| matches!(work.kind, WorkKind::Loop | WorkKind::Poll));
+            let (loops, others): (Vec<_>, Vec<_>) =
+                others.into_iter().partition(|work| matches!(work.kind, WorkKind::Loop | WorkKind::Poll));
             if let Some(work) = others.first() {
                 progress.announce(work);
                 progress.scripts_checked = false;
@@ -117,10 +131,17 @@ impl Run {
                 continue;
             }
 
+            if !timers.is_empty() && tracker::hurry(SHORT_TIMER_MS) {
+                continue;
+            }
+
             let is_thorough = wait.depth > Depth::Prompt || mood.loading || mood.fruitless;
             if !progress.scripts_checked && (is_thorough || !timers.is_empty() && wait.change != Change::Scrolled) {
                 let scripts = host::ask(Question::Scripts).await.work;
-                let blamed = |script: Work| Work { acted: mood.fruitless && f64::from(script.age) < glue::now() - started, ..script };
+                let blamed = |script: Work| Work {
+                    acted: mood.fruitless && f64::from(script.age) < glue::now() - started,
+                    ..script
+                };
                 match scripts.into_iter().map(blamed).find(|script| is_awaited(&script)) {
                     Some(script) => {
                         progress.announce(&script);
@@ -132,7 +153,7 @@ impl Run {
             }
             if let Some(timer) = timers.first() {
                 self.stop_following_timers();
-                if !tracker::hurry() {
+                if !tracker::hurry(UNBOUNDED) {
                     progress.announce(timer);
                     doze(LOOK_AGAIN_MS).await;
                 }
@@ -175,7 +196,8 @@ impl Run {
         let is_known_idle = self.brief.plan.as_ref().is_some_and(|plan| plan.idle_requests.contains(&work.label));
         let patience = work.patience(mood, is_known_idle);
         // The tree goes on acting while a request of the page's own has its grace.
-        let is_the_pages_own = !work.acted && matches!(work.kind, WorkKind::Request | WorkKind::Chain | WorkKind::Reply);
+        let is_the_pages_own =
+            !work.acted && matches!(work.kind, WorkKind::Request | WorkKind::Chain | WorkKind::Reply);
         match depth {
             _ if !is_the_pages_own || mood.empty => patience,
             Depth::Drained => patience,
@@ -226,7 +248,8 @@ impl Run {
 
 fn is_fresh(work: &Work, depth: Depth) -> bool {
     const FRESH_MS: u32 = 200;
-    work.age < FRESH_MS && (work.kind == WorkKind::Task || work.kind == WorkKind::Request && (work.acted || depth > Depth::Prompt))
+    work.age < FRESH_MS
+        && (work.kind == WorkKind::Task || work.kind == WorkKind::Request && (work.acted || depth > Depth::Prompt))
 }
 
 impl Progress {

@@ -1,9 +1,9 @@
 //! What the surveys have seen: how much content there is, and the boxes that the branches care about.
 
 use domloader_core::judge::{self, Element};
+use domloader_core::outcome::StopReason;
 use domloader_core::protocol::{Change, ToHost};
 use domloader_core::rules::Rules;
-use domloader_core::outcome::StopReason;
 use serde::Deserialize;
 
 use super::element::Live;
@@ -79,7 +79,8 @@ impl Sights {
     /// Reads what changed since last time.
     pub fn survey(&mut self, change: Change) {
         let started = glue::now();
-        let totals: Totals = serde_wasm_bindgen::from_value(glue::survey(change == Change::Scrolled)).unwrap_or_default();
+        let totals: Totals =
+            serde_wasm_bindgen::from_value(glue::survey(change == Change::Scrolled)).unwrap_or_default();
         if totals.visited == 0 {
             return;
         }

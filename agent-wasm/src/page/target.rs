@@ -12,12 +12,19 @@ pub fn name(element: &Live, control: &Control, nth: u32) -> Target {
     if control.name.is_empty() {
         return Target { by: Locate::Css, value: selector(element), name: None, nth: None, taught: false };
     }
-    Target { by: Locate::Role, value: control.role.clone(), name: Some(control.name.clone()), nth: Some(nth), taught: false }
+    Target {
+        by: Locate::Role,
+        value: control.role.clone(),
+        name: Some(control.name.clone()),
+        nth: Some(nth),
+        taught: false,
+    }
 }
 
 /// The nearest id, and the tags from there down with their positions.
 pub fn selector(element: &Live) -> String {
-    let is_plain = |id: &&str| id.starts_with(|first: char| first.is_ascii_alphabetic()) && id.bytes().all(is_name_byte);
+    let is_plain =
+        |id: &&str| id.starts_with(|first: char| first.is_ascii_alphabetic()) && id.bytes().all(is_name_byte);
     let mut steps = Vec::new();
     for at in std::iter::once(element.clone()).chain(element.ancestors()).take(8) {
         if let Some(id) = at.attr("id").filter(is_plain) {
@@ -42,7 +49,9 @@ impl Run {
         let taught = self.controls.taught_as(&trigger.element).and_then(|kind| self.taught_target(kind));
         taught.unwrap_or_else(|| {
             let earlier = self.controls.judged().iter().take_while(|other| other.element != trigger.element);
-            let nth = earlier.filter(|other| other.name() == trigger.name() && other.control.role == trigger.control.role).count();
+            let nth = earlier
+                .filter(|other| other.name() == trigger.name() && other.control.role == trigger.control.role)
+                .count();
             name(&trigger.element, &trigger.control, nth as u32)
         })
     }
@@ -54,7 +63,8 @@ impl Run {
         }
         let url = super::url();
         let page = Page { url: &url, rules: &self.brief.rules };
-        let is_named = |element: &&Live| name(element, &judge::describe(&element.refreshed(), &page), 0).is_like(target);
+        let is_named =
+            |element: &&Live| name(element, &judge::describe(&element.refreshed(), &page), 0).is_like(target);
         let mut found: Vec<_> = self.controls.all().filter(is_named).cloned().collect();
         let nth = target.nth.unwrap_or(0) as usize;
         if nth < found.len() {

@@ -82,7 +82,10 @@ impl Connection {
         let Some(routes) = routes.as_mut() else { return };
         if let Some(id) = message.id {
             if let Some(waiter) = routes.replies.remove(&id) {
-                let reply = message.params.map(RawValue::to_owned).ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default());
+                let reply = message
+                    .params
+                    .map(RawValue::to_owned)
+                    .ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default());
                 waiter.send(reply).ok();
             }
             return;
@@ -93,7 +96,9 @@ impl Connection {
         let route = route.map(|(session, listener)| (session.clone(), listener.clone()));
         match (method, &route) {
             // A frame in another process has a session of its own, whose events go where its parent's do.
-            ("Target.attachedToTarget", Some((_, listener))) => routes.events.extend(other().map(|child| (child, listener.clone()))),
+            ("Target.attachedToTarget", Some((_, listener))) => {
+                routes.events.extend(other().map(|child| (child, listener.clone())))
+            }
             ("Target.detachedFromTarget", _) => drop(other().map(|gone| routes.events.remove(&gone))),
             _ => {}
         }
@@ -158,12 +163,16 @@ impl Session {
     }
 
     /// Sends at once, and reads the reply as `R`.
-    pub fn ask<R: DeserializeOwned>(&self, command: impl Command) -> impl Future<Output = Result<R, Error>> + Send + 'static {
+    pub fn ask<R: DeserializeOwned>(
+        &self,
+        command: impl Command,
+    ) -> impl Future<Output = Result<R, Error>> + Send + 'static {
         let (waiter, reply) = oneshot::channel();
         self.send(&command, Some(waiter));
         let method = command.identifier();
         async move {
-            let failed = |cause: String| Error::new(ErrorKind::Browser, format!("Chrome could not do {method}: {cause}"));
+            let failed =
+                |cause: String| Error::new(ErrorKind::Browser, format!("Chrome could not do {method}: {cause}"));
             let reply = reply.await.map_err(|_| gone())?.map_err(failed)?;
             serde_json::from_str(reply.get()).map_err(|error| failed(error.to_string()))
         }

@@ -19,9 +19,12 @@ use super::profile::Profile;
 use super::{Launch, Mode};
 use crate::{Error, ErrorKind};
 
-const NAMES: [&str; 6] = ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome", "microsoft-edge"];
-const PLACES: [&str; 2] =
-    ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "/Applications/Chromium.app/Contents/MacOS/Chromium"];
+const NAMES: [&str; 6] =
+    ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome", "microsoft-edge"];
+const PLACES: [&str; 2] = [
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+];
 
 const FLAGS: &[&str] = &[
     // With a pipe, Chrome opens no port, and exits when we do, however that happens.
@@ -81,12 +84,19 @@ impl Chrome {
     async fn launch(mode: Mode, launch: &Launch) -> Result<Self, Error> {
         let program = locate(launch.chrome.as_deref())?;
         if mode == Mode::Headful && !has_display() {
-            return Err(Error::new(ErrorKind::NoDisplay, "a visible Chrome needs a display; set DISPLAY, or run under xvfb-run"));
+            return Err(Error::new(
+                ErrorKind::NoDisplay,
+                "a visible Chrome needs a display; set DISPLAY, or run under xvfb-run",
+            ));
         }
         let cannot_start = |error: std::io::Error| {
-            Error::new(ErrorKind::NoChrome, format!("{} could not be started: {error}; set CHROME to a Chrome that works", program.display()))
+            Error::new(
+                ErrorKind::NoChrome,
+                format!("{} could not be started: {error}; set CHROME to a Chrome that works", program.display()),
+            )
         };
-        let profile = Profile::create().map_err(|error| Error::new(ErrorKind::Io, format!("no temporary folder for Chrome: {error}")))?;
+        let profile = Profile::create()
+            .map_err(|error| Error::new(ErrorKind::Io, format!("no temporary folder for Chrome: {error}")))?;
         let (commands_out, commands_in) = std::io::pipe().map_err(cannot_start)?;
         let (replies_out, replies_in) = std::io::pipe().map_err(cannot_start)?;
         let mut command = Command::new(&program);
@@ -103,21 +113,33 @@ impl Chrome {
         let last_words = tokio::spawn(last_line(child.stderr.take()));
         let commands = pipe::Sender::from_owned_fd(commands_in.into()).map_err(cannot_start)?;
         let replies = pipe::Receiver::from_owned_fd(replies_out.into()).map_err(cannot_start)?;
-        let chrome = Self { session: over_pipes(commands, replies), process: Some(Process { child, _profile: profile }) };
+        let chrome =
+            Self { session: over_pipes(commands, replies), process: Some(Process { child, _profile: profile }) };
         if chrome.session.call(GetVersionParams::default()).await.is_err() {
             drop(chrome);
             let cause = last_words.await.unwrap_or_default();
-            let kind = if cause.contains("X server") || cause.contains("platform failed") { ErrorKind::NoDisplay } else { ErrorKind::NoChrome };
-            return Err(Error::new(kind, format!("{} ended as it started ({cause}); CHROME can name another", program.display())));
+            let kind = if cause.contains("X server") || cause.contains("platform failed") {
+                ErrorKind::NoDisplay
+            } else {
+                ErrorKind::NoChrome
+            };
+            return Err(Error::new(
+                kind,
+                format!("{} ended as it started ({cause}); CHROME can name another", program.display()),
+            ));
         }
         Ok(chrome)
     }
 
     async fn connect(address: &str) -> Result<Self, Error> {
         let unreachable = |cause: String| {
-            Error::new(ErrorKind::NoChrome, format!("no Chrome answers at {address} ({cause}); start one with --remote-debugging-port"))
+            Error::new(
+                ErrorKind::NoChrome,
+                format!("no Chrome answers at {address} ({cause}); start one with --remote-debugging-port"),
+            )
         };
-        let url = if address.starts_with("ws") { address.into() } else { socket_url(address).await.map_err(unreachable)? };
+        let url =
+            if address.starts_with("ws") { address.into() } else { socket_url(address).await.map_err(unreachable)? };
         let unbounded = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
         let connecting = tokio_tungstenite::connect_async_with_config(url, Some(unbounded), true);
         let (mut sink, mut source) = connecting.await.map_err(|error| unreachable(error.to_string()))?.0.split();
@@ -151,17 +173,28 @@ impl Drop for Process {
 
 /// The Chrome that was named, or the one that `CHROME` names, or the first in the usual places.
 pub fn locate(named: Option<&Path>) -> Result<PathBuf, Error> {
-    if let Some(named) = named.map(PathBuf::from).or(env::var_os("CHROME").filter(|name| !name.is_empty()).map(PathBuf::from)) {
-        let missing = |_| Error::new(ErrorKind::NoChrome, format!("there is no Chrome at {}; correct or unset CHROME", named.display()));
+    if let Some(named) =
+        named.map(PathBuf::from).or(env::var_os("CHROME").filter(|name| !name.is_empty()).map(PathBuf::from))
+    {
+        let missing = |_| {
+            Error::new(
+                ErrorKind::NoChrome,
+                format!("there is no Chrome at {}; correct or unset CHROME", named.display()),
+            )
+        };
         return which::which(&named).map_err(missing);
     }
     NAMES.iter().chain(&PLACES).find_map(|name| which::which(name).ok()).ok_or_else(|| {
-        Error::new(ErrorKind::NoChrome, "no Chrome was found; install one (apt-get install chromium), or set CHROME to its path")
+        Error::new(
+            ErrorKind::NoChrome,
+            "no Chrome was found; install one (apt-get install chromium), or set CHROME to its path",
+        )
     })
 }
 
 pub fn has_display() -> bool {
-    cfg!(target_os = "macos") || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
+    cfg!(target_os = "macos")
+        || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
 /// Chrome refuses to start as root with its sandbox on.
@@ -230,12 +263,14 @@ async fn socket_url(address: &str) -> Result<String, String> {
     struct Version {
         web_socket_debugger_url: String,
     }
-    rustls::crypto::ring::default_provider().install_default().ok();
+    crate::http::install_crypto();
     let scheme = if address.contains("://") { "" } else { "http://" };
     let asked = async {
         let client = reqwest::Client::builder().no_proxy().build()?;
         client.get(format!("{scheme}{}/json/version", address.trim_end_matches('/'))).send().await?.bytes().await
     };
     let body = asked.await.map_err(|error| error.to_string())?;
-    serde_json::from_slice::<Version>(&body).map(|version| version.web_socket_debugger_url).map_err(|error| error.to_string())
+    serde_json::from_slice::<Version>(&body)
+        .map(|version| version.web_socket_debugger_url)
+        .map_err(|error| error.to_string())
 }

@@ -6,20 +6,27 @@ const WASM: &str = "'wasm-unsafe-eval'";
 pub fn allow_wasm(header: &str) -> Option<String> {
     let policies: Vec<_> = header.split(',').map(|policy| (policy, relax(policy))).collect();
     let is_changed = policies.iter().any(|(_, relaxed)| relaxed.is_some());
-    is_changed.then(|| policies.into_iter().map(|(policy, relaxed)| relaxed.unwrap_or(policy.into())).collect::<Vec<_>>().join(","))
+    is_changed.then(|| {
+        policies.into_iter().map(|(policy, relaxed)| relaxed.unwrap_or(policy.into())).collect::<Vec<_>>().join(",")
+    })
 }
 
 fn relax(policy: &str) -> Option<String> {
     let mut directives: Vec<String> = policy.split(';').map(String::from).collect();
     // The first directive of a name counts, and `default-src` only where there is no `script-src`.
-    let find = |name: &str| directives.iter().position(|directive| directive.split_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case(name)));
+    let find = |name: &str| {
+        directives.iter().position(|directive| {
+            directive.split_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case(name))
+        })
+    };
     let index = find("script-src").or_else(|| find("default-src"))?;
     let words = || directives[index].split_whitespace();
     if words().any(|word| word.eq_ignore_ascii_case(WASM) || word.eq_ignore_ascii_case("'unsafe-eval'")) {
         return None;
     }
     // `'none'` has to stand alone. A list without sources allows as little.
-    directives[index] = words().filter(|word| !word.eq_ignore_ascii_case("'none'")).chain([WASM]).collect::<Vec<_>>().join(" ");
+    directives[index] =
+        words().filter(|word| !word.eq_ignore_ascii_case("'none'")).chain([WASM]).collect::<Vec<_>>().join(" ");
     Some(directives.join(";"))
 }
 
@@ -30,7 +37,10 @@ mod tests {
     #[test]
     fn only_the_directive_that_governs_scripts_changes() {
         let relaxed = allow_wasm("default-src 'none'; Script-Src 'self'; script-src *, default-src 'none'").unwrap();
-        assert_eq!(relaxed, "default-src 'none';Script-Src 'self' 'wasm-unsafe-eval'; script-src *,default-src 'wasm-unsafe-eval'");
+        assert_eq!(
+            relaxed,
+            "default-src 'none';Script-Src 'self' 'wasm-unsafe-eval'; script-src *,default-src 'wasm-unsafe-eval'"
+        );
     }
 
     #[test]

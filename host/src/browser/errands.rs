@@ -27,7 +27,10 @@ pub async fn pointed_frame(agent: &Agent) -> Option<(String, Owner)> {
     let element: Value = agent.session.ask(pointed).await.ok()?;
     let described = command!(dom::DescribeNodeParams, { "objectId": element["result"]["objectId"] });
     let node = &agent.session.ask::<Value>(described).await.ok()?["node"];
-    Some((node["frameId"].as_str()?.into(), Owner { session: agent.session.clone(), node: node["backendNodeId"].as_i64()? }))
+    Some((
+        node["frameId"].as_str()?.into(),
+        Owner { session: agent.session.clone(), node: node["backendNodeId"].as_i64()? },
+    ))
 }
 
 /// Moves the pointer to a point of the innermost of the nested frames that `owners` hold, and clicks.
@@ -36,7 +39,8 @@ pub async fn point(tab: &Session, owners: &[&Owner], (x, y): (i32, i32), click: 
     for (index, owner) in owners.iter().enumerate() {
         // A box is given relative to the top frame of its session, so one per session is enough.
         if owners.get(index + 1).is_none_or(|inner| !inner.session.is_same(&owner.session)) {
-            let model: Value = owner.session.ask(command!(dom::GetBoxModelParams, { "backendNodeId": owner.node })).await?;
+            let model: Value =
+                owner.session.ask(command!(dom::GetBoxModelParams, { "backendNodeId": owner.node })).await?;
             let corner = |axis: usize| model["model"]["content"][axis].as_f64().unwrap_or_default();
             (x, y) = (x + corner(0), y + corner(1));
         }

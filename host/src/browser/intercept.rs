@@ -3,7 +3,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
-    ContinueRequestParams, FailRequestParams, FulfillRequestParams, GetResponseBodyParams, GetResponseBodyReturns, HeaderEntry,
+    ContinueRequestParams, FailRequestParams, FulfillRequestParams, GetResponseBodyParams, GetResponseBodyReturns,
+    HeaderEntry,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::network::ErrorReason;
 use serde::Deserialize;
@@ -61,8 +62,11 @@ impl Paused {
             (Some(status), _) => {
                 response.status = status;
                 response.content_type = self.header("content-type").unwrap_or_default().into();
-                let is_download = self.header("content-disposition").is_some_and(|value| value.to_ascii_lowercase().starts_with("attachment"));
-                let is_html = response.content_type.is_empty() || response.content_type.to_ascii_lowercase().contains("html");
+                let is_download = self
+                    .header("content-disposition")
+                    .is_some_and(|value| value.to_ascii_lowercase().starts_with("attachment"));
+                let is_html =
+                    response.content_type.is_empty() || response.content_type.to_ascii_lowercase().contains("html");
                 response.is_shown = is_html && !is_download && !matches!(status, 204 | 205);
                 if !response.is_shown {
                     abort();
@@ -78,7 +82,10 @@ impl Paused {
     }
 
     fn header(&self, name: &str) -> Option<&str> {
-        self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name)).map(|header| header.value.as_str())
+        self.response_headers
+            .iter()
+            .find(|header| header.name.eq_ignore_ascii_case(name))
+            .map(|header| header.value.as_str())
     }
 
     /// Chrome asks again after each redirect, so a header never follows one to another origin.
@@ -88,16 +95,27 @@ impl Paused {
         let own = self.request.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
         let kept = own.filter(|(name, _)| !extra.iter().any(|(extra, _)| extra.eq_ignore_ascii_case(name)));
         let headers = kept.chain(extra.iter().copied()).map(|(name, value)| HeaderEntry::new(name, value)).collect();
-        session.post(ContinueRequestParams { headers: (!extra.is_empty()).then_some(headers), ..ContinueRequestParams::new(self.request_id.clone()) });
+        session.post(ContinueRequestParams {
+            headers: (!extra.is_empty()).then_some(headers),
+            ..ContinueRequestParams::new(self.request_id.clone())
+        });
     }
 
     fn headers_allowing_wasm(&self) -> Option<Vec<HeaderEntry>> {
-        let relaxed = |header: &HeaderEntry| header.name.eq_ignore_ascii_case("content-security-policy").then(|| csp::allow_wasm(&header.value))?;
+        let relaxed = |header: &HeaderEntry| {
+            header.name.eq_ignore_ascii_case("content-security-policy").then(|| csp::allow_wasm(&header.value))?
+        };
         self.response_headers.iter().find_map(relaxed)?;
         // The body comes to us decoded.
-        let describes_encoding = |header: &&HeaderEntry| ["content-encoding", "content-length"].contains(&header.name.to_ascii_lowercase().as_str());
+        let describes_encoding = |header: &&HeaderEntry| {
+            ["content-encoding", "content-length"].contains(&header.name.to_ascii_lowercase().as_str())
+        };
         let headers = self.response_headers.iter().filter(|header| !describes_encoding(header));
-        Some(headers.map(|header| HeaderEntry::new(&header.name, relaxed(header).unwrap_or(header.value.clone()))).collect())
+        Some(
+            headers
+                .map(|header| HeaderEntry::new(&header.name, relaxed(header).unwrap_or(header.value.clone())))
+                .collect(),
+        )
     }
 }
 

@@ -124,7 +124,8 @@ impl Browser {
     }
 
     async fn attempt(&self, visit: &Visit, must_consent: bool) -> Result<(Gathered, bool), Error> {
-        let late = |_| Error::new(ErrorKind::Timeout, "Chrome was not ready before the deadline; a longer --timeout may help");
+        let late =
+            |_| Error::new(ErrorKind::Timeout, "Chrome was not ready before the deadline; a longer --timeout may help");
         let mut tab = timeout_at(visit.deadline, self.take_tab(&visit.identity)).await.map_err(late)??;
         visit.steps.log("tab ready");
         let brief = Brief {
@@ -196,10 +197,11 @@ impl Browser {
 impl Pool {
     async fn open_tab(self: Arc<Self>) -> Result<Tab, Error> {
         let mut current = self.chrome.lock().await;
-        let (chrome, opened) = match current.take().filter(|(chrome, opened)| chrome.session.is_open() && *opened < TABS_PER_CHROME) {
-            Some(usable) => usable,
-            None => (Arc::new(Chrome::start(self.mode, &self.launch).await?), 0),
-        };
+        let (chrome, opened) =
+            match current.take().filter(|(chrome, opened)| chrome.session.is_open() && *opened < TABS_PER_CHROME) {
+                Some(usable) => usable,
+                None => (Arc::new(Chrome::start(self.mode, &self.launch).await?), 0),
+            };
         *current = Some((chrome.clone(), opened + 1));
         drop(current);
         Tab::open(chrome).await

@@ -44,7 +44,11 @@ impl Drop for Profile {
 }
 
 fn remove_abandoned(parent: &Path) {
-    let ours = fs::read_dir(parent).into_iter().flatten().flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+    let ours = fs::read_dir(parent)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
     for folder in ours.map(|entry| entry.path()) {
         if File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
             fs::remove_dir_all(folder).ok();
@@ -60,7 +64,8 @@ mod tests {
     fn only_a_profile_that_nobody_holds_is_removed() {
         let parent = tempfile::tempdir().unwrap();
         let [held, abandoned] = ["held", "abandoned"].map(|name| parent.path().join(format!("{PREFIX}{name}")));
-        let locks = [&held, &abandoned].map(|folder| fs::create_dir(folder).and_then(|()| File::create(folder.join(LOCK))).unwrap());
+        let locks = [&held, &abandoned]
+            .map(|folder| fs::create_dir(folder).and_then(|()| File::create(folder.join(LOCK))).unwrap());
         locks[0].lock().unwrap();
         remove_abandoned(parent.path());
         assert!(held.exists() && !abandoned.exists());

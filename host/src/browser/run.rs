@@ -60,7 +60,8 @@ pub struct Run<'a> {
 
 /// Loads the URL and runs the tree in it.
 pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Response, Record), Error> {
-    let mut happenings = steward::attend(tab.session.clone(), tab.events.take().ok_or_else(gone)?, visit.identity.clone());
+    let mut happenings =
+        steward::attend(tab.session.clone(), tab.events.take().ok_or_else(gone)?, visit.identity.clone());
     let mut run = Run::new(tab, visit, brief);
     let mut navigation = Box::pin(tab.session.ask::<Value>(NavigateParams::new(visit.url.as_str())));
     let mut is_navigating = true;
@@ -90,7 +91,14 @@ impl<'a> Run<'a> {
         Self {
             tab,
             visit,
-            levels: vec![Level { frame: tab.id.clone(), journal, agent: None, owner: None, awaits_source: true, entered: Instant::now() }],
+            levels: vec![Level {
+                frame: tab.id.clone(),
+                journal,
+                agent: None,
+                owner: None,
+                awaits_source: true,
+                entered: Instant::now(),
+            }],
             agents: HashMap::new(),
             responses: HashMap::new(),
             response: None,
@@ -138,7 +146,11 @@ impl<'a> Run<'a> {
         let Some(depth) = self.depth_of(&frame) else { return };
         let level = &mut self.levels[depth];
         let (is_paging, is_first) = (level.journal.is_paging(), self.response.is_none());
-        if depth == 0 && !is_paging && response.status != 0 && (response.is_shown || is_first || level.journal.step().is_none()) {
+        if depth == 0
+            && !is_paging
+            && response.status != 0
+            && (response.is_shown || is_first || level.journal.step().is_none())
+        {
             self.response = Some(response.clone());
             self.is_over |= !response.is_shown;
         }
@@ -181,7 +193,8 @@ impl<'a> Run<'a> {
         let level = &self.levels[depth];
         let response = self.responses.get(&level.frame);
         let (status, is_shown) = response.map_or((200, true), |response| (response.status, response.is_shown));
-        let agent = self.agents.get(&level.frame).filter(|(_, url)| !(level.awaits_source && url == "about:blank")).cloned();
+        let agent =
+            self.agents.get(&level.frame).filter(|(_, url)| !(level.awaits_source && url == "about:blank")).cloned();
         // A frame whose document failed is a loss. One that refuses to be framed, or is no page, shows nobody anything.
         let is_error_page = agent.as_ref().is_some_and(|(_, url)| url.starts_with("chrome-error:"));
         if depth > 0 && (is_error_page || !is_shown || status >= 400) {
@@ -217,7 +230,8 @@ impl<'a> Run<'a> {
                 Answer::of(errands::point(&self.tab.session, &owners, (x, y), click).await.is_ok())
             }
             Question::Frame { .. } if self.frames_entered >= MAX_FRAMES || depth >= MAX_FRAME_DEPTH => {
-                let detail = format!("the page has more than {MAX_FRAMES} frames, or frames more than {MAX_FRAME_DEPTH} deep");
+                let detail =
+                    format!("the page has more than {MAX_FRAMES} frames, or frames more than {MAX_FRAME_DEPTH} deep");
                 self.levels[depth].journal.fall_short(Shortfall::new(StopReason::MaxMemory, detail));
                 Answer::default()
             }
@@ -225,7 +239,14 @@ impl<'a> Run<'a> {
                 Some((frame, owner)) => {
                     let journal = Journal::new(Brief { mission, ..self.levels[depth].journal.brief().clone() });
                     self.frames_entered += 1;
-                    self.levels.push(Level { frame, journal, agent: None, owner: Some(owner), awaits_source: has_source, entered: Instant::now() });
+                    self.levels.push(Level {
+                        frame,
+                        journal,
+                        agent: None,
+                        owner: Some(owner),
+                        awaits_source: has_source,
+                        entered: Instant::now(),
+                    });
                     return self.start(depth + 1);
                 }
                 None => Answer::default(),
@@ -254,7 +275,10 @@ impl<'a> Run<'a> {
 
     fn end_unless_challenged(&mut self) {
         let (main, status) = (&mut self.levels[0], self.response.as_ref().map_or(0, |response| response.status));
-        let is_challenge = || main.journal.is_short() && main.journal.document().is_some_and(|page| triage::block(status, &page) == Some(Block::Challenge));
+        let is_challenge = || {
+            main.journal.is_short()
+                && main.journal.document().is_some_and(|page| triage::block(status, &page) == Some(Block::Challenge))
+        };
         let may_wait = !self.is_stopping && self.challenged.is_none_or(|since| since.elapsed() < CHALLENGE);
         self.is_over = !(may_wait && is_challenge());
         if !self.is_over {
@@ -274,7 +298,9 @@ impl<'a> Run<'a> {
                 self.end(depth);
             }
             // A challenge may also clear without loading another document.
-            None if depth == 0 && self.challenged.is_some() && level.entered.elapsed() > Duration::from_secs(1) => self.start(0),
+            None if depth == 0 && self.challenged.is_some() && level.entered.elapsed() > Duration::from_secs(1) => {
+                self.start(0)
+            }
             None => {}
         }
     }
@@ -284,13 +310,19 @@ impl<'a> Run<'a> {
         let depth = self.levels.len() - 1;
         self.levels[0].journal.cut_short(StopReason::Timeout, "the deadline came before the page was finished");
         let level = &self.levels[depth];
-        let next = if level.agent.is_some() && !level.journal.is_leaving() { Next::Tell(ToAgent::Stop) } else { Next::Finish };
+        let next =
+            if level.agent.is_some() && !level.journal.is_leaving() { Next::Tell(ToAgent::Stop) } else { Next::Finish };
         self.follow(depth, next);
     }
 
     fn finish(mut self) -> Result<(Response, Record), Error> {
         let record = self.levels.swap_remove(0).journal.finish();
-        let timed_out = || Error::new(ErrorKind::Timeout, format!("{} gave no page before the deadline; a longer --timeout may help", host_of(self.visit)));
+        let timed_out = || {
+            Error::new(
+                ErrorKind::Timeout,
+                format!("{} gave no page before the deadline; a longer --timeout may help", host_of(self.visit)),
+            )
+        };
         let response = self.response.ok_or_else(timed_out)?;
         match &record.shortfall {
             Some(Shortfall { reason: StopReason::Timeout, .. }) if record.document.is_none() => Err(timed_out()),
@@ -309,8 +341,12 @@ fn network_error(error: &str, visit: &Visit) -> Error {
     let (kind, cause) = match error.trim_start_matches("net::ERR_") {
         "TOO_MANY_REDIRECTS" => (ErrorKind::RedirectLoop, "redirects in a loop; it may need cookies (--cookies)"),
         "NAME_NOT_RESOLVED" => (ErrorKind::Connection, "was not found; check the spelling"),
-        "CONNECTION_REFUSED" => (ErrorKind::Connection, "refused the connection; check the port, and that the server is up"),
-        name if name.starts_with("CERT_") || name.starts_with("SSL_") => (ErrorKind::Certificate, "has no certificate that can be trusted"),
+        "CONNECTION_REFUSED" => {
+            (ErrorKind::Connection, "refused the connection; check the port, and that the server is up")
+        }
+        name if name.starts_with("CERT_") || name.starts_with("SSL_") => {
+            (ErrorKind::Certificate, "has no certificate that can be trusted")
+        }
         _ => (ErrorKind::Connection, "could not be reached"),
     };
     Error::new(kind, format!("{} {cause} ({error})", host_of(visit)))

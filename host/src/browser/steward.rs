@@ -54,7 +54,11 @@ struct Steward {
 }
 
 /// The happenings end when the tab or Chrome does.
-pub fn attend(tab: Session, mut events: mpsc::UnboundedReceiver<Event>, identity: Arc<Identity>) -> mpsc::UnboundedReceiver<Happening> {
+pub fn attend(
+    tab: Session,
+    mut events: mpsc::UnboundedReceiver<Event>,
+    identity: Arc<Identity>,
+) -> mpsc::UnboundedReceiver<Happening> {
     let (sender, happenings) = mpsc::unbounded_channel();
     let mut steward = Steward { tab, identity, frames: HashMap::new() };
     tokio::spawn(async move {
@@ -81,7 +85,8 @@ impl Steward {
         let text = |value: &Value| value.as_str().map(String::from);
         match method.as_str() {
             "Runtime.bindingCalled" => {
-                let BindingCalled { payload, execution_context_id: context } = serde_json::from_str(params.get()).ok()?;
+                let BindingCalled { payload, execution_context_id: context } =
+                    serde_json::from_str(params.get()).ok()?;
                 let frame = self.frames.get(&(id, context))?.clone();
                 return Some(Happening::Said { frame, agent: Agent { session, context }, json: payload });
             }
@@ -105,7 +110,9 @@ impl Steward {
                     return Some(Happening::ScriptAsked { frame, request, url: text(&sent["request"]["url"])? });
                 }
             }
-            "Network.loadingFinished" | "Network.loadingFailed" => return Some(Happening::RequestEnded(text(&fields()?["requestId"])?)),
+            "Network.loadingFinished" | "Network.loadingFailed" => {
+                return Some(Happening::RequestEnded(text(&fields()?["requestId"])?));
+            }
             // To confirm is to agree to something unknown. An alert has only one answer, and leaving is what we want.
             "Page.javascriptDialogOpening" => {
                 let accept = matches!(fields()?["type"].as_str()?, "alert" | "beforeunload");
@@ -113,7 +120,8 @@ impl Steward {
             }
             "Page.frameDetached" => {
                 let detached = fields()?;
-                return (detached["reason"] == "remove").then(|| text(&detached["frameId"]).map(Happening::FrameGone))?;
+                return (detached["reason"] == "remove")
+                    .then(|| text(&detached["frameId"]).map(Happening::FrameGone))?;
             }
             "Target.attachedToTarget" => {
                 let attached = fields()?;

@@ -42,12 +42,15 @@ impl Tab {
         // The point of using a person's own Chrome is its session, which a new context would not have.
         if !lease.chrome.is_the_users() {
             lease.context = Some(root.ask::<Created>(target::CreateBrowserContextParams::default()).await?.id);
-            root.post(command!(browser::SetDownloadBehaviorParams, { "behavior": "deny", "browserContextId": lease.context }));
+            root.post(
+                command!(browser::SetDownloadBehaviorParams, { "behavior": "deny", "browserContextId": lease.context }),
+            );
         }
         let blank = command!(target::CreateTargetParams, { "url": "about:blank", "browserContextId": lease.context, "newWindow": true });
         let id = root.ask::<Created>(blank).await?.id;
         lease.target = Some(id.clone());
-        let attached: OfSession = root.ask(command!(target::AttachToTargetParams, { "targetId": id, "flatten": true })).await?;
+        let attached: OfSession =
+            root.ask(command!(target::AttachToTargetParams, { "targetId": id, "flatten": true })).await?;
         let session = root.with_id(attached.session_id.into());
         let events = Some(session.events());
         instrument(&session);
@@ -60,7 +63,11 @@ impl Tab {
         let cookies = identity.cookies.iter().map(|cookie| {
             // Chrome makes a cookie host-only when it is given by URL, and shares it when its domain has a dot.
             let scheme = if cookie.secure { "https" } else { "http" };
-            let (key, place) = if cookie.host_only { ("url", format!("{scheme}://{}", cookie.domain)) } else { ("domain", format!(".{}", cookie.domain)) };
+            let (key, place) = if cookie.host_only {
+                ("url", format!("{scheme}://{}", cookie.domain))
+            } else {
+                ("domain", format!(".{}", cookie.domain))
+            };
             command!(network::SetCookieParams, {
                 "name": cookie.name, "value": cookie.value, key: place, "path": cookie.path,
                 "secure": cookie.secure, "httpOnly": cookie.http_only, "expires": cookie.expires,
@@ -79,11 +86,15 @@ pub fn instrument(session: &Session) {
     session.post(command!(runtime::AddBindingParams, { "name": BINDING, "executionContextName": WORLD }));
     session.post(page::AddScriptToEvaluateOnNewDocumentParams::new(TRACKER));
     session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": AGENT, "worldName": WORLD }));
-    session.post(command!(network::EnableParams, { "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
+    session.post(
+        command!(network::EnableParams, { "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }),
+    );
     // A document from a service worker would not pass through `intercept`.
     session.post(network::SetBypassServiceWorkerParams::new(true));
     intercept(session, false);
-    session.post(command!(target::SetAutoAttachParams, { "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }));
+    session.post(
+        command!(target::SetAutoAttachParams, { "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
+    );
 }
 
 fn intercept(session: &Session, every_request: bool) {
@@ -107,8 +118,12 @@ pub async fn present_as(session: &Session, identity: &Identity) -> Result<(), Er
         (None, Some(_)) => session.ask::<Version>(browser::GetVersionParams::default()).await?.user_agent,
     };
     // Chrome adds the weights itself.
-    let languages = identity.lang.as_ref().map(|lang| lang.split(',').filter_map(|entry| entry.split(';').next()).map(str::trim).collect::<Vec<_>>().join(","));
-    session.post(command!(emulation::SetUserAgentOverrideParams, { "userAgent": user_agent, "acceptLanguage": languages }));
+    let languages = identity.lang.as_ref().map(|lang| {
+        lang.split(',').filter_map(|entry| entry.split(';').next()).map(str::trim).collect::<Vec<_>>().join(",")
+    });
+    session.post(
+        command!(emulation::SetUserAgentOverrideParams, { "userAgent": user_agent, "acceptLanguage": languages }),
+    );
     Ok(())
 }
 

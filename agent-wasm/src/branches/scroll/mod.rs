@@ -52,7 +52,8 @@ impl Memory {
 pub fn is_due(run: &mut Run) -> bool {
     pane::discover(run);
     let memory = &run.scope.scrolling;
-    !memory.is_over && (memory.panes.iter().any(Pane::is_due) || !memory.feeders.is_empty() || !glue::unseen_targets().is_empty())
+    !memory.is_over
+        && (memory.panes.iter().any(Pane::is_due) || !memory.feeders.is_empty() || !glue::unseen_targets().is_empty())
 }
 
 pub async fn exhaust(run: &mut Run) -> Status {
@@ -61,7 +62,8 @@ pub async fn exhaust(run: &mut Run) -> Status {
         let (length, chars) = (total_length(run), run.sights.totals.chars);
         pass(run).await;
         let (has_grown, cap) = (total_length(run) > length, run.brief.tuning.max_scroll_cycles);
-        let is_longer = has_grown && (run.sights.totals.chars > chars || (run.scope.scrolling.asked && !run.sights.recyclers.is_empty()));
+        let is_longer = has_grown
+            && (run.sights.totals.chars > chars || (run.scope.scrolling.asked && !run.sights.recyclers.is_empty()));
         let memory = &mut run.scope.scrolling;
         let pass_gained = std::mem::take(&mut memory.gained);
         gained |= pass_gained;
@@ -148,7 +150,9 @@ async fn step(run: &mut Run, depth: Depth, needs_frame: bool, movement: &dyn Fn(
     run.reacts_to_scroll |= gained || memory.asked;
     let seen = Live::all(glue::take_seen_targets());
     if gained || matches!(outcome, Outcome::Failed(_)) {
-        memory.feeders.extend(seen.into_iter().filter(|target| glue::is_watched(target.node()) && target.chars() < 100));
+        memory
+            .feeders
+            .extend(seen.into_iter().filter(|target| glue::is_watched(target.node()) && target.chars() < 100));
     }
     if let Outcome::Failed(failure) = outcome {
         memory.step_gained = true;

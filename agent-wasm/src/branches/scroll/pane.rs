@@ -28,7 +28,9 @@ pub struct Pane {
 
 impl Pane {
     pub fn is_due(&self) -> bool {
-        self.swept_length != Some(self.element.node().scroll_height()) && self.element.is_connected() && self.element.is_visible()
+        self.swept_length != Some(self.element.node().scroll_height())
+            && self.element.is_connected()
+            && self.element.is_visible()
     }
 
     pub fn retry_end(&mut self) {
@@ -41,13 +43,25 @@ pub fn discover(run: &mut Run) {
     let status = tracker::status();
     let overflows = |pane: &Live| {
         let node = pane.node();
-        node.client_height() > 0 && (node.scroll_height() > node.client_height() + 4 || node.scroll_width() > node.client_width() + 4)
+        node.client_height() > 0
+            && (node.scroll_height() > node.client_height() + 4 || node.scroll_width() > node.client_width() + 4)
     };
     // React listens to every pane from its root.
-    let is_heard = |pane: &Live| std::iter::once(pane.clone()).chain(pane.ancestors()).any(|at| glue::has_scroll_listener(at.node()));
+    let is_heard = |pane: &Live| {
+        std::iter::once(pane.clone()).chain(pane.ancestors()).any(|at| glue::has_scroll_listener(at.node()))
+    };
     let is_tall = |pane: &Live| pane.node().scroll_height() > pane.node().client_height() + 4;
-    let is_noticed = |pane: &&Live| glue::has_scroll_listener(pane.node()) || (is_tall(pane) && (status.scrolling || status.looping || is_heard(pane)));
-    let inner = run.sights.scrollers.iter().filter(|pane| overflows(pane)).filter(is_noticed).filter(|pane| !run.obstacles.covers(pane));
+    let is_noticed = |pane: &&Live| {
+        glue::has_scroll_listener(pane.node())
+            || (is_tall(pane) && (status.scrolling || status.looping || is_heard(pane)))
+    };
+    let inner = run
+        .sights
+        .scrollers
+        .iter()
+        .filter(|pane| overflows(pane))
+        .filter(is_noticed)
+        .filter(|pane| !run.obstacles.covers(pane));
     let window = page::document().scrolling_element().map(Live::new).filter(|_| status.scrolling || status.looping);
     let memory = &mut run.scope.scrolling;
     for element in inner.cloned().chain(window) {
@@ -106,7 +120,11 @@ pub async fn sweep(run: &mut Run, index: usize) {
     let end = (f64::from(length) - screen).max(0.0);
     let mut is_first = true;
     loop {
-        let next = position(&pane) + rendered_reach(run, &pane).unwrap_or(0.0).max(screen * STRIDE);
+        // Rows rendered beyond the screen are had without showing them, but their pictures may wait to be seen.
+        let is_plain = |list: &Live| list.node().query_selector("img").is_ok_and(|image| image.is_none());
+        let reach = rendered_reach(run, &pane)
+            .filter(|_| run.sights.recyclers.iter().all(is_plain) && glue::unseen_targets().is_empty());
+        let next = position(&pane) + reach.unwrap_or(0.0).max(screen * STRIDE);
         if next >= end || !go(run, &pane, next, std::mem::take(&mut is_first)).await {
             break;
         }
@@ -126,7 +144,9 @@ async fn go(run: &mut Run, pane: &Live, top: f64, needs_frame: bool) -> bool {
     };
     step(run, Depth::Prompt, needs_frame, &movement).await;
     // A virtual list that has not filled the screen yet gets the time that it needs.
-    if moved.get() && rendered_reach(run, pane).is_some_and(|reach| reach < f64::from(pane.node().client_height()) * 0.5) {
+    if moved.get()
+        && rendered_reach(run, pane).is_some_and(|reach| reach < f64::from(pane.node().client_height()) * 0.5)
+    {
         step(run, Depth::Thorough, true, &|| ()).await;
     }
     sweep_columns(run).await;
@@ -174,14 +194,26 @@ fn rendered_reach(run: &Run, pane: &Live) -> Option<f64> {
         }
         last_top - screen.top
     };
-    let lists = run.sights.recyclers.iter().filter(|list| pane.encloses(list) && list.node().child_element_count() > 3);
+    // A list whose placeholders are filled in also sheds rows, but it has all of them there.
+    let is_virtual = |list: &Live| {
+        let rendered: f64 = list.children().filter(|row| row.chars() > 0).map(|row| row.rect().height()).sum();
+        rendered < f64::from(pane.node().scroll_height()) / 2.0
+    };
+    let is_list =
+        |list: &&Live| (4..500).contains(&list.node().child_element_count()) && pane.encloses(list) && is_virtual(list);
+    let lists = run.sights.recyclers.iter().filter(is_list);
     lists.filter(|list| list.rect().height() > screen.height() * 0.5).map(reach_of).reduce(f64::min)
 }
 
 /// Scrolls the pane that holds `target` so that it is out of sight.
 pub fn scroll_away_from(run: &Run, target: &Live) {
-    let scrolls = |pane: &Live| pane.node().scroll_height() > pane.node().client_height() && run.sights.scrollers.iter().any(|known| known == pane);
-    let Some(pane) = target.ancestors().find(scrolls).or(page::document().scrolling_element().map(Live::new)) else { return };
+    let scrolls = |pane: &Live| {
+        pane.node().scroll_height() > pane.node().client_height()
+            && run.sights.scrollers.iter().any(|known| known == pane)
+    };
+    let Some(pane) = target.ancestors().find(scrolls).or(page::document().scrolling_element().map(Live::new)) else {
+        return;
+    };
     let (screen, length) = (f64::from(pane.node().client_height()), f64::from(pane.node().scroll_height()));
     let offset = position(&pane) + target.rect().top - screen_of(&pane).top;
     // Observers have margins of a screen or more, but a virtual list should not lose its place.
