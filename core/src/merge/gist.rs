@@ -32,6 +32,8 @@ pub struct Gist {
     pub wording: u64,
     /// A hash of its first text.
     pub opening: u64,
+    /// A hash of the tags that lead down to its first text.
+    pub spine: u64,
     /// A hash of the hints that matter although the markup is the same.
     pub marks: u64,
     /// A bit for each kind of element below it.
@@ -131,6 +133,7 @@ impl Gist {
         gist.parts |= element.elements().fold(0, |all, child| all | bit(&child.tag) | Self::of(child).classes);
         gist.classes =
             element.attr("class").unwrap_or_default().split_ascii_whitespace().fold(0, |all, c| all | bit(c));
+        gist.spine = hash((&element.tag, gist.spine));
         gist.elements += 1;
         let attrs = element.attrs.iter().map(|(name, value)| name.len() + value.len() + size_of::<(String, String)>());
         gist.memory += size_of::<Element>() + attrs.sum::<usize>();
@@ -143,7 +146,7 @@ impl Gist {
         self.wording = chain(self.wording, child.wording);
         self.marks = chain(self.marks, child.marks);
         if self.opening == 0 {
-            self.opening = child.opening;
+            (self.opening, self.spine) = (child.opening, child.spine);
         }
         self.parts |= child.parts;
         self.size += child.size;

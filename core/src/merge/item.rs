@@ -189,15 +189,18 @@ impl Item {
         if self.tag() != other.tag() || self.spans_table() != other.spans_table() {
             return false;
         }
-        if self.is_list_item() || self.tag() == "p" {
+        let shares_class = a.classes & b.classes != 0;
+        let is_kin = shares_class || a.classes | b.classes == 0 || self.tag() == "a" || self.tag().contains('-');
+        // Cards open alike, whatever extras some of them carry.
+        let opens_alike = is_kin && a.opening != 0 && a.spine == b.spine;
+        if self.is_list_item() || self.tag() == "p" || opens_alike {
             // Rows of a layout table differ wildly in size.
             return large <= 8 * small + 30;
         }
-        let shares_class = a.classes & b.classes != 0;
         let shared = (a.parts & b.parts).count_ones();
         let all = (a.parts | b.parts).count_ones();
         if shares_class {
-            a.classes == b.classes && all <= 3 && large <= 4 || 2 * shared >= all && large <= 4 * small + 4
+            (2 * shared >= all || a.classes == b.classes && (shared > 0 || large <= 4)) && large <= 4 * small + 4
         } else {
             a.classes | b.classes == 0 && 3 * shared >= 2 * all && large <= 2 * small + 2
         }

@@ -23,6 +23,7 @@ pub struct Pages {
     /// Fingerprints of the lists held, each with the tab under which it was shown.
     seen: HashSet<u64>,
     has_lists: bool,
+    has_single_rows: bool,
 }
 
 impl Pages {
@@ -42,8 +43,11 @@ impl Pages {
             return Verdict::Empty;
         }
         let prints = |survey: &Survey, side: usize, page: &Element| -> Vec<u64> {
-            let loose = [&survey.lost, &survey.gained][side].iter().map(|item| item.gist.content).collect::<Vec<_>>();
-            let loose = (survey.lists.is_empty() && !loose.is_empty()).then(|| hash(loose));
+            // Beside a list, only a new heading makes a new page: adverts and suggestions differ on every load.
+            let counts = |item: &&Item| survey.lists.is_empty() || matches!(item.tag(), "h1" | "h2" | "h3");
+            let loose: Vec<_> =
+                [&survey.lost, &survey.gained][side].iter().filter(counts).map(|item| item.gist.content).collect();
+            let loose = (!loose.is_empty()).then(|| hash(loose));
             let tab = tabs::selection(page);
             survey.lists.iter().map(|list| list.prints[side]).chain(loose).map(|print| hash((tab, print))).collect()
         };
@@ -52,18 +56,34 @@ impl Pages {
         for (survey, old) in surveys {
             self.seen.extend(prints(survey, 0, old).into_iter().chain(prints(survey, 1, new)));
             self.has_lists |= !survey.lists.is_empty();
+            self.has_single_rows |= survey.single_rows;
         }
         if repeats { Verdict::Repeat(turn) } else { Verdict::Next(turn) }
     }
 
     fn survey(&self, old: &Element, new: &Element) -> (Turn, Survey) {
         let mut survey = Survey::default();
-        let mut turn = survey.compare(old, new);
-        if survey.lists.is_empty() && !self.has_lists && lost_rows(&survey).len() < 2 {
-            survey = Survey { single_rows: true, ..Survey::default() };
-            turn = survey.compare(old, new);
+        let turn = survey.compare(old, new);
+        // Once pages are known to hold lists, one that differs in digits alone is the same page, a moment later.
+        let is_same_page = self.has_lists && survey.gained.is_empty() && survey.lost.is_empty();
+        if is_same_page || !survey.lists.is_empty() {
+            return (turn, survey);
         }
-        (turn, survey)
+        let mut single = Survey { single_rows: true, ..Survey::default() };
+        let single_turn = single.compare(old, new);
+        // A list that went away may have been part of the one row, if another such row has come.
+        let is_replaced = |row: &Item| {
+            let is_container = matches!(row.tag(), "ul" | "ol" | "dl" | "table" | "tbody");
+            !row.row
+                && !is_container
+                && single.gained.iter().take(8).any(|other| other.signature() == row.signature() || other.is_like(row))
+        };
+        let goes_on = self.has_single_rows || Gist::of(new).holds(holds::PAGER);
+        if lost_rows(&survey).len() < 2 || goes_on && single.lost.iter().any(is_replaced) {
+            (single_turn, single)
+        } else {
+            (turn, survey)
+        }
     }
 }
 

@@ -94,7 +94,7 @@ impl Search<'_> {
                 false => start..end,
             };
             let mut near = range.clone().rev().take(REACH).chain(range.take(REACH));
-            *slot = near.find(|&at| !entries[at].live && !(item.row && entries[at].sealed) && self.shows(at, item));
+            *slot = near.find(|&at| !(entries[at].live || item.row && entries[at].sealed) && self.shows(at, item));
             self.claimed.extend(*slot);
         }
         found

@@ -1,5 +1,7 @@
 //! Takes in a view in which another tab is selected. A panel that was swapped or rewritten is kept whole.
 
+use std::ops::Range;
+
 use super::change::{self, Reading};
 use super::gist::{Gist, SHORT, hash, holds};
 use super::item::{self, Item};
@@ -38,11 +40,7 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
     let mut pairing = Pairing::new(&old, &new);
     let same_name = |a: &Item, b: &Item| ["id", "aria-labelledby"].iter().all(|name| a.attr(name) == b.attr(name));
     let fits = |a: &Item, b: &Item| !is_panel(a) && !is_panel(b) || is_panel(a) == is_panel(b) && same_name(a, b);
-    // Rows directly beside the tabs are the panel, so two that are equal are still two.
-    let rows =
-        |items: &[Item]| hash(items.iter().filter(|i| is_loose_row(i)).map(|i| i.gist.content).collect::<Vec<_>>());
-    let rows_differ = rows(&old) != rows(&new) && parent.elements().any(|child| Gist::of(child).holds(holds::TAB));
-    pairing.by_content(|a, b| fits(a, b) && !(rows_differ && a.is_list_item()));
+    pairing.by_content(fits);
     pairing.by_markup(|a, b| fits(a, b) && !a.is_resource());
 
     let has_switched = |&(a, b): &(usize, usize)| {
@@ -54,6 +52,10 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
     let tabs =
         pairing.pairs().filter(has_switched).min_by_key(|&(_, at)| is_panel(&new[at])).filter(|_| !switch.is_past_tabs);
     let own_panels = new.iter().filter(|item| is_panel(item)).count() > 1;
+    // Rows with no panel around them are the panel, so two that are equal are still two.
+    let (old_rows, new_rows) = (loose_rows(&old), loose_rows(&new));
+    let content = |item: &Item| item.gist.content;
+    let rows_differ = !old[old_rows.clone()].iter().map(content).eq(new[new_rows.clone()].iter().map(content));
     let mut parts = vec![Part::Panel; new.len()];
     for (was, now) in pairing.pairs() {
         let (a, b) = (&old[was], &new[now]);
@@ -62,6 +64,7 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
             _ if b.role() == "tab" || b.role() == "tablist" && !b.gist.holds(holds::TAB_PANEL) => Part::Steady,
             _ if tabs == Some((was, now)) || may_hold_tabs => Part::Around,
             _ if own_panels && is_panel(b) && (is_hidden(a) != is_hidden(b) || is_hidden(b)) => Part::Steady,
+            _ if rows_differ && (old_rows.contains(&was) || new_rows.contains(&now)) => Part::Panel,
             _ => part(a, b),
         };
     }
@@ -87,8 +90,14 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
     }
 }
 
-fn is_loose_row(item: &Item) -> bool {
-    item.row && !item.gist.holds(holds::TAB)
+/// From the first row to the last, among siblings with no panel of their own.
+fn loose_rows(items: &[Item]) -> Range<usize> {
+    let is_row =
+        |item: &Item| item.row && (item.is_list_item() || item.is_text_block()) && !item.gist.holds(holds::TAB);
+    match items.iter().position(is_row).zip(items.iter().rposition(is_row)) {
+        Some((first, last)) if !items.iter().any(|item| item.gist.holds(holds::TAB_PANEL)) => first..last + 1,
+        _ => 0..0,
+    }
 }
 
 fn is_hidden(item: &Item) -> bool {
@@ -107,7 +116,7 @@ fn part(a: &Item, b: &Item) -> Part {
     if b.gist.size == 0 && !a.is_text_block() || b.is_landmark() && !b.gist.holds(holds::TAB_PANEL) && !is_panel(b) {
         return Part::Steady;
     }
-    if is_panel(b) || a.is_text_block() || b.is_text_block() || a.row {
+    if is_panel(b) || a.is_text_block() || b.is_text_block() || a.row && !b.gist.holds(holds::TAB_PANEL) {
         return Part::Panel;
     }
     let (olds, news) = (item::items(old), item::items(new));

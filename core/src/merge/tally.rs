@@ -89,8 +89,7 @@ fn list_of(scope: &Element, statement: &Statement) -> Option<Item> {
     if rows.len() == statement.last - statement.first + 1 && !is_prose {
         return rows.last().map(|&row| row.clone());
     }
-    let below =
-        items.iter().filter(|item| !item.is_pager() && !item.is_landmark() && !(item.row && item.is_list_item()));
+    let below = items.iter().filter(|item| !(item.is_pager() || item.is_landmark() || item.row && item.is_list_item()));
     below.filter_map(Item::element).find_map(|child| list_of(child, statement))
 }
 

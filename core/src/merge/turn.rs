@@ -63,7 +63,9 @@ impl Side {
         let mut pagers: Vec<bool> = items.iter().map(Item::is_pager).collect();
         // Page numbers lie next to Previous and Next, or to one another.
         let is_number = |item: &Item| {
-            let is_link = item.is_inline() || matches!(item.tag(), "a" | "button") || item.gist.controls == 1;
+            let is_link = item.is_inline()
+                || matches!(item.tag(), "a" | "button")
+                || item.gist.controls == 1 && item.tag() == items[0].tag() && item.gist.elements <= 2;
             item.gist.prose == 0 && item.gist.size <= 4 && is_link
         };
         let neighbours = (1..items.len()).map(|at| (at, at - 1));
@@ -176,7 +178,8 @@ impl Survey {
         }
         let (Some(old), Some(new)) = (a.element(), b.element()) else { return Step::New };
         let is_frame = b.gist.holds(holds::PAGER) || b.is_cell() || matches!(b.tag(), "body" | "main");
-        let is_list = matches!(b.tag(), "ul" | "ol" | "dl" | "table" | "tbody") || new.elements().count() == 1;
+        let is_list = matches!(b.tag(), "ul" | "ol" | "dl" | "table" | "tbody")
+            || b.tag() != "a" && [old, new].iter().all(|e| e.elements().count() == 1) && !b.is_text_block();
         let is_single_row = self.single_rows && (b.is_list_item() || !is_list && b.attr("id").is_none());
         let is_passage = a.is_text_block() && b.is_text_block() && item::main_list(new).is_empty() && b.gist.size > 0;
         if !is_frame && (is_single_row || is_passage) {

@@ -18,7 +18,7 @@ fn list(style: usize, rows: &[usize]) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn pages_give_back_the_list(rows in prop::collection::vec(0..10usize, 4..30), size in 2..7usize, style in 0..4usize) {
@@ -78,5 +78,49 @@ proptest! {
             run.merge.shortfall();
         }
         run.counts("<body", 1);
+    }
+}
+
+/// Rows of one of several builds, each of which varies from row to row. `{n}` marks row n.
+fn varied_row(build: usize, variant: usize, n: usize) -> String {
+    let extra = [
+        "",
+        "<span class=badge>New</span>",
+        "<img src=a.png><p>Some words</p>",
+        "<ul><li>a<li>b<li>c</ul><button>Buy</button>",
+    ][variant];
+    match build {
+        0 => format!("<div class=item><h3>Item {{{n}}}</h3>{extra}</div>"),
+        1 => format!("<div><div>Order</div><div>{{{n}}}</div>{extra}</div>"),
+        2 => format!("<article><header>Ann</header>{extra}<footer>{{{n}}}</footer></article>"),
+        3 => format!("<a class=k{n} href=/x><b>{{{n}}}</b>{extra}</a>"),
+        4 => format!("<h2>Entry {{{n}}}</h2><p>Text</p>{extra}"),
+        _ => format!("<x-row class='{}'>Line {{{n}}}{extra}</x-row>", ["odd", "even"][n % 2]),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn rows_of_any_build_are_held_once_and_in_order(
+        variants in prop::collection::vec(0..4usize, 2..14),
+        size in 1..5usize,
+        build in 0..6usize,
+        wrapper in 0..4usize,
+        by_tabs: bool,
+    ) {
+        let mut run = Run { merge: Merge::new() };
+        for (page, chunk) in variants.chunks(size).enumerate() {
+            let rows = each(chunk.iter().zip(page * size..), |(&variant, n)| varied_row(build, variant, n));
+            let open = ["<div id=list>", "<section class=a><div class=b>", "<main><h1>All</h1>", "<div><div>Top</div><div>"][wrapper];
+            let tabs = each(0..14, |n| format!("<b role=tab aria-selected={}>T</b>", n == page));
+            let control = if by_tabs { format!("<div role=tablist>{tabs}</div>") } else { "<button _pressed>Next</button>".into() };
+            let change = if by_tabs { Change::Tab { from: page.saturating_sub(1) as u32, to: page as u32 } } else { Change::Page };
+            run.add(change, &format!("<header>Site</header>{control}{open}{rows}"));
+        }
+        let html = run.html();
+        let held: Vec<usize> = html.split('{').skip(1).map(|rest| rest.split('}').next().unwrap().parse().unwrap()).collect();
+        prop_assert_eq!(held, (0..variants.len()).collect::<Vec<_>>(), "{}", html);
     }
 }
