@@ -19,7 +19,7 @@ pub enum Step {
 }
 
 const OFFSETS: &str =
-    "offset start skip from first begin startrow startindex limitstart startat position pos index idx";
+    "offset start skip from first begin startrow startindex limitstart startat";
 const CURSORS: &str = "cursor after before next token marker since until continue continuation bookmark older max last";
 /// Keys and path segments under which a number names one thing.
 const THINGS: &str = "id article articles post story item product chapter lesson step question photo image episode issue \
@@ -103,6 +103,20 @@ pub fn stays_in_list(from_url: &str, to_url: &str) -> bool {
     step(from_url, to_url) != Step::Away
 }
 
+/// Whether `to` is the later part of some list on the same site, but under a path other than that of `from`.
+pub fn is_batch(from: &str, to: &str) -> bool {
+    let there = Address::of(to);
+    let first_page = Address { query: Vec::new(), ..Address::of(to) };
+    let is_paged =
+        paged(&there.path).is_worded || matches!(query_step(&first_page, &there), Some(Step::Forward | Step::Onward));
+    // `?p=2` and `?from=feed` are how many a teaser links to its article.
+    is_paged && there.value("p").is_none() && is_same_site(from, to) && step(from, to) == Step::Away
+}
+
+pub fn is_same_path(from: &str, to: &str) -> bool {
+    is_same_site(from, to) && Address::of(from).path == Address::of(to).path
+}
+
 pub fn is_same_site(from: &str, to: &str) -> bool {
     Address::of(from).origin.eq_ignore_ascii_case(Address::of(to).origin)
 }
@@ -120,6 +134,8 @@ pub fn step(from_url: &str, to_url: &str) -> Step {
         (_, Some(Step::Away)) => Step::Away,
         // A front page is often the first page of a list that has a path of its own.
         (Step::Away, Some(Step::Forward)) if from.path.is_empty() && to.path.len() == 1 => Step::Forward,
+        // A pretty address and the script behind it: `/wiki/Tea`, then `/index.php?title=Tea&from=Oolong`.
+        (Step::Away, Some(step)) if to.query.iter().any(|(_, value)| from.path.last() == Some(value)) => step,
         (step, _) => step,
     }
 }
@@ -260,7 +276,14 @@ fn path_step(from_path: &[&str], to_path: &[&str]) -> Step {
                 Step::Back
             }
         }
-        _ if to.is_worded && number == 2 && from_path.is_empty() => Step::Forward,
+        // The later pages may have a name of their own: `/tea`, then `/tea/comment-page-2`.
+        _ if to.is_worded
+            && number == 2
+            && to.list.starts_with(from_path)
+            && (from_path.is_empty() || to.list.len() == from_path.len() + 1) =>
+        {
+            Step::Forward
+        }
         _ => Step::Away,
     }
 }

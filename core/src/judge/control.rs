@@ -6,7 +6,7 @@ use super::pager::{self, Pager};
 use super::section::Section;
 use super::surroundings::Surroundings;
 use super::tab::Tab;
-use super::walk::{attr, attr_is, controlled, has_token, is_set, marks, toggles};
+use super::walk::{attr, attr_is, controlled, has_token, is_heading, is_set, marks, toggles};
 use super::{Element, Page, load_more};
 use crate::rules::{Mark, Sense};
 
@@ -62,13 +62,15 @@ pub fn worth_a_look(e: &impl Element, page: &Page) -> bool {
     let label = Label::of(e, page.rules);
     if !leaves(e) {
         // Only its neighbours tell a plain button from the head of a section or a tab.
-        let is_order =
-            label.spoken.first.has(Sense::HARM) && !label.is_topic() && !marks(e, page.rules).has(Mark::ACCORDION);
-        return !is_order;
+        let is_order = label.spoken.first.has(Sense::HARM)
+            && !label.is_topic()
+            && !marks(e, page.rules).has(Mark::ACCORDION | Mark::TAB);
+        return !is_order || is_heading(e);
     }
     let continues = Sense::LOAD_MORE | Sense::MORE | Sense::OLDER | Sense::NEXT | Sense::EXPAND;
     label.reads(|words| words.has(continues) && words.unknown() <= 4)
         || label.number.is_some()
+        || label.spoken.words() <= 2 && attr(e, "href").contains("page=")
         || label.is_wordless() && label.icon.has(Mark::RIGHT | Mark::LEFT)
         || (marks(e, page.rules) | label.icon).has(Mark::NEXT | Mark::MORE)
 }
@@ -88,6 +90,10 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
     label.rename(labels.map(|part| part.text(LONGEST_LABEL)).collect::<Vec<_>>().join(" "), page.rules);
     let marks = marks(e, page.rules);
     let href = leaves(e).then(|| e.link()).flatten().filter(|link| !address::is_same_document(page.url, link));
+    // The address of a batch of rows is for a script to fetch, and is no page to go to.
+    let asks_for_more =
+        label.has(Sense::LOAD_MORE) || marks.has(Mark::MORE) || label.has(Sense::MORE) && label.has(Sense::SHOW);
+    let href = href.filter(|link| !(asks_for_more && address::is_batch(page.url, link)));
     let role = match (attr(e, "role").split_ascii_whitespace().next(), e.tag()) {
         (Some(role), _) if !matches!(role, "none" | "presentation") => role,
         (_, "a") if e.attr("href").is_some() => "link",
@@ -126,7 +132,15 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
 /// Reads an element and as much of its surroundings as could matter.
 pub fn describe(e: &impl Element, page: &Page) -> Control {
     let mut control = describe_alone(e, page);
-    control.tab = Tab::of(e, &control, page.rules);
+    // Teasers and numbered links are many, and their address settles the matter.
+    if control.step == Some(Step::Away)
+        && control.role == "link"
+        && toggles(e).is_empty()
+        && e.attr("aria-expanded").is_none()
+    {
+        return control;
+    }
+    control.tab = Tab::of(e, &control, page);
     control.section = Section::of(e, &control, page.rules);
     let may_page = pager::may_be_next(e, &control, page.rules);
     let may_extend = load_more::may_extend(&control);
@@ -145,7 +159,7 @@ fn acts(e: &impl Element, page: &Page) -> bool {
     let asks_first =
         ["data-confirm", "data-turbo-confirm", "hx-confirm", "hx-delete", "hx-put", "hx-patch", "download"];
     let changes = |name: &&str| ["delete", "put", "patch"].iter().any(|method| attr_is(e, name, method));
-    let handler = attr(e, "onclick").split('(').next().unwrap_or_default();
+    let handler = attr(e, "onclick").split('(').next().filter(|name| !name.starts_with("this.")).unwrap_or_default();
     asks_first.iter().any(|name| e.attr(name).is_some())
         || ["data-method", "data-turbo-method"].iter().any(changes)
         || page.rules.marks(handler).has(Mark::HARM)

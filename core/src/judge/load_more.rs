@@ -91,7 +91,7 @@ pub fn judge(control: &Control) -> Opinion {
     }
     let is_icon = label.written.words() == 0;
     let in_chrome = around.in_navigation && !around.near.has(Mark::PAGER) && !(after_list && wording == Wording::Plain);
-    Some(if label.has(Sense::MENU) || around.in_menu || control.marks.has(Mark::MENU) {
+    Some(if label.has(Sense::MENU) && !label.has(Sense::ITEMS) || around.in_menu || control.marks.has(Mark::MENU) {
         Err(Reason::Menu)
     } else if wording < Wording::Plain && (is_icon || around.close.has(Mark::MENU | Mark::NAVIGATION)) {
         Err(Reason::Menu)

@@ -4,7 +4,7 @@ use super::address::Step;
 use super::label::{Label, numbers, page_number};
 use super::surroundings::Follows;
 use super::verdict::Opinion;
-use super::walk::{after, ancestors, attr, before, cell, cell_parts, is_current, marks, stands_out};
+use super::walk::{after, ancestors, attr, before, cell, cell_parts, holds_current, marks, stands_out};
 use super::{Control, Element, Reason};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense};
@@ -26,8 +26,12 @@ pub struct Pager {
     has_next: bool,
     /// "Step 2 of 4".
     has_steps: bool,
+    /// "May 2024".
+    has_date: bool,
     /// It is the number after the current one, or the gap that follows the current one.
     is_successor: bool,
+    /// One of the numbers is marked as the current one.
+    has_current: bool,
     /// Its wrapper is named for it, as in `li.next > a`.
     cell: Mark,
     /// It points left on a page that is read from the right.
@@ -50,9 +54,16 @@ pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
         || label.number.is_some()
         || is_gap(label)
         || (control.marks | label.icon).has(Mark::NEXT)
-        || label.written.words() == 0
-            && (label.icon.has(Mark::RIGHT | Mark::LEFT) || label.is_wordless() && control.section.is_none())
+        || label.written.words() == 0 && label.icon.has(Mark::RIGHT | Mark::LEFT)
+        || label.is_wordless() && control.section.is_none() && is_beside_numbers(e)
         || label.spoken.words() <= 3 && e.parent().is_some_and(|parent| marks(&parent, rules).has(Mark::NEXT))
+}
+
+/// Spares the unnamed icons of a long list's rows a look at all their neighbours.
+fn is_beside_numbers<E: Element>(e: &E) -> bool {
+    let cell = cell(e);
+    let mut texts = ancestors(&cell).take(2).map(|above| above.text(LONGEST_PAGER));
+    cell.previous_sibling().is_some() && texts.any(|text| text.len() < LONGEST_PAGER && numbers(&text).nth(1).is_some())
 }
 
 impl Pager {
@@ -69,6 +80,8 @@ impl Pager {
             let words = rules.read(&text);
             pager.has_steps |= words.has(Sense::STEP) && words.numbers > 0;
             pager.has_previous |= words.has(Sense::PREVIOUS);
+            pager.has_date |=
+                words.numbers == 1 && words.unknown() == 1 && numbers(&text).all(|year| (1900..2100).contains(&year));
             pager.has_counter |=
                 words.numbers > 0 && words.has(Sense::PAGE) || words.numbers >= 2 && words.unknown() <= 2;
         }
@@ -127,13 +140,13 @@ impl Pager {
                 && (pager.has_numbers || earlier.iter().any(|other| is_blank(&other)))
                 || is_second && pager.has_counter;
         }
+        pager.has_current = row.iter().any(|(_, other)| holds_current(other, rules));
         pager.is_successor = is_successor(&cell, &control.label, &row, rules);
         pager
     }
 }
 
 fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &Rules) -> bool {
-    let is_marked = |cell: &E| cell_parts(cell).any(|part| is_current(&part, rules));
     let is_live = |cell: &E| {
         cell_parts(cell).any(|part| {
             part.attr("disabled").is_none()
@@ -152,8 +165,8 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &R
         let text = cell.parent().map(|parent| parent.text(LONGEST_PAGER)).unwrap_or_default();
         return text.len() < LONGEST_PAGER && numbers(&text).any(|number| number.checked_add(1) == label.number);
     };
-    if row.iter().any(|(_, other)| is_marked(other)) {
-        return is_marked(&previous);
+    if row.iter().any(|(_, other)| holds_current(other, rules)) {
+        return holds_current(&previous, rules);
     }
     let others: Vec<E> = row.iter().map(|(_, other)| other.clone()).filter(|other| *other != previous).collect();
     // Of two buttons, either stands out from the other.
@@ -165,9 +178,9 @@ pub fn rank(control: &Control) -> u8 {
     match label.number {
         _ if control.rel_next => 5,
         None if label.has(Sense::NEXT) || control.marks.has(Mark::NEXT) => 4,
-        Some(_) => 3,
+        Some(_) if control.pager.is_some_and(|pager| pager.is_successor) => 3,
         None if label.icon.has(Mark::LAST) || is_gap(label) => 1,
-        None => 2,
+        _ => 2,
     }
 }
 
@@ -191,13 +204,15 @@ pub fn judge(control: &Control) -> Opinion {
     let after_list = around.follows == Follows::List;
     let goes_back = label.has(Sense::PREVIOUS) && !label.has(Sense::OLDER) || own.has(Mark::PREVIOUS);
     let skips = label.has(Sense::LAST) && !label.has(Sense::NEXT)
-        || own.has(Mark::LAST) && !is_next
+        || own.has(Mark::LAST) && (!is_next || label.spoken.numbers > 0)
         || label.icon.has(Mark::LAST) && !is_next && pager.has_next;
     let objection = if widget.has(Mark::CAROUSEL)
         || around.follows == Follows::Slides && !is_named && !says_page && control.step.is_none()
     {
         Some(Reason::Carousel)
-    } else if widget.has(Mark::CALENDAR) && control.step != Some(Step::Forward) {
+    } else if (widget.has(Mark::CALENDAR) || pager.has_date && !is_named && !says_page)
+        && control.step != Some(Step::Forward)
+    {
         Some(Reason::Calendar)
     } else if widget.has(Mark::WIZARD) || pager.has_steps || label.has(Sense::STEP) {
         Some(Reason::Wizard)
@@ -207,7 +222,7 @@ pub fn judge(control: &Control) -> Opinion {
         Some(Reason::Filter)
     } else if label.has(Sense::SINGLE) && !says_page && (is_numbered || control.step != Some(Step::Forward)) {
         Some(Reason::OtherPage)
-    } else if skips || goes_back && !(control.step == Some(Step::Forward) && label.has(Sense::OLDER)) {
+    } else if skips || goes_back && control.step != Some(Step::Forward) {
         Some(Reason::NotNext)
     } else {
         None
@@ -222,7 +237,7 @@ pub fn judge(control: &Control) -> Opinion {
         Some(Step::Back) => false,
         Some(step) if is_numbered => {
             (pager.is_successor || control.rel_next) && (step != Step::Perhaps || is_named || after_list)
-                || step == Step::Forward && has_company && !is_gap(label)
+                || step == Step::Forward && has_company && !pager.has_current && !is_gap(label)
         }
         Some(Step::Forward) => true,
         Some(Step::Onward) => is_next || has_company && !label.icon.has(Mark::LAST),
@@ -236,7 +251,11 @@ pub fn judge(control: &Control) -> Opinion {
         }
         None if widget.has(Mark::NEIGHBOUR) && !has_company => return Some(Err(Reason::OtherPage)),
         None if is_numbered => pager.is_successor && (is_named || says_page || after_list || pager.has_previous),
-        None if label.reads(|words| words.unknown() > u16::from(has_company)) && !named.has(Mark::NEXT) => false,
+        None if label.reads(|words| words.unknown() > u16::from(has_company))
+            && !(named.has(Mark::NEXT) && has_company) =>
+        {
+            false
+        }
         None if is_next => has_company || after_list || pager.has_counter && !control.submits(),
         None => has_company || after_list && (pager.has_counter || pager.has_previous),
     };

@@ -16,6 +16,8 @@ pub struct Section {
     pub is_titled: bool,
     /// What it shows is a menu.
     hides_menu: bool,
+    /// It is one of several like items, and its panel is prose.
+    is_chapter: bool,
 }
 
 impl Section {
@@ -24,84 +26,144 @@ impl Section {
         if declared.is_none() && (control.href.is_some() || control.label.number.is_some()) {
             return None;
         }
-        let parent = e.parent()?;
-        let in_heading = is_heading(e) || is_heading(&parent);
-        let head =
-            if e.next_sibling().is_none() && (in_heading || e.previous_sibling().is_none()) { &parent } else { e };
-        let named_panel = controlled(e);
-        let panel = named_panel.clone().or_else(|| e.next_sibling().or_else(|| head.next_sibling()));
-        let wrappers = ancestors(e).take(3).fold(Mark::default(), |all, above| all | marks(&above, rules));
-        let is_named = (control.marks | wrappers).has(Mark::ACCORDION);
-        let is_topic = control.label.is_topic();
-        let hides_menu = panel.as_ref().is_some_and(|panel| {
-            matches!(attr(panel, "role"), "menu" | "listbox") || marks(panel, rules).has(Mark::MENU) && !is_named
-        });
+        let head = Head::of(e, control, rules)?;
+        let label = &control.label;
+        let is_menu = |panel: &E| {
+            matches!(attr(panel, "role"), "menu" | "listbox") || marks(panel, rules).has(Mark::MENU) && !head.is_named
+        };
+        let hidden = head.panel.as_ref().filter(|panel| is_hidden_panel(*panel, rules));
+        let contents = hidden.map(contents);
+        let hides_links =
+            contents == Some(Contents::Links) && !head.is_title && !head.is_named && control.role != "treeitem";
+        let hides_menu = head.panel.as_ref().is_some_and(is_menu)
+            || hides_links && e.tag() != "summary" && !label.has(Sense::SHOW | Sense::LOAD_MORE);
+        let is_prose = contents == Some(Contents::Prose);
+        let is_chapter =
+            is_prose && e.previous_sibling().is_none() && !label.has(Sense::DESTROY) && has_twin(&head.parent);
+        let gives_order = label.spoken.first.has(Sense::HARM);
         if let Some(is_open) = declared {
-            let is_region = panel.is_some_and(|panel| attr(&panel, "role") == "region");
             let is_titled = e.tag() == "summary"
                 || control.role == "treeitem"
                 || toggles(e) == "collapse"
-                || in_heading
-                || is_topic
-                || is_region
-                || control.marks.has(Mark::ACCORDION)
-                || is_named && !control.label.spoken.first.has(Sense::HARM);
-            return Some(Self { is_open, is_declared: true, is_titled, hides_menu });
+                || head.is_title
+                || head.is_named && !gives_order
+                || is_chapter && !label.has(Sense::LOAD_MORE)
+                || head.panel.as_ref().is_some_and(|panel| attr(panel, "role") == "region");
+            return Some(Self { is_open, is_declared: true, is_titled, hides_menu, is_chapter });
         }
-
-        let is_hidden = |panel: &E| {
-            !matches!(
-                panel.tag(),
-                "script" | "style" | "template" | "input" | "dialog" | "form" | "button" | "a" | "span"
-            ) && !matches!(attr(panel, "role"), "dialog" | "alertdialog" | "tooltip" | "alert" | "status")
-                && !panel.is_visible()
-                && !marks(panel, rules).has(Mark::DIALOG)
+        let is_open = match hidden {
+            Some(panel) => head.opens(panel).then_some(false)?,
+            None => head.state_without_hidden_panel()?,
         };
-        let hidden = panel.filter(is_hidden);
-        if hidden.is_none() && !is_named && !is_topic && !in_heading && e.next_sibling().is_some() {
-            return None;
-        }
-        let icons = inside(e, 5).iter().fold(control.label.icon, |all, part| all | picture(part, rules));
-        let own = control.marks | marks(&parent, rules);
-        let has_sign = icons.has(Mark::DOWN | Mark::TOGGLE) || control.marks.has(Mark::TOGGLE | Mark::CLOSED);
-        let is_head = is_topic || in_heading || control.marks.has(Mark::ACCORDION);
-        let is_open = match &hidden {
-            Some(panel) => {
-                let has_text = !panel.text(1).is_empty();
-                let reveals = control.label.has(Sense::SHOW | Sense::EXPAND);
-                if !(is_head
-                    || has_sign
-                    || reveals
-                    || is_named
-                    || has_text && (named_panel.is_some() || is_repeated(e, &parent)))
-                {
-                    return None;
-                }
-                false
-            }
-            // A framework may leave a closed panel out altogether, so that the head is all that its item holds.
-            None if e.next_sibling().is_none() && e.previous_sibling().is_none() => {
-                let item = if is_heading(&parent) && parent.next_sibling().is_none() {
-                    parent.parent()?
-                } else {
-                    parent.clone()
-                };
-                let is_worded = control.label.written.words() > 0;
-                let signs = u8::from(is_head) + u8::from(has_sign) + u8::from(is_named) + u8::from(has_twin(&item));
-                if !is_worded || signs < 2 {
-                    return None;
-                }
-                own.has(Mark::OPEN | Mark::ACTIVE)
-                    || icons.has(Mark::OPEN)
-                    || !has_twin(&item) && item.next_sibling().is_some() && in_heading
-            }
-            None if is_head && (is_named || has_sign) || control.marks.has(Mark::ACCORDION) => !own.has(Mark::CLOSED),
-            None => return None,
-        };
-        let is_titled =
-            is_topic || is_head && (hidden.is_some() || is_named) && !control.label.spoken.first.has(Sense::HARM);
-        Some(Self { is_open, is_declared: false, is_titled, hides_menu })
+        // "Really delete?" on a bare button is an order too.
+        let is_titled = (hidden.is_some() || head.is_named)
+            && head.is_title
+            && (!gives_order || contents.is_some_and(|found| found != Contents::Controls))
+            || label.is_topic() && (label.spoken.words() > 3 || !label.has(Sense::HARM));
+        Some(Self { is_open, is_declared: false, is_titled, hides_menu, is_chapter })
     }
+}
+
+/// A control that may be the head of a section.
+struct Head<'a, E> {
+    e: &'a E,
+    control: &'a Control,
+    rules: &'a Rules,
+    parent: E,
+    /// What it names as its panel, or else what follows it.
+    panel: Option<E>,
+    /// It is a heading or a question, or is named as an accordion's part.
+    is_title: bool,
+    /// It or a wrapper is named as an accordion.
+    is_named: bool,
+}
+
+impl<'a, E: Element> Head<'a, E> {
+    fn of(e: &'a E, control: &'a Control, rules: &'a Rules) -> Option<Self> {
+        let parent = e.parent()?;
+        let in_heading = is_heading(e) || is_heading(&parent);
+        let after_wrapper = || parent.next_sibling().filter(|_| in_heading || e.previous_sibling().is_none());
+        let panel = controlled(e).or_else(|| e.next_sibling()).or_else(after_wrapper);
+        let is_part = control.marks.has(Mark::ACCORDION);
+        let is_named = is_part || ancestors(e).take(3).any(|above| marks(&above, rules).has(Mark::ACCORDION));
+        let is_title = in_heading || is_part || control.label.is_topic();
+        Some(Self { e, control, rules, parent, panel, is_title, is_named })
+    }
+
+    fn icons(&self) -> Mark {
+        inside(self.e, 5).iter().fold(self.control.label.icon, |all, part| all | picture(part, self.rules))
+    }
+
+    /// Whether it shows a plus or a chevron.
+    fn has_sign(&self) -> bool {
+        self.control.marks.has(Mark::TOGGLE | Mark::CLOSED) || self.icons().has(Mark::DOWN | Mark::TOGGLE)
+    }
+
+    /// Whether the hidden element after it is its panel.
+    fn opens(&self, panel: &E) -> bool {
+        let (e, label) = (self.e, &self.control.label);
+        if self.is_title || self.is_named || label.has(Sense::SHOW | Sense::EXPAND) || self.has_sign() {
+            return true;
+        }
+        let leads = e.previous_sibling().is_none();
+        let is_pair = leads && panel.next_sibling().is_none() && label.written.words() > 0;
+        !panel.text(1).is_empty()
+            && contents(panel) != Contents::Controls
+            && (is_pair || controlled(e).is_some() || has_twin(e) || leads && has_twin(&self.parent))
+    }
+
+    /// Whether it is open, if it is a head at all. A framework may leave a closed panel out altogether.
+    fn state_without_hidden_panel(&self) -> Option<bool> {
+        let e = self.e;
+        let own = || self.control.marks | marks(&self.parent, self.rules);
+        let says_open = || own().has(Mark::OPEN | Mark::ACTIVE) || self.icons().has(Mark::OPEN);
+        if self.control.label.written.words() == 0 {
+            // The arrow of a table's row.
+            return self.control.marks.has(Mark::ACCORDION).then(says_open);
+        }
+        if e.next_sibling().is_some() || e.previous_sibling().is_some() {
+            return (self.is_title && (self.is_named || self.has_sign())).then(|| !own().has(Mark::CLOSED));
+        }
+        let in_heading = is_heading(&self.parent);
+        if in_heading && self.parent.next_sibling().is_some() {
+            return (self.is_named || self.has_sign()).then(|| !own().has(Mark::CLOSED));
+        }
+        let item = if in_heading { self.parent.parent()? } else { self.parent.clone() };
+        let signs = [self.is_title, self.is_named, self.has_sign()].into_iter().filter(|&sign| sign).count();
+        (signs > 1 || signs == 1 && has_twin(&item)).then(says_open)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Contents {
+    /// Fields or buttons, as a form or a confirmation has.
+    Controls,
+    Links,
+    Prose,
+    Empty,
+}
+
+fn contents(panel: &impl Element) -> Contents {
+    const SAMPLE: usize = 60;
+    let parts = inside(panel, 16);
+    let length = panel.text(SAMPLE).len();
+    let linked: usize = parts.iter().filter(|part| part.tag() == "a").map(|link| link.text(SAMPLE).len() + 1).sum();
+    if length < SAMPLE && parts.iter().any(|part| matches!(part.tag(), "form" | "input" | "textarea" | "button")) {
+        Contents::Controls
+    } else if length == 0 {
+        Contents::Empty
+    } else if linked >= length {
+        Contents::Links
+    } else {
+        Contents::Prose
+    }
+}
+
+fn is_hidden_panel(panel: &impl Element, rules: &Rules) -> bool {
+    !matches!(panel.tag(), "script" | "style" | "template" | "input" | "dialog" | "form" | "button" | "a" | "span")
+        && !matches!(attr(panel, "role"), "dialog" | "alertdialog" | "tooltip" | "alert" | "status")
+        && !panel.is_visible()
+        && !marks(panel, rules).has(Mark::DIALOG)
 }
 
 /// Whether it is open, where the markup says so outright.
@@ -124,18 +186,12 @@ fn declared_state(e: &impl Element) -> Option<bool> {
         .map(|state| state == "true")
 }
 
-fn is_like<E: Element>(a: &E, b: &E) -> bool {
-    let first_class = |e| attr(e, "class").split_ascii_whitespace().next();
-    a.tag() == b.tag() && first_class(a) == first_class(b)
-}
-
+/// Whether a neighbour is of its make but says something else, as the items of an accordion do.
 fn has_twin<E: Element>(e: &E) -> bool {
-    after(e).take(2).chain(before(e).take(2)).any(|other| is_like(e, &other))
-}
-
-/// Whether it is one of several heads, each of which opens its item.
-fn is_repeated<E: Element>(e: &E, item: &E) -> bool {
-    has_twin(e) || e.previous_sibling().is_none() && has_twin(item)
+    let first_class = |e: &E| attr(e, "class").split_ascii_whitespace().next().map(str::to_owned);
+    let is_twin =
+        |other: E| other.tag() == e.tag() && first_class(&other) == first_class(e) && other.text(40) != e.text(40);
+    after(e).take(2).chain(before(e).take(2)).any(is_twin)
 }
 
 pub fn judge(control: &Control) -> Opinion {
@@ -143,14 +199,18 @@ pub fn judge(control: &Control) -> Opinion {
     let (label, around) = (&control.label, &control.around);
     let is_named = (control.marks | around.close).has(Mark::ACCORDION);
     // Class names are weak evidence: a restaurant has a `menu`, and its sections are content.
-    let is_plainly_content = section.is_titled && (is_named || label.is_topic());
+    let is_plainly_content = section.is_titled && (is_named || section.is_chapter || label.is_topic());
     let hints = if is_plainly_content { Mark::default() } else { control.marks | label.icon | around.close };
     let names_menu = label.reads(|words| words.has(Sense::MENU) && words.unknown() <= 1)
         || label.has(Sense::MORE) && label.spoken.words() == 1;
     let filters = (control.marks | around.close).has(Mark::FILTER) || around.near.has(Mark::FILTER) && names_menu;
-    Some(if around.in_navigation || !is_plainly_content && (hints | around.near).has(Mark::NAVIGATION) {
+    Some(if around.in_navigation || !label.is_topic() && (control.marks | around.near).has(Mark::NAVIGATION) {
         Err(Reason::Navigation)
-    } else if around.in_menu || section.hides_menu || hints.has(Mark::MENU) || names_menu && !section.is_titled {
+    } else if around.in_menu
+        || section.hides_menu
+        || hints.has(Mark::MENU | Mark::CHAT)
+        || names_menu && !section.is_titled
+    {
         Err(Reason::Menu)
     } else if filters && !label.is_topic() || hints.has(Mark::CALENDAR | Mark::CHOICE) && !section.is_titled {
         Err(Reason::Filter)

@@ -63,7 +63,7 @@ impl Surroundings {
                 continue;
             }
             if !in_content {
-                in_header |= tag == "header";
+                in_header |= tag == "header" && !marks(&above, rules).has(Mark::CARD);
                 around.in_navigation |= tag == "nav" || matches!(role, "navigation" | "banner");
                 around.in_menu |= matches!(role, "menu" | "menubar" | "listbox" | "combobox" | "search");
             }
@@ -134,7 +134,9 @@ fn holds<E: Element>(block: &E, rules: &Rules) -> Option<Follows> {
     } else if parts.iter().any(is_field) {
         Some(Follows::Fields)
     } else {
-        parts.iter().take(8).any(|part| are_rows(&children(part).take(4).collect::<Vec<_>>())).then_some(Follows::List)
+        let list = parts.iter().take(8).position(|part| are_rows(&children(part).take(4).collect::<Vec<_>>()))?;
+        let slides = [block, &parts[list]].into_iter().any(|part| marks(part, rules).has(Mark::SIDEWAYS));
+        Some(if slides { Follows::Slides } else { Follows::List })
     }
 }
 

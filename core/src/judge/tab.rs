@@ -1,11 +1,12 @@
 //! Tabs, with ARIA or with only the usual shape.
 
+use super::address::is_same_path;
 use super::verdict::Opinion;
 use super::walk::{
-    after, ancestors, attr, attr_is, before, cell, cell_parts, children, controlled, is_current, marks, stands_out,
-    toggles,
+    after, ancestors, attr, attr_is, before, cell, cell_parts, children, controlled, holds_current, is_current,
+    is_heading, marks, stands_out, toggles,
 };
-use super::{Control, Element, Reason};
+use super::{Control, Element, Page, Reason};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense};
 
@@ -19,13 +20,18 @@ pub struct Tab {
     is_declared: bool,
     /// It names a panel that is in the document.
     pub has_panel: bool,
+    /// It names one, which a framework may not have made yet.
+    pub names_panel: bool,
+    /// It links to another path, rather than noting itself in the query.
+    leaves: bool,
 }
 
 impl Tab {
-    pub fn of<E: Element>(e: &E, control: &Control, rules: &Rules) -> Option<Self> {
+    pub fn of<E: Element>(e: &E, control: &Control, page: &Page) -> Option<Self> {
+        let rules = page.rules;
         // Some accordions call their heads tabs.
         if e.attr("aria-expanded").is_some()
-            && e.attr("aria-selected").is_none()
+            && (e.attr("aria-selected").is_none() || is_heading(e))
             && !matches!(toggles(e), "tab" | "pill")
         {
             return None;
@@ -39,7 +45,14 @@ impl Tab {
             return None;
         }
         let has_panel = controlled(e).is_some_and(|panel| attr(&panel, "role") == "tabpanel" || is_declared);
-        Some(Self { is_selected: is_selected(e, rules), is_declared, has_panel })
+        let leaves = control.href.as_ref().is_some_and(|link| !is_same_path(page.url, link));
+        Some(Self {
+            leaves,
+            is_selected: is_selected(e, rules),
+            is_declared,
+            has_panel,
+            names_panel: is_declared && e.attr("aria-controls").is_some(),
+        })
     }
 }
 
@@ -59,7 +72,7 @@ fn is_in_strip<E: Element>(e: &E, control: &Control, rules: &Rules) -> bool {
         || strip
             .parent()
             .is_some_and(|outer| marks(&outer, rules).has(Mark::TABS) && strip.previous_sibling().is_none());
-    let is_marked = |cell: &E| cell_parts(cell).any(|part| is_current(&part, rules));
+    let is_marked = |cell: &E| holds_current(cell, rules);
     let marked = fellows.iter().chain([&cell]).filter(|cell| is_marked(cell)).count();
     if is_named && marked == 1 {
         return true;
@@ -72,7 +85,17 @@ fn is_in_strip<E: Element>(e: &E, control: &Control, rules: &Rules) -> bool {
         let shown = fellows.iter().filter_map(panel_of).chain([own.clone()]).filter(E::is_visible).count();
         return own != other && shown == 1;
     }
-    is_named || has_panels(&strip, fellows.len() + 1)
+    is_named || has_panels(&strip, fellows.len() + 1) || is_underlined_strip(&strip, rules)
+}
+
+/// Tabs made of utility classes: buttons on a line, of which one is styled apart, and then the one panel that exists.
+fn is_underlined_strip<E: Element>(strip: &E, rules: &Rules) -> bool {
+    let cells: Vec<E> = children(strip).take(MOST_PLAIN_TABS).collect();
+    let is_odd = |odd: &E| stands_out(odd, &cells.iter().filter(|&cell| cell != odd).cloned().collect::<Vec<_>>());
+    cells.iter().all(|cell| cell_parts(cell).any(|part| part.tag() == "button") && !cell.text(1).is_empty())
+        && cells.iter().chain([strip]).any(|part| marks(part, rules).has(Mark::UNDERLINE))
+        && cell(strip).next_sibling().is_some()
+        && cells.iter().any(is_odd)
 }
 
 /// The other cells of its row that are of its make.
@@ -98,7 +121,7 @@ fn is_selected<E: Element>(e: &E, rules: &Rules) -> bool {
         return attr_is(e, "aria-selected", "true");
     }
     let cell = cell(e);
-    let is_marked = |cell: &E| cell_parts(cell).any(|part| is_current(&part, rules));
+    let is_marked = |cell: &E| holds_current(cell, rules);
     if is_current(e, rules) || is_marked(&cell) {
         return true;
     }
@@ -134,7 +157,7 @@ pub fn judge(control: &Control) -> Opinion {
             Err(Reason::Wizard)
         } else if nearby.has(Mark::CAROUSEL) && (label.written.words() == 0 || label.has(Sense::SINGLE)) {
             Err(Reason::Carousel)
-        } else if control.href.is_some() && !tab.has_panel {
+        } else if tab.leaves && !tab.has_panel {
             Err(Reason::OtherPage)
         } else if !tab.is_declared && (nearby.has(Mark::FILTER | Mark::CHOICE | Mark::CALENDAR) || around.in_menu) {
             Err(Reason::Filter)

@@ -82,13 +82,20 @@ pub fn is_harmful(control: &Control, _page: &Page) -> bool {
     let label = &control.label;
     // The title of a section or of a panel may speak of anything.
     let is_title = control.section.is_some_and(|section| section.is_titled)
-        || control.tab.is_some_and(|tab| tab.has_panel || label.spoken.words() == 1 && !label.has(Sense::DESTROY));
+        || control.tab.is_some_and(|tab| {
+            tab.has_panel || (tab.names_panel || label.spoken.words() == 1) && !label.has(Sense::DESTROY)
+        });
     if is_title && !control.submits() {
         return false;
     }
     // "Order" and "reply" are deeds in "Order more", but things in "View 1 more reply" and "1 reply".
     let is_deed = |words: &Reading| {
-        words.first.has(Sense::DEED) && !words.has(Sense::SHOW) && !(words.first.has(Sense::ITEMS) && words.numbers > 0)
+        let opens = words.first.has(Sense::DEED) && !(words.first.has(Sense::ITEMS) && words.numbers > 0);
+        // The verb may come last, or be joined on: "Save and next".
+        let joins = words.has(Sense::DEED | Sense::SAVE | Sense::ACCEPT | Sense::REJECT)
+            && words.has(Sense::MORE | Sense::NEXT)
+            && !words.has(Sense::ITEMS);
+        (opens || joins) && !words.has(Sense::SHOW)
     };
     let costs = label.has_price && label.spoken.words() <= 8;
     label.has(Sense::HARM)

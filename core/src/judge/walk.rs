@@ -105,11 +105,24 @@ pub fn marks(e: &impl Element, rules: &Rules) -> Mark {
 
 /// Whether it is marked as the current one of its fellows.
 pub fn is_current(e: &impl Element, rules: &Rules) -> bool {
-    ["aria-current", "aria-selected", "aria-pressed", "selected", "active", "data-active", "data-selected"]
-        .iter()
-        .any(|name| is_set(e, name))
+    [
+        "aria-current",
+        "aria-selected",
+        "aria-pressed",
+        "aria-checked",
+        "selected",
+        "active",
+        "data-active",
+        "data-selected",
+    ]
+    .iter()
+    .any(|name| is_set(e, name))
         || attr(e, "data-state") == "active"
         || rules.marks(attr(e, "class")).has(Mark::ACTIVE)
+}
+
+pub fn holds_current(cell: &impl Element, rules: &Rules) -> bool {
+    cell_parts(cell).any(|part| is_current(&part, rules))
 }
 
 /// Whether `odd` is styled differently from two or more others that are all styled alike. Pages built from utility

@@ -7,12 +7,13 @@
 use std::fmt;
 use std::hash::{DefaultHasher, Hasher};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::{Locate, Plan, Target};
-use crate::outcome::{Act, Kind};
+use crate::outcome::Act;
 use crate::site;
 
 const FORMAT: u64 = 2;
@@ -216,15 +217,33 @@ fn whole(value: Option<&Value>) -> Option<u64> {
         .or_else(|| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).map(|number| number as u64))
 }
 
+fn count(value: &Value) -> Option<u32> {
+    whole(Some(value)).map(|count| u32::try_from(count).unwrap_or(u32::MAX))
+}
+
+/// A variant of an enum by its name, in any letter case.
+fn keyword<T: DeserializeOwned>(name: &str) -> Option<T> {
+    T::deserialize(json!(name.trim().to_ascii_lowercase())).ok()
+}
+
 /// None for a kind that is not ours. A target of a type that is not ours counts as no target.
 fn act(stored: &Value) -> Option<Act> {
-    let kind = Kind::deserialize(json!(stored["kind"].as_str()?.trim().to_ascii_lowercase())).ok()?;
-    let mut target = object(&stored["target"]);
-    target.retain(|_, value| !value.is_null());
-    target.entry("type").or_insert("css".into());
-    let count = |key| whole(stored.get(key)).map(|count| u32::try_from(count).unwrap_or(u32::MAX));
-    let target = Target::deserialize(Value::Object(target)).ok().filter(|target| !target.value.is_empty());
-    Some(Act { kind, cycles: count("cycles").unwrap_or(1), target, rows: count("rows").unwrap_or(0) })
+    let kind = keyword(stored["kind"].as_str()?)?;
+    let (cycles, rows) = (count(&stored["cycles"]).unwrap_or(1), count(&stored["rows"]).unwrap_or(0));
+    Some(Act { kind, cycles, target: target(&stored["target"]), rows })
+}
+
+fn target(stored: &Value) -> Option<Target> {
+    let text = |key| stored[key].as_str().map(str::trim).filter(|text| !text.is_empty());
+    let (by, value) = (keyword(text("type").unwrap_or("css"))?, text("value")?);
+    let value = if by == Locate::Role { value.to_ascii_lowercase() } else { value.to_owned() };
+    let name = text("name").map(str::to_owned);
+    Some(Target { by, value, name, nth: count(&stored["nth"]), taught: stored["taught"] == true }).filter(is_whole)
+}
+
+/// Yosoi refuses a whole file for one role that has no name.
+fn is_whole(target: &Target) -> bool {
+    target.by == Locate::Css || target.name.as_ref().is_some_and(|name| !name.is_empty())
 }
 
 fn plan(stored: &Object) -> Plan {
@@ -251,10 +270,7 @@ fn patch(stored: &mut Object, learned: &Plan, replayed: bool) {
         list(stored, "acts").iter().enumerate().map(|(at, value)| (at, act(value), value)).collect();
     let mut acts = Vec::new();
     for new in &learned.acts {
-        // Yosoi refuses a whole file for one role that has no name.
-        let is_named =
-            |target: &Target| target.by == Locate::Css || target.name.as_ref().is_some_and(|name| !name.is_empty());
-        let new = Act { target: new.target.clone().filter(is_named), ..new.clone() };
+        let new = Act { target: new.target.clone().filter(is_whole), ..new.clone() };
         let position = |test: &dyn Fn(&Act) -> bool| {
             unmatched.iter().position(|(_, old, _)| old.as_ref().is_some_and(|old| old.kind == new.kind && test(old)))
         };

@@ -101,6 +101,14 @@ fn a_taught_act_outlasts_a_probe_and_a_nameless_role_is_not_written() {
 }
 
 #[test]
+fn a_target_typed_by_a_person_is_understood() {
+    let act = r#"{"kind": "Tab", "cycles": "9", "target": {"type": "ROLE ", "value": "Button", "name": " Notes", "nth": 1.0}}"#;
+    let mut expected = pressing("tab", "Notes").acts;
+    expected[0].target.as_mut().unwrap().nth = Some(1);
+    assert_eq!(Recipe::parse(&format!(r#"{{"domain": "a", "acts": [{act}]}}"#)).unwrap().acts(), expected);
+}
+
+#[test]
 fn other_files_are_refused_with_the_cause() {
     assert_eq!(Recipe::parse(r#"{"format": 3, "acts": {}}"#), Err(RecipeError::Newer(3)));
     for (text, cause) in [("[]", "expected a map"), ("{}", "`domain`"), (r#"{"domain": "a", "acts": [1]}"#, "`acts`")] {

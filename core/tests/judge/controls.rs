@@ -59,6 +59,16 @@ fn widgets_are_known_by_their_structure() {
 }
 
 #[test]
+fn whole_kinds_of_site_are_understood() {
+    check(include_str!("sites.txt"), 150);
+}
+
+#[test]
+fn markup_without_aria_or_with_misleading_names_is_understood() {
+    check(include_str!("oddities.txt"), 80);
+}
+
+#[test]
 fn ordinary_links_are_not_worth_a_look() {
     let page = Page { url: URL, rules: &Rules::default() };
     for html in ["<a x href=/p/1>Red kettle</a>", "<a x href=/><img alt=Home></a>", "<button x>Add to cart</button>"] {
