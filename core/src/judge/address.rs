@@ -18,8 +18,7 @@ pub enum Step {
     Away,
 }
 
-const OFFSETS: &str =
-    "offset start skip from first begin startrow startindex limitstart startat";
+const OFFSETS: &str = "offset start skip from first begin startrow startindex limitstart startat";
 const CURSORS: &str = "cursor after before next token marker since until continue continuation bookmark older max last";
 /// Keys and path segments under which a number names one thing.
 const THINGS: &str = "id article articles post story item product chapter lesson step question photo image episode issue \

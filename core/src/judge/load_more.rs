@@ -90,26 +90,31 @@ pub fn judge(control: &Control) -> Opinion {
         }
     }
     let is_icon = label.written.words() == 0;
+    let overflows = wording < Wording::Plain && (is_icon || around.close.has(Mark::MENU | Mark::NAVIGATION));
     let in_chrome = around.in_navigation && !around.near.has(Mark::PAGER) && !(after_list && wording == Wording::Plain);
-    Some(if label.has(Sense::MENU) && !label.has(Sense::ITEMS) || around.in_menu || control.marks.has(Mark::MENU) {
-        Err(Reason::Menu)
-    } else if wording < Wording::Plain && (is_icon || around.close.has(Mark::MENU | Mark::NAVIGATION)) {
-        Err(Reason::Menu)
-    } else if around.close.has(Mark::FILTER) || control.marks.has(Mark::FILTER) {
-        Err(Reason::Filter)
-    } else if let Some(step) = control.step {
-        match step {
-            // "Older posts" turns the page, where "Load more" usually keeps it.
-            _ if label.has(Sense::OLDER) && !label.has(Sense::SHOW | Sense::LOAD_MORE) => return None,
-            Step::Forward | Step::Onward => Ok(Kind::LoadMore),
-            Step::Perhaps if after_list && label.has(Sense::MORE | Sense::LOAD_MORE) => Ok(Kind::LoadMore),
-            _ => Err(Reason::OtherPage),
-        }
-    } else if in_chrome {
-        Err(Reason::Navigation)
-    } else if control.submits() && (around.follows == Follows::Fields || wording < Wording::Plain && !after_list) {
-        Err(Reason::Form)
-    } else {
-        Ok(Kind::LoadMore)
-    })
+    Some(
+        if label.has(Sense::MENU) && !label.has(Sense::ITEMS)
+            || around.in_menu
+            || control.marks.has(Mark::MENU)
+            || overflows
+        {
+            Err(Reason::Menu)
+        } else if around.close.has(Mark::FILTER) || control.marks.has(Mark::FILTER) {
+            Err(Reason::Filter)
+        } else if let Some(step) = control.step {
+            match step {
+                // "Older posts" turns the page, where "Load more" usually keeps it.
+                _ if label.has(Sense::OLDER) && !label.has(Sense::SHOW | Sense::LOAD_MORE) => return None,
+                Step::Forward | Step::Onward => Ok(Kind::LoadMore),
+                Step::Perhaps if after_list && label.has(Sense::MORE | Sense::LOAD_MORE) => Ok(Kind::LoadMore),
+                _ => Err(Reason::OtherPage),
+            }
+        } else if in_chrome {
+            Err(Reason::Navigation)
+        } else if control.submits() && (around.follows == Follows::Fields || wording < Wording::Plain && !after_list) {
+            Err(Reason::Form)
+        } else {
+            Ok(Kind::LoadMore)
+        },
+    )
 }

@@ -216,9 +216,7 @@ pub fn judge(control: &Control) -> Opinion {
         Some(Reason::Calendar)
     } else if widget.has(Mark::WIZARD) || pager.has_steps || label.has(Sense::STEP) {
         Some(Reason::Wizard)
-    } else if widget.has(Mark::CHOICE | Mark::TABS) && !is_named
-        || own.has(Mark::TAB | Mark::TABS | Mark::MENU) && !is_named
-    {
+    } else if !is_named && (widget.has(Mark::CHOICE | Mark::TABS) || own.has(Mark::TAB | Mark::MENU)) {
         Some(Reason::Filter)
     } else if label.has(Sense::SINGLE) && !says_page && (is_numbered || control.step != Some(Step::Forward)) {
         Some(Reason::OtherPage)

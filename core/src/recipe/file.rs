@@ -143,8 +143,10 @@ impl Recipe {
         }
 
         if is_own && index == 0 {
-            let is_kept =
-                |(old, new): (&Act, &Act)| old.kind == new.kind && (old.target.is_none() || old.target == new.target);
+            let is_kept = |(old, new): (&Act, &Act)| {
+                old.kind == new.kind
+                    && old.target.as_ref().is_none_or(|old| new.target.as_ref().is_some_and(|new| new.is_like(old)))
+            };
             let new = plan(&entry).acts;
             if !replayed && (old.len() != new.len() || !old.iter().zip(&new).all(is_kept)) {
                 count = 0;

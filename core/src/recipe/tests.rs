@@ -124,8 +124,13 @@ proptest! {
     })]
 
     #[test]
-    fn whatever_is_read_can_be_updated_and_read_again(at in 0..YOSOI.len(), cut in 0..6usize, put in "[0-9a-z\"{}\\[\\]-]{0,3}") {
-        if let Ok(mut recipe) = Recipe::parse(&format!("{}{put}{}", &YOSOI[..at], &YOSOI[(at + cut).min(YOSOI.len())..])) {
+    fn whatever_is_read_can_be_updated_and_read_again(
+        at in 0..YOSOI.len(),
+        cut in 0..6usize,
+         put in "[0-9a-z\"{}\\[\\]-]{0,3}",
+    ) {
+        let damaged = format!("{}{put}{}", &YOSOI[..at], &YOSOI[(at + cut).min(YOSOI.len())..]);
+        if let Ok(mut recipe) = Recipe::parse(&damaged) {
             recipe.record(&url("/shop"), &pressing("tab", "Notes"), cut % 2 == 0, NOW);
             prop_assert_eq!(Recipe::parse(&recipe.to_json()), Ok(recipe));
         }

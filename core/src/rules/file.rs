@@ -124,11 +124,11 @@ fn phrase_key(phrase: &str) -> Result<Key, &str> {
     } else if phrase.trim_end_matches('*').contains('*') {
         Err("has a * that is not at its end")
     } else if !phrase.ends_with('*') {
-        Ok(Key::WORDS.with_all(&folded))
+        Ok(folded.bytes().fold(Key::WORDS, Key::with))
     } else if folded.contains(' ') || folded.chars().count() < SHORTEST_STEM {
         Err("is no stem: a * follows one word of three letters or more")
     } else {
-        Ok(Key::WORDS.with_all(&folded).with(b'*'))
+        Ok(folded.bytes().fold(Key::WORDS, Key::with).with(b'*'))
     }
 }
 
@@ -137,7 +137,7 @@ fn name_key(name: &str) -> Result<Key, &str> {
     if letters.is_empty() {
         return Err("has no letters from a to z");
     }
-    Ok(Key::NAMES.with_all(&letters.to_ascii_lowercase()))
+    Ok(letters.to_ascii_lowercase().bytes().fold(Key::NAMES, Key::with))
 }
 
 /// Catches the slips of typing: an open bracket or quote, or a dangling comma or combinator.

@@ -126,10 +126,6 @@ impl Key {
         Self((self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
     }
 
-    pub fn with_all(self, text: &str) -> Self {
-        text.bytes().fold(self, Self::with)
-    }
-
     /// The key and tag under which a table holds this phrase with this meaning.
     pub fn entry(self, meaning: u8) -> (u32, u16) {
         let mixed = (self.0 ^ (self.0 >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
