@@ -13,7 +13,7 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["**/*.js", "**/*.html"], languageOptions: { sourceType: "script" } },
+  { files: ["tests/pages/**/*.{js,html}"], languageOptions: { sourceType: "script" } },
   { files: ["extension/**"], languageOptions: { globals: globals.webextensions } },
   {
     files: ["tests/pages/**/*.{js,html}"],
