@@ -1,0 +1,124 @@
+//! The benchmark: `scripts/bench [FILTER]`. A figure is printed only for a page that came back whole.
+
+mod measure;
+
+use std::panic::catch_unwind;
+use std::process::ExitCode;
+
+use domloader_tests::{Cli, Site};
+use measure::{Job, bare_requests, median};
+
+const GROUPS: [(&str, fn(&Site)); 8] = [
+    ("start", start),
+    ("action", action),
+    ("probe", probe),
+    ("size", size),
+    ("virtual", virtual_lists),
+    ("pager", pagers),
+    ("http", http_pager),
+    ("replay", replay),
+];
+
+fn main() -> ExitCode {
+    let filter = std::env::args().skip(1).find(|word| !word.starts_with("--")).unwrap_or_default();
+    let chosen: Vec<_> = GROUPS.iter().filter(|(name, _)| name.contains(&filter)).collect();
+    if chosen.is_empty() {
+        eprintln!("No group matches {filter:?}. The groups are {}.", GROUPS.map(|(name, _)| name).join(", "));
+        return ExitCode::from(2);
+    }
+    line("Measure", "Figure", "Aim");
+    line("---", "---", "---");
+    let failed = chosen.iter().filter(|(_, group)| catch_unwind(|| group(&Site::new())).is_err()).count();
+    if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn line(measure: &str, figure: &str, aim: &str) {
+    println!("| {measure:<52} | {figure:<40} | {aim:<12} |");
+}
+
+fn time_and_memory(measure: &str, job: &Job, aim: &str) {
+    let (time, memory) = (job.time(), job.memory());
+    line(measure, &format!("{time:.0} ms, host {} MB, Chrome {} MB", memory.host_mb, memory.chrome_mb), aim);
+}
+
+fn start(site: &Site) {
+    time_and_memory("Cold start, static page", &Job::new(site, "shared/list.html?rows=30", "li", 30), "");
+    time_and_memory(
+        "Cold start, dynamic page with 2 clicks",
+        &Job::new(site, "shared/catalogue.html", ".item", 30),
+        "",
+    );
+}
+
+/// The page itself times how long it waits between drawing a batch and being asked for the next.
+fn action(site: &Site) {
+    for by in ["click", "scroll"] {
+        let job = Job::new(site, &format!("bench/actions.html?by={by}"), ".item", 190).in_browser();
+        let gap = median(|| {
+            job.run(&Cli::new());
+            let report = site.hits("/api/ok?gap=").pop().expect("the page's report");
+            report.target.split_once('=').and_then(|(_, gap)| gap.parse().ok()).expect("a number")
+        });
+        line(&format!("Time added per {by}"), &format!("{gap:.1} ms"), "under 40 ms");
+    }
+}
+
+fn probe(site: &Site) {
+    for (nodes, probe_aim, obstacle_aim) in [(2_000, "5 ms", "under 5 ms"), (200_000, "linear", "")] {
+        let logs = Job::new(site, &format!("bench/large.html?cards={}", nodes / 10), ".item", 10).in_browser().logs();
+        for (measure, step, aim) in [
+            ("One survey", "survey: ", ""),
+            ("One probe", "probe: ", probe_aim),
+            ("No obstacle", "obstacles: ", obstacle_aim),
+        ] {
+            let mut logs = logs.iter();
+            let time = median(|| logs.next().unwrap().first_time(step));
+            line(&format!("{measure}, {nodes} nodes"), &format!("{time:.2} ms"), aim);
+        }
+    }
+}
+
+fn size(_: &Site) {
+    line("Size of the agent", &format!("{} KB", domloader::browser::AGENT_WASM.len() / 1000), "under 300 KB");
+}
+
+fn virtual_lists(site: &Site) {
+    for rows in [1_000, 10_000] {
+        let job = Job::new(site, &format!("keeping/virtual-list.html?total={rows}"), ".line", rows);
+        time_and_memory(&format!("Virtual list, {rows} rows"), &job, "linear");
+    }
+}
+
+fn pagers(site: &Site) {
+    for kind in ["script", "linked"] {
+        for pages in [5, 50] {
+            let job = Job::new(site, &format!("keeping/{kind}-pager.html?pages={pages}"), ".item", pages * 10);
+            time_and_memory(&format!("Pager in Chrome ({kind}), {pages} pages"), &job.in_browser(), "linear");
+        }
+    }
+}
+
+/// With no latency the ratio shows our whole cost, process start included; 20 ms is a near server.
+fn http_pager(site: &Site) {
+    for (delay, aim) in [(20, "1.3x"), (0, "")] {
+        let page = |number| format!("/bench/static-pager.html?pages=50&delay={delay}&page={number}");
+        let bare = median(|| bare_requests(site, (1..=50).map(page)));
+        let ours = Job::new(site, &page(1), ".item", 50 * 25).time();
+        let figure = format!("{:.2}x: {ours:.0} ms against {bare:.0} ms bare", ours / bare);
+        line(&format!("Pager over HTTP, 50 pages, {delay} ms latency"), &figure, aim);
+    }
+}
+
+fn replay(site: &Site) {
+    let job = Job::new(site, "bench/large.html?cards=2000&slow=yes", ".item", 30).in_browser().flag("--a3node");
+    let probe = job.time();
+    let returning = Cli::new();
+    job.run(&returning);
+    let replay = median(|| {
+        let (time, fetched) = job.run(&returning);
+        fetched.field("replayed", true);
+        time
+    });
+    let figure = format!("{:.2}x: {replay:.0} ms against {probe:.0} ms", replay / probe);
+    line("Replay against probe", &figure, "at most 0.5x");
+}
