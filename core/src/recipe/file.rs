@@ -293,13 +293,7 @@ fn patch(stored: &mut Object, learned: &Plan, replayed: bool) {
     }
     let mut new = object(learned);
     new.insert("acts".into(), acts.into());
-    let mut old = object(plan(stored));
-    if replayed {
-        // A replay skips the duds and idle requests that it was told of, so it may not report them again.
-        for (key, known) in std::mem::take(&mut old).into_iter().filter(|(key, _)| key != "acts") {
-            new.entry(key).or_insert(known);
-        }
-    }
+    let old = object(plan(stored));
     overlay(stored, &old, new);
 }
 

@@ -81,13 +81,15 @@ fn two_kinds_of_page_keep_their_own_plans() {
 }
 
 #[test]
-fn shortcuts_outlast_a_replay_and_stay_with_their_kind_of_page() {
+fn shortcuts_stay_with_their_kind_of_page_and_last_only_while_they_hold() {
     let plan = Plan { idle_requests: vec!["GET https://shop.test/poll".into()], ..Plan::default() };
     let mut recipe = learned("/shop?token=secret", &plan);
-    recipe.record(&url("/shop?token=other"), &Plan::default(), true, NOW);
+
     assert_eq!(recipe.plan_for(&url("/shop?token=third")), plan);
     assert_eq!(recipe.plan_for(&url("/blog/tea")), Plan::default());
     assert!(!recipe.to_json().contains("secret"));
+    recipe.record(&url("/shop?token=other"), &Plan::default(), true, NOW);
+    assert_eq!(recipe.plan_for(&url("/shop?token=third")), Plan::default());
 }
 
 #[test]
