@@ -8,6 +8,7 @@ use crate::branches::{frame, obstacle, pagination, scroll, tab};
 use crate::page::controls::Controls;
 use crate::page::element::Live;
 use crate::page::guard::{self, Policy};
+use crate::page::late::Lateness;
 use crate::page::settle::{Depth, Wait};
 use crate::page::sights::Sights;
 use crate::runtime::executor::{self, until};
@@ -34,6 +35,8 @@ pub struct Run {
     pub waited_while_empty: bool,
     /// The page has work that the tracker cannot see, so only silence shows that it is done.
     pub has_unseen_work: bool,
+    /// Set if the tracker came after the page's scripts.
+    pub lateness: Option<Lateness>,
     /// Names of controls that were waited for in vain.
     pub silent_names: Vec<String>,
     pub reacts_to_scroll: bool,
@@ -59,7 +62,8 @@ impl Run {
         host::begin(start.brief.logging);
         guard::set(Policy::Loading);
         Self {
-            has_unseen_work: start.brief.tracker_is_late,
+            has_unseen_work: false,
+            lateness: tracker::is_late().then(Lateness::default),
             brief: start.brief,
             sights: Sights::default(),
             controls: Controls::default(),

@@ -13,6 +13,8 @@ use crate::view::{Mirror, Token};
 
 /// Documents in a row that no pager asked for: redirects in script, reloads, answers to a wall.
 const MAX_DETOURS: usize = 12;
+const MAX_FRAMES: u32 = 200;
+const MAX_FRAME_DEPTH: u32 = 8;
 
 /// What the host has to do after a message.
 #[derive(Debug)]
@@ -42,6 +44,9 @@ pub struct Journal {
     merge: Merge,
     mirror: Mirror,
     frames: HashMap<u32, Document>,
+    /// How many frames this one is within, and how many the whole run has entered.
+    depth: u32,
+    frames_entered: u32,
     /// The act being tried, with the rows that it has brought so far.
     trying: Option<Act>,
     departure: Option<Departure>,
@@ -207,8 +212,21 @@ impl Journal {
         }
     }
 
+    /// The journal for a frame of this document. None, and a shortfall, if there are too many.
+    pub fn for_frame(&mut self, mission: Mission) -> Option<Self> {
+        if self.frames_entered >= MAX_FRAMES || self.depth >= MAX_FRAME_DEPTH {
+            let detail =
+                format!("the page has more than {MAX_FRAMES} frames, or frames more than {MAX_FRAME_DEPTH} deep");
+            self.fall_short(Shortfall::new(StopReason::MaxMemory, detail));
+            return None;
+        }
+        let brief = Brief { mission, ..self.brief.clone() };
+        Some(Self { brief, depth: self.depth + 1, frames_entered: self.frames_entered + 1, ..Self::default() })
+    }
+
     /// Takes in the run of a frame of this document, and gives the answer for the agent that asked for it.
     pub fn add_frame(&mut self, frame: Self) -> Answer {
+        self.frames_entered = frame.frames_entered;
         let was_answered = frame.trying.is_some() || !frame.acts.is_empty();
         if frame.brief.mission == Mission::Answer {
             return Answer::of(was_answered);

@@ -122,8 +122,8 @@ pub struct Brief {
     pub logging: bool,
     /// Refusing consent left the page empty, so accept.
     pub must_consent: bool,
-    /// The tracker came after the page's scripts, so it may miss work.
-    pub tracker_is_late: bool,
+    /// The host cannot answer `Question::Point`, so a control that ignores a script is out of reach.
+    pub lacks_pointer: bool,
 }
 
 /// The brief, and where the run stands: an agent dies with its document, and the next takes over.

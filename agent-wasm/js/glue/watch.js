@@ -44,6 +44,9 @@ function weigh(nodes) {
   return weight;
 }
 
+/** Whether a clock could have made this change. @param {MutationRecord} record */
+const isTick = ({ type, target }) => type === 'attributes' || (!(/** @type {Element} */ (target).firstElementChild) && (target.textContent?.length ?? 0) < 40);
+
 /** @param {MutationRecord[]} records */
 function note(records) {
   if (!records.length) return;
@@ -52,7 +55,7 @@ function note(records) {
     if (type === 'childList') growth += weigh(addedNodes) - weigh(removedNodes);
     else if (type === 'characterData') growth += (target.nodeValue?.length ?? 0) - (oldValue?.length ?? 0);
   }
-  const byItself = askTracker('mutated', growth > 0);
+  const byItself = askTracker('mutated', growth > 0) || (records.length < 5 && records.every(isTick) && askTracker('isStray'));
   const beaten = new Set();
   for (const { type, target, addedNodes } of records) {
     const node = type === 'characterData' ? target.parentNode : target;

@@ -68,6 +68,8 @@ export function enter(next) {
   leaving = true;
 }
 
+export const isInFollowedTask = () => leaving;
+
 export const enterFallback = () => enter(fallback);
 
 /** @param {boolean} acting */

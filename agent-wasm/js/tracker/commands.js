@@ -1,6 +1,7 @@
 // What the agent may ask of the tracker. An event carries the question, and another the answer, in the same call.
 import { bridge, cause, isEndless, listen, now, pending, setActing, signal, tally, wrap } from './causes.js';
 import { handOver, interest } from './interest.js';
+import { isLate, isStray } from './late.js';
 import { expectMore, setReadOnly } from './network.js';
 import './tasks.js';
 import { allowHurry, hasLoops, hurry, noteGrowth, nudge, renewNudges, reviewTimers, skip } from './timers.js';
@@ -35,6 +36,8 @@ const commands = {
   },
 
   rest: () => setActing(false),
+  isLate: () => isLate,
+  isStray,
   hurry,
   nudge,
   skip,

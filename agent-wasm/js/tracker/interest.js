@@ -48,6 +48,13 @@ onAssignment(HTMLElement.prototype, 'onclick', (element) => news.clickable.add(e
 onAssignment(HTMLElement.prototype, 'onscroll', (element) => news.scroller.add(element));
 onAssignment(HTMLElement.prototype, 'onload', (element) => element instanceof HTMLImageElement && awaitImage(element));
 
+/** Finds the handlers that were assigned before the tracker came. React gives one to everything that it listens to. */
+export function noteHandlers() {
+  for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('body *:not(a, button, [onclick])'))) {
+    if (element.onclick) news.clickable.add(element);
+  }
+}
+
 /** A lazy loader may fetch a picture off the page, and only then give it to the one on the page. @param {HTMLImageElement} image */
 function awaitImage(image) {
   const from = cause();

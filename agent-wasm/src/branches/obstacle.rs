@@ -88,6 +88,11 @@ pub fn is_due(run: &mut Run) -> bool {
     is_found
 }
 
+/// What `clear` would press first, and as what.
+pub fn first_answer(run: &mut Run) -> Option<(Live, Kind)> {
+    find(run).and_then(|found| Some((found.answers.into_iter().next()?, found.kind)))
+}
+
 pub async fn clear(run: &mut Run) -> Status {
     let mut cleared = false;
     while let Some(found) = find(run) {

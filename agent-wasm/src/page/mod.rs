@@ -3,6 +3,7 @@
 pub mod controls;
 pub mod element;
 pub mod guard;
+pub mod late;
 pub mod press;
 pub mod settle;
 pub mod sights;
@@ -20,4 +21,9 @@ pub fn document() -> web_sys::Document {
 
 pub fn url() -> String {
     document().url().unwrap_or_default()
+}
+
+/// How tall the page's content is.
+pub fn length() -> i32 {
+    document().body().map_or(0, |body| body.scroll_height())
 }

@@ -65,6 +65,7 @@ impl Run {
         self.settle(Wait { depth, change, expects }).await;
         let status = tracker::status();
         tracker::rest();
+        self.note_action(status.requests);
         if matches!(kind, Kind::LoadMore | Kind::Accordion) && has_strayed(&before.url) {
             return self.go_back().await;
         }
@@ -113,7 +114,13 @@ impl Run {
         history.presses.set(history.presses.get() + 1);
         let mut outcome = self.press(trigger, kind, change, policy).await;
         if self.may_need_more_than_a_script(trigger, &outcome) {
+            let length = super::length();
             outcome = self.insist(trigger, kind, change, policy).await.unwrap_or(outcome);
+            let is_silent = matches!(outcome, Outcome::Ignored | Outcome::Reacted { asked: false });
+            if self.brief.lacks_pointer && is_silent && super::length() == length {
+                let detail = format!("{:?} did nothing, and may answer only to a real click", trigger.name());
+                host::fall_short(StopReason::LoadFailed, detail);
+            }
         }
         for pause in RETRY_PAUSES_MS {
             let Outcome::Failed(failure) = &outcome else { break };

@@ -216,9 +216,11 @@ impl Run {
 
     /// With no work pending, an empty or loading page gets `quiet_ms` to change. Says whether to look again.
     async fn await_unaccounted(&mut self, mood: Mood, wait: &Wait, started: f64) -> bool {
-        let signs = || self.sights.loading_signs(&self.brief.rules).filter(|sign| !self.stale_signs.contains(sign));
         // A sign further down may be waiting to be scrolled to.
-        let is_loading = mood.loading && wait.change != Change::Scrolled && signs().any(Live::is_on_screen);
+        let is_loading = mood.loading && wait.change != Change::Scrolled && self.signs_on_screen().next().is_some();
+        if self.await_missed_work(mood, wait, is_loading, started).await {
+            return true;
+        }
         let is_blind = self.has_unseen_work && (mood.fruitless || wait.depth == Depth::Drained);
         let is_empty = mood.empty && !self.waited_while_empty;
         if !(is_loading || is_blind || is_empty) {
@@ -231,10 +233,16 @@ impl Run {
             return true;
         }
         log!("nothing is pending and nothing changes, so the page is taken as it is");
-        let stale: Vec<_> = signs().filter(|sign| sign.is_on_screen()).cloned().collect();
+        let stale: Vec<_> = self.signs_on_screen().cloned().collect();
         self.stale_signs.extend(stale);
         self.waited_while_empty |= mood.empty;
         false
+    }
+
+    fn signs_on_screen(&self) -> impl Iterator<Item = &Live> {
+        self.sights
+            .loading_signs(&self.brief.rules)
+            .filter(|sign| !self.stale_signs.contains(sign) && sign.is_on_screen())
     }
 
     fn abandon(&self, work: &[Work], depth: Depth) {

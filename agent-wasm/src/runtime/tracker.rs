@@ -28,6 +28,11 @@ pub fn start(may_hurry: bool) {
     ask_tracker("start", may_hurry.into());
 }
 
+/// Whether it came after the page's scripts, and so may miss work.
+pub fn is_late() -> bool {
+    ask_tracker("isLate", JsValue::NULL).is_truthy()
+}
+
 pub fn release() {
     ask_tracker("release", JsValue::NULL);
 }

@@ -26,8 +26,6 @@ const LAST_WORDS: Duration = Duration::from_millis(1000);
 const FRAME_LOAD: Duration = Duration::from_secs(15);
 /// A challenge that has not cleared by itself in this time will not.
 const CHALLENGE: Duration = Duration::from_secs(8);
-const MAX_FRAMES: u32 = 200;
-const MAX_FRAME_DEPTH: usize = 8;
 
 /// One frame's run.
 struct Level {
@@ -52,7 +50,6 @@ pub struct Run<'a> {
     /// That of the page itself, as opposed to a later page of its list.
     response: Option<Response>,
     scripts: Scripts,
-    frames_entered: u32,
     challenged: Option<Instant>,
     is_stopping: bool,
     is_over: bool,
@@ -103,7 +100,6 @@ impl<'a> Run<'a> {
             responses: HashMap::new(),
             response: None,
             scripts: Scripts::default(),
-            frames_entered: 0,
             challenged: None,
             is_stopping: false,
             is_over: false,
@@ -229,28 +225,22 @@ impl<'a> Run<'a> {
                 let owners: Vec<_> = self.levels[..=depth].iter().filter_map(|level| level.owner.as_ref()).collect();
                 Answer::of(errands::point(&self.tab.session, &owners, (x, y), click).await.is_ok())
             }
-            Question::Frame { .. } if self.frames_entered >= MAX_FRAMES || depth >= MAX_FRAME_DEPTH => {
-                let detail =
-                    format!("the page has more than {MAX_FRAMES} frames, or frames more than {MAX_FRAME_DEPTH} deep");
-                self.levels[depth].journal.fall_short(Shortfall::new(StopReason::MaxMemory, detail));
-                Answer::default()
-            }
-            Question::Frame { mission, has_source } => match errands::pointed_frame(agent).await {
-                Some((frame, owner)) => {
-                    let journal = Journal::new(Brief { mission, ..self.levels[depth].journal.brief().clone() });
-                    self.frames_entered += 1;
-                    self.levels.push(Level {
-                        frame,
-                        journal,
-                        agent: None,
-                        owner: Some(owner),
-                        awaits_source: has_source,
-                        entered: Instant::now(),
-                    });
-                    return self.start(depth + 1);
+            Question::Frame { mission, has_source } => {
+                match errands::pointed_frame(agent).await.zip(self.levels[depth].journal.for_frame(mission)) {
+                    Some(((frame, owner), journal)) => {
+                        self.levels.push(Level {
+                            frame,
+                            journal,
+                            agent: None,
+                            owner: Some(owner),
+                            awaits_source: has_source,
+                            entered: Instant::now(),
+                        });
+                        return self.start(depth + 1);
+                    }
+                    None => Answer::default(),
                 }
-                None => Answer::default(),
-            },
+            }
             Question::PageIsNew => Answer::default(),
         };
         agent.tell(&ToAgent::Answer(answer));

@@ -137,7 +137,8 @@ async fn step(run: &mut Run, depth: Depth, needs_frame: bool, movement: &dyn Fn(
         tracker::skip(THROTTLE_MS);
     }
     movement();
-    if needs_frame {
+    // A late tracker does not know what the page observes, so everything has to be seen.
+    if needs_frame || run.lateness.is_some() {
         frame().await;
     }
     let outcome = run.conclude(Kind::InfiniteScroll, &before, Change::Scrolled, depth).await;

@@ -7,6 +7,7 @@ use crate::page;
 use crate::page::element::{Live, Rect};
 use crate::page::settle::Depth;
 use crate::run::Run;
+use crate::runtime::executor::frame;
 use crate::runtime::{glue, tracker};
 
 /// Of a screenful, so that each step overlaps the last.
@@ -160,7 +161,14 @@ async fn finish(run: &mut Run, pane: &Live, top: f64) {
         glue::turn_wheel(pane.node());
     };
     if !step(run, Depth::Prompt, false, &movement).await {
-        step(run, Depth::Thorough, false, &|| ()).await;
+        // An observer that a late tracker missed reports only a change, so the end has to come into sight again.
+        let looks_away = run.lateness.is_some() && run.sights.recyclers.is_empty();
+        if looks_away {
+            let other_end = if position(pane) > 0.0 { 0.0 } else { pane.node().scroll_height().into() };
+            glue::scroll_to(pane.node(), pane.node().scroll_left().into(), other_end);
+            frame().await;
+        }
+        step(run, Depth::Thorough, false, if looks_away { &movement } else { &|| () }).await;
     }
     sweep_columns(run).await;
 }
