@@ -4,12 +4,16 @@
 mod api;
 mod cli;
 mod fetched;
+mod meter;
+pub mod mix;
 mod pages;
 mod process;
 mod site;
+pub mod soak;
 
 pub use cli::{Cli, Run, binary};
 pub use fetched::Fetched;
+pub use meter::Meter;
 pub use process::Process;
 pub use site::{Hit, Site};
 

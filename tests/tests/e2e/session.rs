@@ -1,0 +1,93 @@
+//! Cookies and headers reach the origin that they are for, on every tier, and nothing else.
+
+use std::fs;
+
+use axum::Router;
+use axum::extract::RawQuery;
+use axum::http::HeaderMap;
+use axum::response::{Html, Redirect};
+use axum::routing::get;
+use domloader_tests::{Cli, Site};
+use serde_json::json;
+
+const TIERS: [&str; 2] = ["simple", "headless"];
+
+fn site() -> Site {
+    let go = async |RawQuery(to): RawQuery| Redirect::to(&to.unwrap());
+    let embed = async |RawQuery(to): RawQuery| {
+        Html(format!("<h1>Mine</h1><iframe src={0}></iframe><script>fetch('{0}', {{mode: 'no-cors'}})</script>", to.unwrap()))
+    };
+    let echo = async |headers: HeaderMap| Html(format!("<p>{headers:?}"));
+    let routes = Router::new().route("/go", get(go)).route("/embed", get(embed)).route("/echo", get(echo));
+    Site::with(routes.route("/login", get(Html("<h1>Sign in</h1><form><input type=password></form>"))))
+}
+
+/// The values of one header over all requests for `path`.
+fn sent(site: &Site, path: &str, name: &str) -> Vec<String> {
+    let hits = site.hits(path);
+    assert!(!hits.is_empty(), "{path} was not requested");
+    hits.iter().filter_map(|hit| Some(hit.headers.get(name)?.to_str().unwrap().to_owned())).collect()
+}
+
+#[test]
+fn identity_is_alike_on_every_tier_and_stops_at_a_redirect() {
+    for tier in TIERS {
+        let (cli, site) = (Cli::new(), site());
+        cli.write("cookies.txt", format!("{}\tFALSE\t/\tFALSE\t0\tsid\tcrumb\r\n", site.domain()));
+        let flags = ["--cookies", "cookies.txt", "-H", "X-Api-Key: k", "--user-agent", "Probe/1", "--lang", "de-CH"];
+        let url = site.url(&format!("go?{}", site.other_url("echo")));
+        cli.fetch(&url, &[&flags[..], &["--fetcher", tier]].concat()).complete();
+        for (name, value) in [("cookie", "sid=crumb"), ("x-api-key", "k")] {
+            assert_eq!((sent(&site, "/go", name), sent(&site, "/echo", name)), (vec![value.to_owned()], vec![]), "{tier}");
+        }
+        assert_eq!(sent(&site, "/echo", "user-agent"), ["Probe/1"]);
+        assert!(sent(&site, "/echo", "accept-language")[0].starts_with("de-CH"));
+    }
+}
+
+#[test]
+fn frames_and_subresources_elsewhere_get_no_credentials() {
+    let site = site();
+    let url = site.url(&format!("embed?{}", site.other_url("echo")));
+    Cli::new().fetch(&url, &["-H", "Authorization: Bearer k", "-H", "Cookie: sid=crumb"]).complete();
+    for name in ["authorization", "cookie"] {
+        assert_eq!((sent(&site, "/embed", name).len(), sent(&site, "/echo", name).len()), (2, 0), "{name}");
+    }
+}
+
+#[test]
+fn credentials_stay_out_of_results_and_debug_files() {
+    let (cli, site) = (Cli::new(), site());
+    let url = site.url("shared/list.html").replace("://", "://ann:opensesame@");
+    let fetched = cli.fetch(&url, &[]);
+    assert_eq!(sent(&site, "/shared", "authorization"), ["Basic YW5uOm9wZW5zZXNhbWU="]);
+    assert!(!format!("{}{}", fetched.json, fetched.stderr).contains("opensesame"));
+
+    cli.write("state.json", json!({ "cookies": [{ "name": "sid", "value": "opensesame", "domain": site.domain() }] }).to_string());
+    let flags = ["--cookies", "state.json", "-H", "Authorization: Bearer abracadabra", "--debug"];
+    cli.fetch(&site.url("echo"), &flags).says("opensesame").says("abracadabra");
+    let folder = fs::read_dir(cli.path(".yosoi/debug")).unwrap().next().unwrap().unwrap().path();
+    let saved = ["page.html", "steps.log"].map(|name| fs::read_to_string(folder.join(name)).unwrap()).concat();
+    assert!(saved.contains("[redacted]") && !saved.contains("opensesame") && !saved.contains("abracadabra"));
+}
+
+#[test]
+fn over_several_origins_a_credential_must_name_its_own() {
+    let (cli, site) = (Cli::new(), site());
+    let (mine, other) = (site.url("echo?mine"), site.other_url("echo?other"));
+    let refused = cli.run(&["fetch", &mine, &other, "-H", "Authorization: Bearer k"]);
+    assert!(refused.code == Some(2) && site.hits("/").is_empty(), "{refused:?}");
+    let scoped = format!("{} Authorization: Bearer k", site.url(""));
+    assert_eq!(cli.run(&["fetch", &mine, &other, "-H", &scoped, "-H", "X-Job: 7"]).code, Some(0));
+    assert_eq!(sent(&site, "/echo?mine", "authorization"), ["Bearer k"]);
+    assert_eq!((sent(&site, "/echo?other", "authorization").len(), sent(&site, "/echo", "x-job").len()), (0, 2));
+}
+
+#[test]
+fn a_redirect_to_sign_in_is_not_the_page() {
+    for tier in TIERS {
+        let site = site();
+        Cli::new().fetch(&site.url("go?/login"), &["--fetcher", tier]).stopped("blocked");
+        Cli::new().fetch(&site.url("login"), &["--fetcher", tier]).complete();
+    }
+}
