@@ -26,6 +26,9 @@ impl Target {
         if text.len() > MAX_LENGTH {
             return Err(invalid(&format!("is longer than the limit of {MAX_LENGTH} bytes for a URL")));
         }
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(invalid("holds bytes that are not UTF-8; save the list as UTF-8"));
+        }
         let has_scheme = has_scheme(text);
         let spelled = if has_scheme { text.to_owned() } else { format!("http://{}", text.trim_start_matches("//")) };
         let advice = "write it like https://example.com/page";

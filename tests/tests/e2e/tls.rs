@@ -26,6 +26,7 @@ pub struct SecureSite {
 }
 
 impl SecureSite {
+    #[expect(deprecated, reason = "the build has only one crypto provider")]
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem \

@@ -10,6 +10,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::usage;
@@ -81,8 +82,12 @@ impl Source {
 }
 
 fn read(input: impl Read + 'static, column: Option<&str>) -> io::Result<Box<dyn Iterator<Item = io::Result<Entry>>>> {
-    let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(input);
-    let mut text = BufReader::with_capacity(HEAD, Eager(text));
+    // The decoder waits for three bytes, and a short first line must be answered, so only a marked list gets one.
+    let mut bytes = BufReader::with_capacity(HEAD, input);
+    let mut text: Box<dyn BufRead> = match Encoding::for_bom(bytes.fill_buf()?) {
+        Some(_) => Box::new(BufReader::with_capacity(HEAD, DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes))),
+        None => Box::new(bytes),
+    };
     let head = String::from_utf8_lossy(text.fill_buf()?).into_owned();
     if head.contains('\0') {
         return Err(io::Error::other("it is not text; unpack it, or save it as CSV or plain text"));
@@ -95,15 +100,4 @@ fn read(input: impl Read + 'static, column: Option<&str>) -> io::Result<Box<dyn 
         return Err(io::Error::other("it is JSON; give a URL on each line, as `jq -r` writes them, or a CSV file"));
     }
     Ok(Box::new(table::Table::new(lines::Lines::new(text), &head, column)?))
-}
-
-/// Makes a read return all that has arrived. The decoder hands over the three bytes that it sniffed on their own.
-struct Eager<R>(R);
-
-impl<R: Read> Read for Eager<R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(into)?;
-        let is_sniffed = (1..=3).contains(&count) && into[count - 1] != b'\n' && count < into.len();
-        Ok(count + if is_sniffed { self.0.read(&mut into[count..])? } else { 0 })
-    }
 }
