@@ -89,5 +89,8 @@ fn compare_static(urls: &[String]) {
         .unzip();
     let [ours, curl] = [&mut ours, &mut curl].map(|times| *times.select_nth_unstable(STATIC_RUNS / 2).1);
     let ratio = ours.div_duration_f64(curl);
-    println!("{} static pages, median of {STATIC_RUNS}: domloader {ours:.0?}, curl --parallel {curl:.0?}, {ratio:.2}x", urls.len());
+    println!(
+        "{} static pages, median of {STATIC_RUNS}: domloader {ours:.0?}, curl --parallel {curl:.0?}, {ratio:.2}x",
+        urls.len()
+    );
 }

@@ -20,7 +20,9 @@ impl Meter {
         let samples = thread::spawn(move || {
             let mut samples = Vec::new();
             while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                samples.push(process.descendants().iter().chain([&process]).filter_map(Process::proportional_memory).sum());
+                samples.push(
+                    process.descendants().iter().chain([&process]).filter_map(Process::proportional_memory).sum(),
+                );
             }
             samples
         });

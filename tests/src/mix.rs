@@ -99,12 +99,16 @@ async fn page(Path((kind, id)): Path<(String, usize)>, RawQuery(query): RawQuery
         "loop" => scripted(list(0..1), "for (;;);"),
         // V8 ends the process when its heap is full.
         "crash" => scripted(list(0..1), "for (const all = []; ; ) all.push(new Array(3e7).fill(0.5))"),
-        "endless-dom" => scripted(list(0..1), "setInterval(() => list.insertAdjacentHTML('beforeend', '<li>Lot'.repeat(5e4)))"),
+        "endless-dom" => {
+            scripted(list(0..1), "setInterval(() => list.insertAdjacentHTML('beforeend', '<li>Lot'.repeat(5e4)))")
+        }
         _ => {
             let body = Body::from_stream(stream::repeat(Ok::<_, Infallible>("<p>More. ".repeat(8192))));
             return ([(CONTENT_TYPE, "text/html")], body).into_response();
         }
     };
-    Html(format!("<!doctype html><title>Auction</title><header>Hollis &amp; Vane</header><main><h1>Auction</h1>{main}</main>"))
-        .into_response()
+    Html(format!(
+        "<!doctype html><title>Auction</title><header>Hollis &amp; Vane</header><main><h1>Auction</h1>{main}</main>"
+    ))
+    .into_response()
 }

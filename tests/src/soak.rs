@@ -61,7 +61,9 @@ impl Soak {
             if kills < self.kills && from_chrome >= (kills + 1) * stride {
                 let descendants = process.descendants();
                 if let Some(Process(chrome)) = descendants.iter().find(|process| process.is_running()) {
-                    kills += usize::from(Command::new("kill").args(["-KILL", &chrome.to_string()]).status().unwrap().success());
+                    kills += usize::from(
+                        Command::new("kill").args(["-KILL", &chrome.to_string()]).status().unwrap().success(),
+                    );
                 }
                 family.extend(descendants);
             }

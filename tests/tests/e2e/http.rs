@@ -70,7 +70,8 @@ fn redirects_carry_their_cookies_within_one_fetch_only() {
 #[test]
 fn charset_comes_from_bom_then_header_then_meta() {
     let utf8 = "<meta charset=koi8-r><p>café".as_bytes();
-    let late = [format!("<title>{}</title>", "x".repeat(3000)).as_bytes(), b"<meta charset=macintosh><p>caf\x8e"].concat();
+    let late =
+        [format!("<title>{}</title>", "x".repeat(3000)).as_bytes(), b"<meta charset=macintosh><p>caf\x8e"].concat();
     for (content_type, body) in [
         ("text/html; charset=shift_jis", [b"\xef\xbb\xbf", utf8].concat()),
         ("Text/HTML; Charset=\"UTF-8\"", utf8.to_vec()),
@@ -83,7 +84,9 @@ fn charset_comes_from_bom_then_header_then_meta() {
 
 #[test]
 fn what_is_not_html_comes_back_unchanged() {
-    answer(([("content-type", "application/json")], "{\"a\": \"<b>\"}"), &[]).complete().field("html", "{\"a\": \"<b>\"}");
+    answer(([("content-type", "application/json")], "{\"a\": \"<b>\"}"), &[])
+        .complete()
+        .field("html", "{\"a\": \"<b>\"}");
     fetch("api/download", &[]).complete().field("body_base64", "UEs=").field("html", json!(null));
 }
 
@@ -102,7 +105,8 @@ fn limits_hold_under_a_cap_on_memory() {
     let cli = without_chrome();
     let long = deep.url(&"x".repeat(40_000));
     cli.write("urls.txt", [mix.url("endless-body", 0), tags.url("/"), long, deep.url("/")].join("\n"));
-    let mut results = crate::jobs::run_under(&cli, "ulimit -d 700000; ulimit -t 60", &["fetch", "-i", "urls.txt"]).results();
+    let mut results =
+        crate::jobs::run_under(&cli, "ulimit -d 700000; ulimit -t 60", &["fetch", "-i", "urls.txt"]).results();
     results.sort_by_key(|fetched| fetched["line"].as_u64());
     assert_failed(&results[0], "too_large", "64 MiB");
     assert_failed(&results[1], "too_large", "tags");
@@ -147,7 +151,8 @@ fn error_page_is_not_complete_and_only_a_passing_fault_is_retried() {
 fn body_that_breaks_off_or_never_ends_is_partial() {
     let start = || stream::iter([Ok("<p>So far")]);
     let pause = || stream::once(tokio::time::sleep(Duration::from_millis(50)));
-    let broken = async move || Html(Body::from_stream(start().chain(pause().map(|()| Err(std::io::Error::other("cut"))))));
+    let broken =
+        async move || Html(Body::from_stream(start().chain(pause().map(|()| Err(std::io::Error::other("cut"))))));
     let endless = async move || Html(Body::from_stream(start().chain(stream::pending())));
     let site = Site::with(Router::new().route("/broken", get(broken)).route("/endless", get(endless)));
     without_chrome().fetch(&site.url("/broken"), &[]).stopped("load_failed").says("So far");
@@ -211,7 +216,9 @@ fn numbered_pages_load_side_by_side_within_the_hosts_limit() {
         tokio::time::sleep(Duration::from_millis(200)).await;
         open.fetch_sub(1, Ordering::SeqCst);
         let rows: String = (number * 3 - 2..=number * 3).map(|row| format!("<li>Row {row} of the stock")).collect();
-        let link = |to| if to == number { format!("<b aria-current=page>{to}</b> ") } else { format!("<a href={to}>{to}</a> ") };
+        let link = |to| {
+            if to == number { format!("<b aria-current=page>{to}</b> ") } else { format!("<a href={to}>{to}</a> ") }
+        };
         Html(format!("<ul>{rows}</ul><nav class=pagination>{}</nav>", (1..=8).map(link).collect::<String>()))
     };
     let site = Site::with(Router::new().route("/page/{number}", get(page)));

@@ -60,7 +60,8 @@ fn each_line_is_answered_while_input_stays_open() {
     let (cli, site) = (without_chrome(), Site::new());
     let mut running = Running::start(&cli, &[]);
     assert_eq!(running.send("x").receive()["error"]["kind"], "invalid_url");
-    let result = running.send("").send("# note").send(&site.url("api/hang")).send(&site.url("shared/list.html")).receive();
+    let result =
+        running.send("").send("# note").send(&site.url("api/hang")).send(&site.url("shared/list.html")).receive();
     assert_eq!((result["line"].as_u64(), result["complete"].as_bool()), (Some(5), Some(true)));
     running.child.kill().unwrap();
 }
@@ -82,14 +83,18 @@ fn exit_status_and_summary_cover_the_whole_list() {
     assert_eq!(cli.run(&["fetch", &good, &missing]).code, Some(3));
     cli.write("list.csv", format!("\u{feff}Name;URL\r\nA;{good}\r\nB;{missing}\r\nC;nonsense\r\n"));
     let run = cli.run(&["fetch", "--input", "list.csv", "-o", "all.jsonl"]);
-    assert!(run.stderr.contains("1 complete, 1 partial (1 load_failed), 1 failed (1 invalid_url); 2 simple"), "{run:?}");
+    assert!(
+        run.stderr.contains("1 complete, 1 partial (1 load_failed), 1 failed (1 invalid_url); 2 simple"),
+        "{run:?}"
+    );
     assert_eq!((run.code, cli.read("all.jsonl").lines().count()), (Some(1), 3));
 }
 
 #[test]
 fn output_dir_has_safe_distinct_names() {
     let (cli, site) = (without_chrome(), Site::new());
-    let paths = ["shared/list.html", "shared/list.html", "SHARED/list.html", "..%2F..%2Fx", &"y".repeat(400), "api/download"];
+    let paths =
+        ["shared/list.html", "shared/list.html", "SHARED/list.html", "..%2F..%2Fx", &"y".repeat(400), "api/download"];
     cli.write("urls.txt", paths.map(|path| site.url(path)).join("\n"));
     cli.run(&["fetch", "-i", "urls.txt", "--output-dir", "out"]);
     for entry in index(&cli) {

@@ -3,19 +3,19 @@
 
 mod blocks;
 mod chrome;
+mod command;
 mod fixtures;
+mod http;
+mod jobs;
 mod keeping;
 mod limits;
 mod obstacles;
+mod proxy;
 mod reach;
 mod replay;
 mod restraint;
-mod settling;
-mod triggers;
-mod command;
-mod http;
-mod jobs;
-mod proxy;
 mod session;
+mod settling;
 mod tiers;
 mod tls;
+mod triggers;

@@ -30,7 +30,8 @@ impl Proxy {
     fn start(scheme: &str) -> Self {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let (port, folder) = (address.port(), Cli::new());
-        folder.write("conf", format!("Listen 127.0.0.1\nPort {port}\nBind {OUTLET}\nBasicAuth ann sesame\nTimeout 60\n"));
+        folder
+            .write("conf", format!("Listen 127.0.0.1\nPort {port}\nBind {OUTLET}\nBasicAuth ann sesame\nTimeout 60\n"));
         let line = match scheme {
             "http" => "tinyproxy -d -c conf".to_owned(),
             _ => format!("microsocks -i 127.0.0.1 -p {port} -b {OUTLET} -u ann -P sesame"),
@@ -139,7 +140,8 @@ fn the_guard_lets_only_the_exempt_listener_be_contacted() {
         "<h1>Public</h1><iframe src=http://{address}/></iframe><link rel=stylesheet href=http://localhost:{port}/>
         <script>fetch('http://{address}/').catch(() => {{}}); new WebSocket('ws://{address}/')</script>"
     );
-    let routes = Router::new().route("/", get(Html(page))).route("/moved", get(Redirect::to(&format!("http://{address}/"))));
+    let routes =
+        Router::new().route("/", get(Html(page))).route("/moved", get(Redirect::to(&format!("http://{address}/"))));
     let (site, state) = (Site::with(routes), Cli::new());
     let guard = Guard { exempt: vec![site.address()] };
     let loader = Loader::builder().state_dir(state.path("")).proxy(Upstream::Direct).guard(guard).build().unwrap();
@@ -147,7 +149,10 @@ fn the_guard_lets_only_the_exempt_listener_be_contacted() {
         for fetcher in [Fetcher::Simple, Fetcher::Headless] {
             let options = Options { fetcher, retries: 0, ..Options::default() };
             for url in [format!("http://{address}/"), format!("https://localhost:{port}/")] {
-                assert_eq!(loader.fetch(&url, &options).await.error.map(|error| error.kind), Some(ErrorKind::Forbidden));
+                assert_eq!(
+                    loader.fetch(&url, &options).await.error.map(|error| error.kind),
+                    Some(ErrorKind::Forbidden)
+                );
             }
             assert!(loader.fetch(&site.url("moved"), &options).await.error.is_some());
             assert!(loader.fetch(&site.url("/"), &options).await.html.unwrap().contains("Public"));

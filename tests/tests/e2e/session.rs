@@ -15,7 +15,10 @@ const TIERS: [&str; 2] = ["simple", "headless"];
 fn site() -> Site {
     let go = async |RawQuery(to): RawQuery| Redirect::to(&to.unwrap());
     let embed = async |RawQuery(to): RawQuery| {
-        Html(format!("<h1>Mine</h1><iframe src={0}></iframe><script>fetch('{0}', {{mode: 'no-cors'}})</script>", to.unwrap()))
+        Html(format!(
+            "<h1>Mine</h1><iframe src={0}></iframe><script>fetch('{0}', {{mode: 'no-cors'}})</script>",
+            to.unwrap()
+        ))
     };
     let echo = async |headers: HeaderMap| Html(format!("<p>{headers:?}"));
     let routes = Router::new().route("/go", get(go)).route("/embed", get(embed)).route("/echo", get(echo));
@@ -38,7 +41,11 @@ fn identity_is_alike_on_every_tier_and_stops_at_a_redirect() {
         let url = site.url(&format!("go?{}", site.other_url("echo")));
         cli.fetch(&url, &[&flags[..], &["--fetcher", tier]].concat()).complete();
         for (name, value) in [("cookie", "sid=crumb"), ("x-api-key", "k")] {
-            assert_eq!((sent(&site, "/go", name), sent(&site, "/echo", name)), (vec![value.to_owned()], vec![]), "{tier}");
+            assert_eq!(
+                (sent(&site, "/go", name), sent(&site, "/echo", name)),
+                (vec![value.to_owned()], vec![]),
+                "{tier}"
+            );
         }
         assert_eq!(sent(&site, "/echo", "user-agent"), ["Probe/1"]);
         assert!(sent(&site, "/echo", "accept-language")[0].starts_with("de-CH"));
@@ -63,7 +70,10 @@ fn credentials_stay_out_of_results_and_debug_files() {
     assert_eq!(sent(&site, "/shared", "authorization"), ["Basic YW5uOm9wZW5zZXNhbWU="]);
     assert!(!format!("{}{}", fetched.json, fetched.stderr).contains("opensesame"));
 
-    cli.write("state.json", json!({ "cookies": [{ "name": "sid", "value": "opensesame", "domain": site.domain() }] }).to_string());
+    cli.write(
+        "state.json",
+        json!({ "cookies": [{ "name": "sid", "value": "opensesame", "domain": site.domain() }] }).to_string(),
+    );
     let flags = ["--cookies", "state.json", "-H", "Authorization: Bearer abracadabra", "--debug"];
     cli.fetch(&site.url("echo"), &flags).says("opensesame").says("abracadabra");
     let folder = fs::read_dir(cli.path(".yosoi/debug")).unwrap().next().unwrap().unwrap().path();

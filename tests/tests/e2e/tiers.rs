@@ -54,7 +54,11 @@ fn a_template_is_checked_once_and_another_is_checked_again() {
 #[test]
 fn one_page_of_a_linked_list_is_checked_and_the_rest_come_over_http() {
     let site = Site::new();
-    Cli::new().fetch(&site.url("http/pager.html?script=1"), &[]).complete().field("tier", "simple").rows(".item", 1..=40);
+    Cli::new()
+        .fetch(&site.url("http/pager.html?script=1"), &[])
+        .complete()
+        .field("tier", "simple")
+        .rows(".item", 1..=40);
     assert_eq!(site.hits("/http/pager").len(), 5);
 }
 

@@ -13,9 +13,9 @@ use tempfile::TempDir;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::server::TlsStream;
 
 /// Answers every request with its HTTP version.
@@ -35,7 +35,8 @@ impl SecureSite {
         assert!(made.expect("openssl, which scripts/test installs").status.success());
         let certificate = CertificateDer::from_pem_file(folder.path().join("cert.pem")).unwrap();
         let key = PrivateKeyDer::from_pem_file(folder.path().join("key.pem")).unwrap();
-        let mut config = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate], key).unwrap();
+        let mut config =
+            ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate], key).unwrap();
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
 
         let runtime = Runtime::new().unwrap();

@@ -85,7 +85,9 @@ fn read(input: impl Read + 'static, column: Option<&str>) -> io::Result<Box<dyn 
     // The decoder waits for three bytes, and a short first line must be answered, so only a marked list gets one.
     let mut bytes = BufReader::with_capacity(HEAD, input);
     let mut text: Box<dyn BufRead> = match Encoding::for_bom(bytes.fill_buf()?) {
-        Some(_) => Box::new(BufReader::with_capacity(HEAD, DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes))),
+        Some(_) => {
+            Box::new(BufReader::with_capacity(HEAD, DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes)))
+        }
         None => Box::new(bytes),
     };
     let head = String::from_utf8_lossy(text.fill_buf()?).into_owned();
