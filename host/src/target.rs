@@ -26,6 +26,9 @@ impl Target {
         if text.len() > MAX_LENGTH {
             return Err(invalid(&format!("is longer than the limit of {MAX_LENGTH} bytes for a URL")));
         }
+        if text.is_empty() {
+            return Err(Error::new(ErrorKind::InvalidUrl, "the URL is empty"));
+        }
         if text.contains(char::REPLACEMENT_CHARACTER) {
             return Err(invalid("holds bytes that are not UTF-8; save the list as UTF-8"));
         }

@@ -6,7 +6,7 @@ use std::fmt;
 use url::Url;
 
 use super::template::{is_scripted, template};
-use super::{letters, walk};
+use super::{code, letters, walk};
 use crate::dom::{Document, Element, Node};
 use crate::judge::parsed::{Parsed, triggers};
 use crate::judge::{Control, Element as _, FrameRole, Page, frame_role, says_loading, stays_in_list};
@@ -16,6 +16,12 @@ use crate::rules::Rules;
 /// A later refresh ends a session or reloads a dashboard; it does not lead to the page.
 const LONGEST_REFRESH_SECONDS: f32 = 15.0;
 
+const FEW_LETTERS: usize = 80;
+
+/// What the id or class of a list of content tends to hold.
+const LIST_NAMES: &[&str] =
+    &["result", "comment", "review", "list", "feed", "items", "products", "posts", "rows", "replies"];
+
 /// The ids of the elements that frameworks render into.
 const MOUNT_POINTS: &[&str] = &["root", "app", "__next", "__nuxt", "___gatsby", "svelte", "q-app", "react-root"];
 
@@ -23,9 +29,10 @@ const MOUNT_POINTS: &[&str] = &["root", "app", "__next", "__nuxt", "___gatsby", 
 pub enum Need {
     /// It has no script that could add content.
     Nothing,
-    /// It has content and scripts, so only a browser can tell. Pages with one template are alike in this.
+    /// It has content and scripts, so only a browser can tell. Pages with one template are alike in this;
+    /// there is none where the answer may well differ from page to page.
     Check {
-        template: String,
+        template: Option<String>,
     },
     Browser(Reason),
 }
@@ -86,12 +93,12 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
     let trigger = triggers.iter().find(needs_browser);
     let trigger = trigger.or_else(|| folded().filter(|_| scripted && Parsed::all(document).any(|e| lacks_panel(&e))));
     let reason = (refresh.is_some_and(leads_on).then_some(Reason::Refresh))
-        .or_else(|| is_shell(document).then_some(Reason::Shell))
+        .or_else(|| (scripted && awaits_script(&document.root)).then_some(Reason::Shell))
         .or_else(|| trigger.map(|(control, kind)| Reason::Trigger(*kind, control.name.clone())))
         .or_else(|| visible_sign(document, &page, scripted));
     let need = match reason {
         Some(reason) => Need::Browser(reason),
-        None if scripted => Need::Check { template: template(document) },
+        None if scripted => Need::Check { template: (!has_vacancy(&document.root)).then(|| template(document)) },
         None => Need::Nothing,
     };
     (need, next)
@@ -122,22 +129,48 @@ fn has_submit(form: &Element) -> bool {
 }
 
 fn is_blank(element: &Element) -> bool {
-    let mut is_blank = letters(element, 1) == 0;
-    if is_blank {
-        walk(element, &mut |part| {
-            let shows = ["img", "svg", "canvas", "video", "audio", "object", "embed", "iframe", "frame", "input"];
-            is_blank &= !shows.contains(&part.tag.as_str());
-        });
+    lacks_content(element) && !holds(element, &["svg", "input"])
+}
+
+/// As [`is_blank`], but a spinner or a field does not count.
+fn lacks_content(element: &Element) -> bool {
+    letters(element, 1) == 0
+        && !holds(element, &["img", "canvas", "video", "audio", "object", "embed", "iframe", "frame"])
+}
+
+fn holds(element: &Element, tags: &[&str]) -> bool {
+    let mut found = false;
+    walk(element, &mut |part| found |= tags.contains(&part.tag.as_str()));
+    found
+}
+
+/// Whether it has no content, or only a few words and a plea for JavaScript.
+fn awaits_script(root: &Element) -> bool {
+    let pleads = |element: &Element| element.tag == "noscript" && code(element).to_lowercase().contains("javascript");
+    lacks_content(root) || letters(root, FEW_LETTERS) < FEW_LETTERS && root.find(&pleads).is_some()
+}
+
+/// Whether its content has an empty list. That a script left it empty, as after a search with no results or below an
+/// article with no comments, says nothing about the next page.
+fn has_vacancy(element: &Element) -> bool {
+    if element.is_unrendered() || matches!(element.tag.as_str(), "head" | "header" | "nav" | "footer" | "svg") {
+        return false;
     }
-    is_blank
+    let names = ["id", "class"].into_iter().filter_map(|name| element.attr(name));
+    let is_list = match element.tag.as_str() {
+        "ul" | "ol" | "tbody" => true,
+        "div" | "section" => names.map(str::to_lowercase).any(|name| LIST_NAMES.iter().any(|word| name.contains(word))),
+        _ => false,
+    };
+    is_list && element.elements().next().is_none() && is_blank(element)
+        || element.elements().any(|child| has_vacancy(child))
 }
 
 fn visible_sign(document: &Document, page: &Page, scripted: bool) -> Option<Reason> {
-    let may_refresh = |element: &Element| element.tag == "meta" && element.attr("http-equiv").is_some();
     let (mut refreshes, mut has_frame) = (false, false);
     walk(&document.root, &mut |element| {
         has_frame |= is_frame(element);
-        refreshes |= may_refresh(element)
+        refreshes |= element.tag == "meta"
             && element.attr("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
             && element.attr("content").is_some_and(leads_on);
     });
@@ -157,7 +190,7 @@ fn sign_of_script(element: &Element, rules: &Rules) -> Option<Reason> {
     let is_mount = element.tag == "main"
         || element.tag == "app-root"
         || element.attr("id").is_some_and(|id| MOUNT_POINTS.contains(&id));
-    if is_mount && is_blank(element) {
+    if is_mount && lacks_content(element) {
         return Some(Reason::Shell);
     }
     if element.tag == "img" {

@@ -63,7 +63,8 @@ fn what_needs_no_script_needs_no_browser() {
 #[test]
 fn what_visibly_needs_script_needs_a_browser() {
     for extra in [
-        "<div id=root></div>",
+        "<div id=root><svg></svg></div>",
+        "<noscript>Please enable JavaScript.</noscript>",
         "<p>Loading…</p>",
         "<img data-src=/a.png>",
         "<ul><li>a<li>b<li>c</ul><button>Load more</button>",
@@ -80,7 +81,10 @@ fn what_visibly_needs_script_needs_a_browser() {
 fn a_template_ignores_words_but_not_what_a_script_could_use() {
     let article = |text: &str, extra: &str| need(&format!("<div class=post>{PROSE}{text}</div>{extra}{SCRIPT}"));
     let plain = article("", "<script>track(17, 'Bread Day')</script>");
-    assert!(matches!(plain, Need::Check { .. }));
+    assert!(matches!(plain, Need::Check { template: Some(_) }));
+    for vacancy in ["<ul></ul>", "<div id=searchResults> </div>"] {
+        assert_eq!(article("", vacancy), Need::Check { template: None });
+    }
     assert_eq!(plain, article("<h2 id=rye>Rye</h2><p>Add <em>rye</em>.", "<script>track(4, 'Rye')</script>"));
     for (one, other) in [
         ("", "<div id=comments></div>"),

@@ -87,31 +87,48 @@ impl FromStr for CookieFile {
 }
 
 fn netscape(text: &str) -> Result<Vec<Cookie>, String> {
-    let mut cookies = Vec::new();
-    for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
-        let line = line.trim_start();
-        let marked = line.trim_start_matches('"').strip_prefix("#HttpOnly_");
-        if marked.is_none() && (line.is_empty() || line.trim_start_matches('"').starts_with('#')) {
-            continue;
-        }
-        let cookie = netscape_line(line).and_then(Cookie::checked);
-        cookies.push(cookie.map_err(|fault| format!("line {} is not a cookie: {fault}", index + 1))?);
-    }
-    Ok(cookies)
+    let text = text.replace("\r\n", "\n");
+    let is_comment = |line: &str| line.starts_with(['#', '`']) && !line.starts_with("#HttpOnly_");
+    let is_blank = |line: &str| line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'));
+    let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim_start));
+    let lines: Vec<_> =
+        lines.filter(|(_, line)| !is_blank(line) && !is_comment(line.trim_start_matches('"'))).collect();
+    // What stands above the first cookie is a title or a header row.
+    let first = lines.iter().position(|(_, line)| separator(line).is_some()).unwrap_or(0);
+    let read = |&(number, line)| {
+        netscape_line(line).and_then(Cookie::checked).map_err(|fault| format!("line {number} is not a cookie: {fault}"))
+    };
+    lines[first..].iter().map(read).collect()
+}
+
+/// The one that makes a flag of the second field. Pasting turns tabs into spaces, and a spreadsheet into commas.
+fn separator(line: &str) -> Option<&'static str> {
+    let is_flag = |field: &&str| flag(field.trim().trim_matches('"')).is_some();
+    ["\t", ";", ",", " "].into_iter().find(|separator| fields(line, separator).get(1).is_some_and(is_flag))
+}
+
+fn fields<'a>(line: &'a str, separator: &str) -> Vec<&'a str> {
+    line.split(separator).filter(|field| separator != " " || !field.is_empty()).collect()
 }
 
 fn netscape_line(line: &str) -> Result<Cookie, &'static str> {
     const FIELDS: &str = "it needs seven fields parted by tabs (domain, subdomains, path, secure, expiry, name, value)";
-    // Pasting turns tabs into spaces.
-    let fields: Vec<_> =
-        if line.contains('\t') { line.split('\t').collect() } else { line.split_whitespace().collect() };
+    let separator = separator(line).ok_or(FIELDS)?;
+    let fields = fields(line, separator);
     let [domain, subdomains, path, secure, expires, name, value @ ..] = &fields[..] else { return Err(FIELDS) };
     let [domain, subdomains, path, secure, expires, name] =
         [domain, subdomains, path, secure, expires, name].map(|field| field.trim().trim_matches('"'));
-    let value = value.join(" ");
+    let value = value.join(separator);
+    let value = value.trim_end_matches(separator);
     let value = match value.trim().strip_prefix('"').and_then(|inner| inner.strip_suffix('"')) {
-        // A spreadsheet quotes a cell that has quotes, and doubles them. Other quotes are part of the value.
-        Some(inner) if inner.contains("\"\"") || fields[1].starts_with('"') => inner.replace("\"\"", "\""),
+        // A spreadsheet quotes a cell with a separator or with quotes, which it doubles. Other quotes are part of the value.
+        Some(inner)
+            if inner.contains("\"\"")
+                || inner.contains(separator) && separator != " "
+                || fields[1].starts_with('"') =>
+        {
+            inner.replace("\"\"", "\"")
+        }
         _ => value.trim().to_owned(),
     };
     let plain = domain.strip_prefix("#HttpOnly_");
@@ -124,8 +141,18 @@ fn netscape_line(line: &str) -> Result<Cookie, &'static str> {
         path: path.to_owned(),
         secure: flag(secure)?,
         http_only: plain.is_some(),
-        expires: expiry(expires)?,
+        expires: expiry(&ungrouped(expires))?,
     })
+}
+
+/// `4,102,444,800` as `4102444800`.
+fn ungrouped(number: &str) -> String {
+    let groups: Vec<_> = number.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
+    if groups.len() > 2 && groups[1..].iter().all(|group| group.len() == 3) {
+        groups.concat()
+    } else {
+        number.to_owned()
+    }
 }
 
 fn json(text: &str, warnings: &mut Vec<String>) -> Result<Vec<Cookie>, String> {
@@ -207,6 +234,7 @@ mod tests {
         };
         for text in [
             "# Netscape HTTP Cookie File\r\n\r\n#HttpOnly_.Example.com\tTRUE\t/\tTRUE\t4102444800\tsid\ta=b\t\r\n",
+            "My cookies\n;;\n#HttpOnly_.example.com;TRUE;/;TRUE;4.102.444.800;sid;a=b;\n",
             "#HttpOnly_.example.com  true  /  true  4102444800  sid  a=b\n.example.com TRUE / FALSE 1 old gone",
             r#"{"cookies":[{"name":"sid","value":"a=b","domain":".example.com","path":"/","expires":4102444800,
                 "httpOnly":true,"secure":true,"sameSite":"Lax"}],"origins":[]}"#,

@@ -80,7 +80,9 @@ impl Fetch {
             };
             let Some(trouble) = trouble.filter(|_| attempt < self.options.retries) else { return outcome };
             self.log(|| format!("{trouble}; trying again"));
-            if !self.clock.wait_to_retry(backoff(attempt)).await {
+            // A visit does not report `Retry-After`, so a server that may have sent one is given longer.
+            let is_busy = matches!(outcome, Ok(Some(Yield { status: 429 | 503, .. })));
+            if !self.clock.wait_to_retry(backoff(if is_busy { attempt + 2 } else { attempt })).await {
                 return outcome;
             }
             self.host.turn(&self.clock).await;

@@ -120,7 +120,7 @@ impl Fetch {
         };
         let assumed_static = match &landing.need {
             Need::Nothing => false,
-            Need::Check { template } if known.http_suffices_for(template) => true,
+            Need::Check { template: Some(template) } if known.http_suffices_for(template) => true,
             _ => {
                 drop(slot);
                 return self.escalate(landing).await;
@@ -181,7 +181,7 @@ impl Fetch {
     async fn escalate(self: &Arc<Self>, landing: Landing) -> Result<Yield, Error> {
         self.shared.headless.warm();
         let template = match &landing.need {
-            Need::Check { template } => Some(template.clone()),
+            Need::Check { template } => template.clone(),
             _ => None,
         };
         self.log(|| match &landing.need {

@@ -31,6 +31,8 @@ impl Fetch {
         if *url == self.url {
             self.options.steps.progress(Progress { step: "requesting".into(), ..Progress::default() });
         }
+        // First, so that a `Crawl-delay` is known before a turn is taken.
+        self.obey_robots(url).await?;
         let mut attempt = 0;
         loop {
             self.host.turn(&self.clock).await;
@@ -46,10 +48,10 @@ impl Fetch {
             if attempt == self.options.retries {
                 return outcome;
             }
-            if let (Some(delay), Ok(Landing { page: Yield { status: 429, .. }, .. })) = (delay, &outcome) {
-                self.host.pause(delay.min(self.clock.remaining()));
-            }
             let delay = delay.unwrap_or_else(|| backoff(attempt));
+            if outcome.as_ref().is_ok_and(|landing| landing.page.status == 429) && delay < self.clock.remaining() {
+                self.host.pause(delay);
+            }
             self.log(|| format!("{url} may do better in {delay:?}"));
             if !self.clock.wait_to_retry(delay).await {
                 return outcome;

@@ -17,12 +17,12 @@ fn cached(cli: &Cli, site: &Site) -> Value {
     serde_json::from_str(&cli.read(&cache_file(site))).unwrap()
 }
 
-/// Articles under one URL shape and one script, which fills `#comments` where there is one.
+/// Articles under one URL shape and one script, which fills `#offer` where there is one.
 fn blog() -> Site {
     let article = async |Path(name): Path<String>| {
-        let comments = if name.starts_with("open") { "<div id=comments></div>" } else { "" };
-        let script = "<script>document.querySelector('#comments')?.append('First comment')</script>";
-        Html(format!("<!doctype html><h1>On {name}</h1><div class=post><p>All about {name}.</div>{comments}{script}"))
+        let offer = if name.starts_with("open") { "<div id=offer></div>" } else { "" };
+        let script = "<script>document.querySelector('#offer')?.append('Half price')</script>";
+        Html(format!("<!doctype html><h1>On {name}</h1><div class=post><p>All about {name}.</div>{offer}{script}"))
     };
     Site::with(Router::new().route("/blog/{name}", get(article)))
 }
@@ -45,10 +45,10 @@ fn a_template_is_checked_once_and_another_is_checked_again() {
     cli.fetch(&site.url("blog/rye"), &[]).complete().field("tier", "headless").field("assumed_static", false);
     assert_eq!(cached(&cli, &site)["fetcher"], "simple");
     cli.fetch(&site.url("blog/spelt"), &[]).complete().field("tier", "simple").field("assumed_static", true);
-    cli.fetch(&site.url("blog/open-oats"), &[]).complete().says("First comment");
+    cli.fetch(&site.url("blog/open-oats"), &[]).complete().says("Half price");
     assert_eq!(cached(&cli, &site)["fetcher"], "headless");
     cli.fetch(&site.url("blog/barley"), &[]).complete().field("tier", "simple");
-    cli.fetch(&site.url("blog/open-millet"), &[]).complete().says("First comment");
+    cli.fetch(&site.url("blog/open-millet"), &[]).complete().says("Half price");
 }
 
 #[test]

@@ -175,7 +175,9 @@ fn split(line: &str) -> (char, Vec<String>) {
 /// Blank, a comment, a spreadsheet's empty row, or its note on the separator.
 fn is_void(line: &str) -> bool {
     let line = line.trim_matches(|c: char| c.is_whitespace() || c == '"' || c == '\u{feff}');
-    let is_comment = line.starts_with('#') && !line[1..].starts_with(SEPARATORS) || line.starts_with("// ");
+    let is_comment = line.starts_with('#') && !line[1..].starts_with(SEPARATORS)
+        || line.starts_with("// ")
+        || line.starts_with("```");
     is_comment
         || line.starts_with("sep=")
         || line.chars().all(|c| SEPARATORS.contains(&c) || matches!(c, '"' | ' ' | '\x1a'))
