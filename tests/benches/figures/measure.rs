@@ -69,7 +69,7 @@ impl Job {
         // As a batch whose input stays open, the host is still there to be asked when the result is out.
         let cli = Cli::new();
         let mut command = cli.command(&[&["fetch", "--input", "-"], &self.flags[..]].concat());
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         writeln!(child.stdin.as_ref().unwrap(), "{}", self.url).unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let result = thread::spawn(|| output.lines().next().expect("a result").unwrap());
