@@ -53,8 +53,11 @@ export function precedes(first, second) {
   return false;
 }
 
-/** @param {Element} element @returns {Element | undefined} */
-const hostOf = (element) => /** @type {ShadowRoot} */ (element.getRootNode()).host;
+/** @param {Element} element */
+function hostOf(element) {
+  const root = element.getRootNode();
+  return root instanceof ShadowRoot ? root.host : undefined;
+}
 
 /** Stops at `limit`, so that asking it of the whole page costs no more than of a button. @param {Element} element @param {number} limit */
 export function textOf(element, limit) {

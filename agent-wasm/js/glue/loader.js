@@ -4,7 +4,7 @@ import * as input from './input.js';
 import * as survey from './survey.js';
 import * as targets from './targets.js';
 import { askTracker } from './tracker.js';
-import { activity, clickable, noteChanges, scrollListened, stopWatching, watch } from './watch.js';
+import { activity, adoptRoot, clickable, noteChanges, scrollListened, stopWatching, watch } from './watch.js';
 
 /**
  * @typedef {object} Agent The module's exports.
@@ -17,7 +17,7 @@ import { activity, clickable, noteChanges, scrollListened, stopWatching, watch }
 /**
  * @param {(glue: object) => Agent} instantiate Called at the first message, so that a frame that is never run costs little.
  * @param {(json: string) => void} post Sends to the host.
- * @returns {{ receive: (message: unknown) => void, pointedAt: () => Element | null }}
+ * @returns {{ receive: (message: unknown) => void, pointedAt: () => Element | null, adoptRoot: (root: ShadowRoot) => void }}
  */
 export function connect(instantiate, post) {
   /** @type {Agent | undefined} */
@@ -89,5 +89,6 @@ export function connect(instantiate, post) {
   return {
     receive: (message) => guarded(() => (agent ??= instantiate(glue)).receive(message)),
     pointedAt: () => pointedAt,
+    adoptRoot,
   };
 }

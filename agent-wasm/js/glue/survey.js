@@ -211,7 +211,7 @@ export function takeView() {
 }
 
 /** @param {string} kind */
-export const takeFinds = (kind) => [...new Set(finds[kind].splice(0))];
+export const takeFinds = (kind) => [...new Set(finds[kind].splice(0))].filter((element) => element.isConnected);
 
 /** Adds a hint to an element in the next view. @param {Element} element @param {number} marks @param {number} frame */
 export function mark(element, marks, frame) {

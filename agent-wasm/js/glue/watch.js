@@ -102,8 +102,12 @@ let courier = null;
 performance.addEventListener('domloader:courier', (event) => (courier = /** @type {Node} */ (/** @type {FocusEvent} */ (event).relatedTarget)));
 performance.addEventListener('domloader:root', () => {
   const root = courier?.getRootNode();
-  if (!(root instanceof ShadowRoot)) return;
+  if (root instanceof ShadowRoot) adoptRoot(root);
+});
+
+/** Makes a shadow root known that this world cannot find by itself. @param {ShadowRoot} root */
+export function adoptRoot(root) {
   shadowRoots.set(root.host, root);
   watch(root);
   touch(root);
-});
+}

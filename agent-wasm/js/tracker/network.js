@@ -189,9 +189,21 @@ export function hearAlso(source, type) {
   if (stream && !['message', 'open', 'error', 'close'].includes(type)) listen(source, type, () => stream.heard());
 }
 
-wrap(ReadableStreamDefaultReader.prototype, 'read', (call, _, reader) => {
-  const stream = streams.get(reader) ?? new Stream('a streamed body');
-  streams.set(reader, stream);
-  return follow(call(), (/** @type {{ done: boolean }} */ { done }) => (done ? stream.ended() : stream.heard()), () => stream.ended());
+const bodyIterator = Object.getPrototypeOf(/** @type {any} */ (new ReadableStream()).values());
+for (const [owner, name] of [[ReadableStreamDefaultReader.prototype, 'read'], [bodyIterator, 'next']]) {
+  wrap(owner, name, (call, _, reader) => {
+    const stream = streams.get(reader) ?? new Stream('a streamed body');
+    streams.set(reader, stream);
+    return follow(call(), (/** @type {{ done: boolean }} */ { done }) => (done ? stream.ended() : stream.heard()), () => stream.ended());
+  });
+}
+wrapConstructor('WritableStream', (make, [sink, ...rest]) => {
+  if (typeof sink?.write !== 'function') return make();
+  const stream = new Stream('a streamed body');
+  /** @param {string} name @param {() => void} noticed */
+  const passOn = (name, noticed) => ({ value: (/** @type {unknown[]} */ ...args) => (noticed(), sink[name]?.(...args)) });
+  const ended = () => stream.ended();
+  const methods = { start: passOn('start', () => {}), write: passOn('write', () => stream.heard()), close: passOn('close', ended), abort: passOn('abort', ended) };
+  return make([Object.create(sink, methods), ...rest]);
 });
 wrap(ReadableStreamDefaultReader.prototype, 'cancel', (call, _, reader) => (streams.get(reader)?.ended(), call()));

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use chromiumoxide_cdp::cdp::browser_protocol::{dom, input};
-use chromiumoxide_cdp::cdp::js_protocol::runtime::EvaluateParams;
+use chromiumoxide_cdp::cdp::browser_protocol::{dom, input, network};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
+use chromiumoxide_types::{Command, Method, MethodId};
 use domloader_core::patience::{Work, WorkKind};
 use serde_json::Value;
 
@@ -52,6 +53,44 @@ pub async fn point(tab: &Session, owners: &[&Owner], (x, y): (i32, i32), click: 
     tab.post(event("mouseMoved", "none"));
     tab.post(event("mousePressed", "left"));
     tab.call(event("mouseReleased", "left")).await
+}
+
+/// chromiumoxide leaves this out as deprecated. But `DOM.getDocument` fails on a deep tree, and a snapshot lacks roots.
+#[derive(serde::Serialize)]
+struct GetFlattenedDocument {
+    depth: i32,
+    pierce: bool,
+}
+
+impl Method for GetFlattenedDocument {
+    fn identifier(&self) -> MethodId {
+        "DOM.getFlattenedDocument".into()
+    }
+}
+
+impl Command for GetFlattenedDocument {
+    type Response = Value;
+}
+
+/// Hands the agent the closed shadow roots that came in the markup of `request`, which no script ever sees made.
+pub async fn reveal_closed_roots(agent: &Agent, request: &str) -> Result<(), Error> {
+    let session = &agent.session;
+    let search = command!(network::SearchInResponseBodyParams, { "requestId": request, "query": "shadowrootmode=.?closed", "isRegex": true });
+    if session.ask::<Value>(search).await?["result"][0].is_null() {
+        return Ok(());
+    }
+    session.post(dom::EnableParams::default());
+    let all: Value = session.ask(GetFlattenedDocument { depth: -1, pierce: true }).await?;
+    session.post(dom::DisableParams::default());
+    let roots = all["nodes"].as_array().into_iter().flatten().map(|node| &node["shadowRoots"][0]);
+    for root in roots.filter(|root| root["shadowRootType"] == "closed") {
+        let resolve = command!(dom::ResolveNodeParams, { "backendNodeId": root["backendNodeId"], "executionContextId": agent.context });
+        if let Ok(resolved) = session.ask::<Value>(resolve).await {
+            let adopt = "function () { if (this.ownerDocument === document) domloader.adoptRoot(this); }";
+            session.post(command!(CallFunctionOnParams, { "objectId": resolved["object"]["objectId"], "functionDeclaration": adopt }));
+        }
+    }
+    Ok(())
 }
 
 /// Scripts that were asked for after parsing, or that do not block it.

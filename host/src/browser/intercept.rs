@@ -18,6 +18,7 @@ use crate::identity::Identity;
 #[serde(rename_all = "camelCase")]
 pub struct Paused {
     request_id: String,
+    network_id: Option<String>,
     request: Request,
     pub frame_id: String,
     resource_type: String,
@@ -37,6 +38,8 @@ struct Request {
 #[derive(Clone, Default)]
 pub struct Response {
     pub url: String,
+    /// Its id in the Network domain.
+    pub request: Option<String>,
     /// 0 when no answer came.
     pub status: u16,
     pub content_type: String,
@@ -49,7 +52,7 @@ impl Paused {
     pub fn resolve(self, session: &Session, identity: &Identity) -> Option<Response> {
         let go_on = || session.post(ContinueRequestParams::new(self.request_id.clone()));
         let abort = || session.post(FailRequestParams::new(self.request_id.clone(), ErrorReason::Aborted));
-        let mut response = Response { url: self.request.url.clone(), ..Response::default() };
+        let mut response = Response { url: self.request.url.clone(), request: self.network_id.clone(), ..Response::default() };
         match (self.response_status_code, &self.response_error_reason) {
             // Sound and film cannot change the document.
             (None, None) if self.resource_type == "Media" => abort(),

@@ -219,6 +219,10 @@ impl<'a> Run<'a> {
     }
 
     async fn answer(&mut self, depth: usize, agent: &Agent, question: Question) {
+        // An agent asks nothing before its document is parsed.
+        if let Some(request) = self.responses.get_mut(&self.levels[depth].frame).and_then(|response| response.request.take()) {
+            errands::reveal_closed_roots(agent, &request).await.ok();
+        }
         let answer = match question {
             Question::Scripts => Answer { work: self.scripts.pending(&self.levels[depth].frame), ..Answer::default() },
             Question::Point { x, y, click } => {

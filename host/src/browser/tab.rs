@@ -84,10 +84,11 @@ pub fn instrument(session: &Session) {
     session.post(page::EnableParams::default());
     session.post(runtime::EnableParams::default());
     session.post(command!(runtime::AddBindingParams, { "name": BINDING, "executionContextName": WORLD }));
-    session.post(page::AddScriptToEvaluateOnNewDocumentParams::new(TRACKER));
-    session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": AGENT, "worldName": WORLD }));
+    // A frame that needs no request, such as a `srcdoc`, has its document before we hear of it.
+    session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": TRACKER, "runImmediately": true }));
+    session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": AGENT, "worldName": WORLD, "runImmediately": true }));
     session.post(
-        command!(network::EnableParams, { "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }),
+        command!(network::EnableParams, { "maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 16 << 20, "maxPostDataSize": 0 }),
     );
     // A document from a service worker would not pass through `intercept`.
     session.post(network::SetBypassServiceWorkerParams::new(true));

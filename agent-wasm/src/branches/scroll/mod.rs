@@ -5,6 +5,7 @@
 
 mod pane;
 
+use domloader_core::judge::Element;
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::patience::Failure;
 use domloader_core::protocol::Change;
@@ -24,6 +25,9 @@ use crate::tree::Status;
 
 /// Passes in a row whose request failed, after which the feed is given up.
 const MAX_FAILED_PASSES: u32 = 3;
+/// An observed element with more text than this is content, and of the others only the last few can mark a list's end.
+const SENTINEL_CHARS: u32 = 100;
+const MAX_SENTINELS: usize = 3;
 /// Longer than a throttle that drops scroll events rather than putting them off.
 const THROTTLE_MS: u32 = 300;
 
@@ -32,6 +36,10 @@ pub struct Memory {
     panes: Vec<Pane>,
     /// Observed elements whose coming into view brought content, and may again.
     feeders: Vec<Live>,
+    /// Empty observed elements that have been seen. They may come to life once something else has added rows.
+    sentinels: Vec<Live>,
+    /// How much content there was when scrolling last had nothing more to give.
+    pieces_when_spent: Option<u32>,
     lengthened: u32,
     is_over: bool,
     is_revisit: bool,
@@ -51,9 +59,27 @@ impl Memory {
 
 pub fn is_due(run: &mut Run) -> bool {
     pane::discover(run);
-    let memory = &run.scope.scrolling;
+    let (memory, pieces) = (&mut run.scope.scrolling, run.sights.totals.pieces);
+    // One that was on screen from the start has been ignored once already.
+    if !note_sentinels(memory).is_empty() {
+        memory.pieces_when_spent.get_or_insert(pieces);
+    }
+    if memory.pieces_when_spent.take_if(|spent| pieces > *spent).is_some() {
+        memory.feeders.clone_from(&memory.sentinels);
+    }
     !memory.is_over
         && (memory.panes.iter().any(Pane::is_due) || !memory.feeders.is_empty() || !glue::unseen_targets().is_empty())
+}
+
+/// Takes the observed elements that have come on screen since last time, and gives those that may be sentinels.
+fn note_sentinels(memory: &mut Memory) -> Vec<Live> {
+    let is_sentinel = |target: &Live| glue::is_watched(target.node()) && target.chars() < SENTINEL_CHARS && target.tag() != "img";
+    let mut seen = Live::all(glue::take_seen_targets());
+    seen.retain(is_sentinel);
+    memory.sentinels.retain(|known| is_sentinel(known) && !seen.contains(known));
+    memory.sentinels.extend(seen.iter().cloned());
+    memory.sentinels.drain(..memory.sentinels.len().saturating_sub(MAX_SENTINELS));
+    seen
 }
 
 pub async fn exhaust(run: &mut Run) -> Status {
@@ -83,6 +109,7 @@ pub async fn exhaust(run: &mut Run) -> Status {
             return Status::Success;
         }
     }
+    run.scope.scrolling.pieces_when_spent = Some(run.sights.totals.pieces);
     Status::of(gained)
 }
 
@@ -92,7 +119,6 @@ async fn pass(run: &mut Run) {
     run.scope.scrolling.asked = false;
     let feeders = std::mem::take(&mut run.scope.scrolling.feeders);
     let targets = Live::all(glue::unseen_targets());
-    glue::take_seen_targets();
     for index in 0..run.scope.scrolling.panes.len() {
         if run.scope.scrolling.panes[index].is_due() {
             pane::sweep(run, index).await;
@@ -115,7 +141,7 @@ async fn pass(run: &mut Run) {
 async fn visit(run: &mut Run, target: &Live) {
     if glue::is_shown(target.node(), false) {
         step(run, Depth::Prompt, true, &|| target.scroll_into_view(ScrollLogicalPosition::Start)).await;
-        if run.scope.scrolling.step_gained && !run.scope.scrolling.feeders.contains(target) {
+        if run.scope.scrolling.step_gained && target.tag() != "img" && !run.scope.scrolling.feeders.contains(target) {
             run.scope.scrolling.feeders.push(target.clone());
         }
     }
@@ -149,11 +175,9 @@ async fn step(run: &mut Run, depth: Depth, needs_frame: bool, movement: &dyn Fn(
     (memory.gained, memory.step_gained) = (memory.gained || gained, gained);
     memory.asked |= tracker::status().requests > 0;
     run.reacts_to_scroll |= gained || memory.asked;
-    let seen = Live::all(glue::take_seen_targets());
+    let seen = note_sentinels(memory);
     if gained || matches!(outcome, Outcome::Failed(_)) {
-        memory
-            .feeders
-            .extend(seen.into_iter().filter(|target| glue::is_watched(target.node()) && target.chars() < 100));
+        memory.feeders.extend(seen);
     }
     if let Outcome::Failed(failure) = outcome {
         memory.step_gained = true;
