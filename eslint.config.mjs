@@ -14,7 +14,13 @@ export default [
     rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
   },
   { files: ["tests/pages/**/*.{js,html}"], languageOptions: { sourceType: "script" } },
-  { files: ["extension/**"], languageOptions: { globals: globals.webextensions } },
+  {
+    files: ["extension/**", "tests/extension/**"],
+    languageOptions: {
+      globals: { ...globals.webextensions, domloader: "readonly", domloaderCall: "readonly" },
+    },
+  },
+  { files: ["npm/**", "tests/extension/**"], languageOptions: { globals: globals.node } },
   {
     files: ["tests/pages/**/*.{js,html}"],
     ignores: ["tests/pages/shared/site.js"],

@@ -1,4 +1,4 @@
-//! Builds the agent for WASM and bundles its JavaScript, so that the binary holds everything.
+//! Builds the agent and the extension's engine for WASM, and bundles the JavaScript, so that the binary holds everything.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,15 +11,28 @@ const TARGET: &str = "wasm32-unknown-unknown";
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    for input in ["agent-wasm/src", "agent-wasm/js", "agent-wasm/Cargo.toml", "core/src", "core/rules", "core/build.rs"]
-    {
+    for input in [
+        "agent-wasm/src",
+        "agent-wasm/js",
+        "agent-wasm/Cargo.toml",
+        "core/src",
+        "core/rules",
+        "core/build.rs",
+        "extension/engine",
+    ] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
-    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen.input_path(compile_agent(&workspace, &out)).out_name("agent").typescript(false);
-    bindgen.remove_name_section(true).remove_producers_section(true);
-    bindgen.no_modules(true).and_then(|bindgen| bindgen.generate(&out)).expect("wasm-bindgen reads the agent");
+    // Folders of their own, because the outer build holds the lock on the usual one. Above `OUT_DIR`, which differs
+    // with each set of features, so that a check, a build and a test share them.
+    let shared = out.ancestors().nth(3).unwrap_or(&out);
+    std::thread::scope(|scope| {
+        scope.spawn(|| build_engine(&workspace, &shared.join("engine"), &out));
+        // The first WASM feature set, which wasm2js can translate for pages whose policy forbids WASM.
+        let agent = compile(&workspace, "agent", "agent", "-Ctarget-cpu=mvp", &shared.join("agent"));
+        let mut bindgen = bindgen("agent", &without_feature_list(&agent, &out));
+        bindgen.no_modules(true).and_then(|bindgen| bindgen.generate(&out)).expect("wasm-bindgen reads the agent");
+    });
 
     let wasm = fs::read(out.join("agent_bg.wasm")).expect("wasm-bindgen wrote the module");
     let js = workspace.join("agent-wasm/js");
@@ -28,16 +41,35 @@ fn main() {
     write(&out.join("tracker.js"), &bundle(&js.join("tracker"), "commands"));
 }
 
-fn compile_agent(workspace: &Path, out: &Path) -> PathBuf {
-    // A folder of its own, because the outer build holds the lock on the usual one. Above `OUT_DIR`, which differs
-    // with each set of features, so that a check, a build and a test share one agent.
-    let target_dir = out.ancestors().nth(3).unwrap_or(out).join("agent");
+/// Only a release optimises it, and the bindings are made again only when it has changed.
+fn build_engine(workspace: &Path, target_dir: &Path, out: &Path) {
+    let is_release = env::var("PROFILE").is_ok_and(|profile| profile == "release");
+    let engine = compile(workspace, "engine", if is_release { "engine" } else { "dev" }, "", target_dir);
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    if modified(&target_dir.join("engine_bg.wasm")) < modified(&engine) {
+        let mut bindgen = bindgen("engine", &engine);
+        bindgen.web(true).and_then(|bindgen| bindgen.generate(target_dir)).expect("wasm-bindgen reads the engine");
+    }
+    for name in ["engine.js", "engine_bg.wasm"] {
+        fs::copy(target_dir.join(name), out.join(name)).expect("OUT_DIR is writable");
+    }
+}
+
+fn bindgen(name: &str, module: &Path) -> wasm_bindgen_cli_support::Bindgen {
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.input_path(module).out_name(name).typescript(name == "engine").omit_default_module_path(name != "engine");
+    bindgen.remove_name_section(true).remove_producers_section(true);
+    bindgen
+}
+
+/// Builds the package `domloader-NAME`, and gives the path of its module.
+fn compile(workspace: &Path, name: &str, profile: &str, flags: &str, target_dir: &Path) -> PathBuf {
     let output = Command::new(env::var_os("CARGO").expect("cargo sets CARGO"))
-        .args(["build", "--package", "domloader-agent", "--profile", "agent", "--target", TARGET, "--target-dir"])
-        .arg(&target_dir)
+        .args(["build", "--package", &format!("domloader-{name}"), "--profile", profile, "--target", TARGET])
+        .arg("--target-dir")
+        .arg(target_dir)
         .current_dir(workspace)
-        // The first WASM feature set, which wasm2js can translate for pages whose policy forbids WASM.
-        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-cpu=mvp")
+        .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .output()
         .expect("cargo runs");
@@ -46,8 +78,9 @@ fn compile_agent(workspace: &Path, out: &Path) -> PathBuf {
         !errors.contains("target may not be installed"),
         "the WASM target is missing; run: rustup target add {TARGET}"
     );
-    assert!(output.status.success(), "the agent did not build:\n{errors}");
-    without_feature_list(&target_dir.join(TARGET).join("agent/domloader_agent.wasm"), out)
+    assert!(output.status.success(), "the {name} did not build:\n{errors}");
+    let folder = if profile == "dev" { "debug" } else { profile };
+    target_dir.join(TARGET).join(folder).join(format!("domloader_{name}.wasm"))
 }
 
 /// The prebuilt standard library claims newer features, and wasm-bindgen would make use of them.

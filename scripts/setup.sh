@@ -72,3 +72,25 @@ need_node_modules() {
     npm ci --ignore-scripts --no-audit --no-fund >&2
   fi
 }
+
+# Both go into target/tools. wasm-bindgen has to be of the very version that the crates use.
+need_wasm_pack() {
+  local tools=$PWD/target/tools version install
+  version=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' agent-wasm/Cargo.toml)
+  # Unoptimised, they build in a third of the time and are fast enough.
+  install=(cargo install --quiet --locked --debug --config profile.dev.debug=false --root "$tools")
+  PATH="$tools/bin:$PATH"
+  if ! have wasm-pack; then
+    say "Installing wasm-pack"
+    if have micromamba; then
+      micromamba create --quiet --yes --prefix "$tools/conda" --channel conda-forge wasm-pack >&2
+      mkdir -p "$tools/bin" && ln -sf ../conda/bin/wasm-pack "$tools/bin"
+    else
+      "${install[@]}" wasm-pack
+    fi
+  fi
+  if [[ $(wasm-bindgen --version 2>/dev/null) != "wasm-bindgen $version"* ]]; then
+    say "Installing wasm-bindgen $version (a few minutes)"
+    "${install[@]}" "wasm-bindgen-cli@$version"
+  fi
+}

@@ -4,7 +4,7 @@
 //! act through, and `runtime` is the plumbing to JavaScript and to the host.
 
 mod branches;
-mod inspect;
+pub mod inspect;
 mod page;
 mod replay;
 mod run;

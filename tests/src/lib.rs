@@ -3,6 +3,7 @@
 
 mod api;
 mod cli;
+mod extension;
 mod fetched;
 mod meter;
 pub mod mix;
@@ -12,6 +13,7 @@ mod site;
 pub mod soak;
 
 pub use cli::{Cli, Run, binary};
+pub use extension::scene;
 pub use fetched::Fetched;
 pub use meter::Meter;
 pub use process::Process;

@@ -4,6 +4,7 @@ mod args;
 mod batch;
 mod debug;
 mod display;
+mod extension;
 mod fetch;
 mod folder;
 mod list;
@@ -44,6 +45,10 @@ enum Command {
     Recipes(recipes::RecipesArgs),
     /// Show or forget which tier each domain needs
     Tiers(tiers::TiersArgs),
+    /// Write the Chrome extension, which does the same in your own browser
+    Extension(extension::ExtensionArgs),
+    /// Open a page in a visible Chrome that has the extension
+    Open(extension::OpenArgs),
 }
 
 /// How the process ends.
@@ -89,6 +94,8 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Fetch(args) => block_on(fetch::run(*args)),
         Command::Recipes(args) => recipes::run(&args),
         Command::Tiers(args) => tiers::run(&args),
+        Command::Extension(args) => extension::write(&args),
+        Command::Open(args) => extension::open(&args),
     };
     let exit = outcome.unwrap_or_else(|error| {
         say("error", &error.message);

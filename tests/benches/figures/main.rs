@@ -5,10 +5,10 @@ mod measure;
 use std::panic::catch_unwind;
 use std::process::ExitCode;
 
-use domloader_tests::{Cli, Site};
+use domloader_tests::{Cli, Site, scene};
 use measure::{Job, bare_requests, median};
 
-const GROUPS: [(&str, fn(&Site)); 8] = [
+const GROUPS: [(&str, fn(&Site)); 9] = [
     ("start", start),
     ("action", action),
     ("probe", probe),
@@ -17,6 +17,7 @@ const GROUPS: [(&str, fn(&Site)); 8] = [
     ("pager", pagers),
     ("http", http_pager),
     ("replay", replay),
+    ("extension", extension),
 ];
 
 fn main() -> ExitCode {
@@ -121,4 +122,31 @@ fn replay(site: &Site) {
     });
     let figure = format!("{:.2}x: {replay:.0} ms against {probe:.0} ms", replay / probe);
     line("Replay against probe", &figure, "at most 0.5x");
+}
+
+/// The extension has `activeTab` alone, and comes to a loaded page. Its time runs from the button to the verdict.
+fn extension(site: &Site) {
+    let first_action = median(|| {
+        let page = scene("load", &site.url("extension/first-press.html"), "");
+        let acted_at: f64 = page.complete().attributes("main", "data-pressed-at")[0].parse().expect("a time");
+        acted_at - page["pressed_at"].as_f64().expect("a time")
+    });
+    line("Extension, button to first action", &format!("{first_action:.0} ms"), "under 100 ms");
+    for (name, how, page, css, rows) in [
+        ("9 clicks", "load", "extension/first-press.html", ".item", 190),
+        ("virtual list", "load", "keeping/virtual-list.html?total=1000", ".line", 1000),
+        ("pager in script", "load", "keeping/script-pager.html?pages=5", ".item", 50),
+        ("linked pager", "load", "keeping/linked-pager.html?pages=5", ".item", 50),
+        ("linked pager, site allowed", "withAccess", "keeping/linked-pager.html?pages=5", ".item", 50),
+    ] {
+        let ours = median(|| {
+            scene(how, &site.url(page), "").complete().rows(css, 1..=rows)["elapsed_ms"].as_f64().expect("a time")
+        });
+        let cli = Job::new(site, page, css, rows).in_browser().time();
+        line(
+            &format!("Extension against CLI, {name}"),
+            &format!("{:.2}x: {ours:.0} ms against {cli:.0} ms", ours / cli),
+            "1.25x",
+        );
+    }
 }

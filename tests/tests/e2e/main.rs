@@ -4,12 +4,14 @@
 mod blocks;
 mod chrome;
 mod command;
+mod extension;
 mod fixtures;
 mod http;
 mod jobs;
 mod keeping;
 mod limits;
 mod obstacles;
+mod package;
 mod proxy;
 mod reach;
 mod replay;

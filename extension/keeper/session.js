@@ -1,0 +1,100 @@
+// One run in one tab, and then its result.
+import { call } from '../calls.js';
+import { Conductor, causeOf } from '../conductor.js';
+import { Journal, Recipe } from '../engine.js';
+import { limits, recipeOf } from '../store.js';
+import { Tab } from './tab.js';
+
+/**
+ * @typedef {object} State What the popup shows.
+ * @property {'running' | 'hidden' | 'complete' | 'partial' | 'failed'} phase
+ * @property {number} rows
+ * @property {number} pages
+ * @property {number} elapsedMs
+ * @property {string | null} [step]
+ * @property {string} [title]
+ * @property {string} [final_url]
+ * @property {string} [stop_reason]
+ * @property {string | null} [detail]
+ * @property {string[]} [wanted] Origins with which the run would have done better.
+ */
+
+const BADGES = {
+  running: { text: '…', color: '#3556d8', title: 'domloader is loading this page' },
+  hidden: { text: '‖', color: '#596175', title: 'domloader is waiting for this tab to be shown' },
+  complete: { text: '✓', color: '#13824a', title: 'domloader has the whole page' },
+  partial: { text: '!', color: '#a85b00', title: 'domloader has part of the page' },
+  failed: { text: '×', color: '#c0302b', title: 'domloader could not read this page' },
+};
+
+/** A journal under the person's options, and their recipe for the site. @param {string} url */
+export const journalFor = (url) => new Journal(JSON.stringify(limits()), recipeOf(Recipe.domainOf(url))?.planFor(url), false);
+
+export class Session {
+  /** @type {State} */
+  state = { phase: 'running', rows: 0, pages: 1, elapsedMs: 0 };
+  /** @type {import('../engine.js').Page | undefined} */
+  #page;
+  /** @type {Map<string, string>} */
+  #files = new Map();
+  /** @type {Conductor<number> | undefined} */
+  #conductor;
+  #badge = '';
+  #tab;
+  #onChange;
+
+  /** Starts the run. @param {number} tabId @param {string} url @param {() => void} onChange */
+  constructor(tabId, url, onChange) {
+    this.#tab = new Tab(tabId, new URL(url).origin);
+    this.#onChange = onChange;
+    this.#run(url).catch((error) => this.#show({ ...this.state, phase: 'failed', detail: causeOf(error) }));
+  }
+
+  get isRunning() {
+    return this.state.phase === 'running' || this.state.phase === 'hidden';
+  }
+
+  /** @param {string} url */
+  async #run(url) {
+    const { id, origin, lacking } = this.#tab;
+    const conductor = (this.#conductor = new Conductor(this.#tab, journalFor(url)));
+    const report = () => this.#show({ phase: conductor.isHidden ? 'hidden' : 'running', ...conductor.progress(), elapsedMs: conductor.elapsedMs });
+    const running = conductor.run(0, limits().timeout * 1000, report);
+    const isTracked = call('worker', 'trackFromStart', id, origin).catch(() => false);
+    this.#page = await running.finally(() => isTracked.then(() => call('worker', 'stopTracking', id)).catch(() => {}));
+    const summary = JSON.parse(this.#page.summary());
+    if (this.#tab.documents > 1 && summary.pages > 1 && !(await isTracked)) lacking.add(origin);
+    const phase = summary.complete ? 'complete' : summary.has_document ? 'partial' : 'failed';
+    this.#show({ ...summary, phase, elapsedMs: conductor.elapsedMs, wanted: [...lacking] });
+  }
+
+  /** @param {State} state */
+  #show(state) {
+    this.state = state;
+    this.#onChange();
+    // Chrome clears a tab's badge with each new document.
+    const badge = `${state.phase} ${state.pages} ${this.#tab.documents}`;
+    if (badge === this.#badge) return;
+    this.#badge = badge;
+    const pages = state.phase === 'running' && state.pages > 1 ? { text: String(state.pages) } : {};
+    call('worker', 'showBadge', this.#tab.id, { ...BADGES[state.phase], ...pages }).catch(() => {});
+  }
+
+  stop() {
+    this.#conductor?.stop('stopped', 'you stopped it');
+  }
+
+  /** The address of the result in this form, for as long as the session lasts. @param {'html' | 'markdown'} content */
+  file(content) {
+    const type = `text/${content};charset=utf-8`;
+    if (!this.#files.has(content)) this.#files.set(content, URL.createObjectURL(new Blob([this.#page?.render(content) ?? ''], { type })));
+    return this.#files.get(content);
+  }
+
+  discard() {
+    this.#onChange = () => {};
+    this.stop();
+    this.#page?.free();
+    this.#files.forEach((url) => URL.revokeObjectURL(url));
+  }
+}

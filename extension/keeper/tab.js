@@ -1,0 +1,98 @@
+// A tab as the conductor's `Browser`. A frame is Chrome's number for it, 0 for the main one.
+import { call } from '../calls.js';
+import { causeOf, sleep } from '../conductor.js';
+
+/** @typedef {import('../conductor.js').Line} Line */
+
+/** How long a frame may refuse scripts while it is between documents. */
+const BETWEEN_DOCUMENTS_MS = 2000;
+const FRAME_LOAD_MS = 8000;
+/** A script that is sent to a document as it is left may never be answered. */
+const ATTEMPT_MS = 400;
+
+/** Who waits for the port of each name. Names cannot be guessed. @type {Map<string, (port: chrome.runtime.Port) => void>} */
+export const expectedPorts = new Map();
+
+export const newName = () => `domloader:${crypto.randomUUID()}`;
+
+export class Tab {
+  /** Origins without which the run fell short. @type {Set<string>} */
+  lacking = new Set();
+  /** How many the main frame has had. */
+  documents = 0;
+
+  /** @param {number} id @param {string} origin */
+  constructor(id, origin) {
+    this.id = id;
+    this.origin = origin;
+  }
+
+  /** @param {number} frame @param {Line} line */
+  async connect(frame, line) {
+    const name = newName();
+    if (frame === 0) this.documents++;
+    const connected = new Promise((done) => expectedPorts.set(name, (port) => done(join(port, line))));
+    let refusedSince = 0;
+    while (line.isOpen && expectedPorts.has(name)) {
+      const attempt = call('worker', 'connect', this.id, frame, name).then(() => sleep(20));
+      try {
+        await Promise.race([connected, attempt, sleep(ATTEMPT_MS)]);
+        refusedSince = 0;
+      } catch (error) {
+        const cause = causeOf(error);
+        const isFinal = /^No (tab|frame) with|WebAssembly/.test(cause);
+        if (isFinal || performance.now() - (refusedSince ||= performance.now()) > BETWEEN_DOCUMENTS_MS) {
+          expectedPorts.delete(name);
+          throw new Error(inPlainWords(cause));
+        }
+        await sleep(10);
+      }
+    }
+    expectedPorts.delete(name);
+  }
+
+  /** @param {number} frame @param {boolean} hasSource */
+  async pointedFrame(frame, hasSource) {
+    const [name, end] = [newName(), performance.now() + FRAME_LOAD_MS];
+    while (performance.now() < end) {
+      const origins = await call('worker', 'describeFrame', this.id, frame);
+      if (!origins) return null;
+      const { source, parent } = origins;
+      if (source?.startsWith('http') && source !== parent && source !== this.origin && !(await call('worker', 'mayAccess', source))) {
+        this.lacking.add(source);
+        throw new Error(`the extension may not read ${new URL(source).host}`);
+      }
+      const found = await call('worker', 'findFrame', this.id, frame, name, hasSource).catch(() => null);
+      if (found) return /** @type {number} */ (found);
+      await sleep(30);
+    }
+    throw new Error('the document could not be reached');
+  }
+
+  /** A real click takes the `debugger` permission, which is too much to ask. */
+  async point() {
+    return false;
+  }
+}
+
+/** @param {chrome.runtime.Port} port @param {Line} line */
+function join(port, line) {
+  if (!line.isOpen) return port.disconnect();
+  let json = '';
+  port.onMessage.addListener(([piece, isLast]) => {
+    json += piece;
+    if (!isLast) return;
+    line.hear(json);
+    json = '';
+  });
+  port.onDisconnect.addListener(() => (void chrome.runtime.lastError, line.close()));
+  line.post = (message) => port.postMessage(message);
+  line.hangUp = () => port.disconnect();
+}
+
+/** @param {string} cause Chrome's reason for refusing a script. */
+function inPlainWords(cause) {
+  if (/error page/.test(cause)) return 'a page could not be loaded';
+  if (/^No (tab|frame) with/.test(cause)) return 'the page was closed';
+  return /^Cannot access/.test(cause) ? 'the tab went to a page that the extension may not read' : cause;
+}

@@ -1,0 +1,147 @@
+// The service worker: the only part that may inject scripts or set the badge. It holds no state, so Chrome may put it
+// to sleep at any time; runs live in the keeper.
+import { call, serve } from './calls.js';
+
+/** @typedef {chrome.scripting.InjectionTarget} Target */
+
+const NO_FALLBACK = 'this page forbids WebAssembly; install binaryen, then run “domloader extension” again';
+
+/** @template {any[]} A @template R @param {Target} target @param {(...args: A) => R} func @param {A} args */
+const evaluate = (target, func, ...args) => chrome.scripting.executeScript({ target, func, args, injectImmediately: true });
+
+/** @param {Target} target @param {string[]} files @param {'ISOLATED' | 'MAIN'} [world] */
+const inject = (target, files, world = 'ISOLATED') => chrome.scripting.executeScript({ target, files, world, injectImmediately: true });
+
+const canRun = () => (Object.hasOwn(globalThis, 'domloader') ? domloader.canRun() : null);
+
+/** Gives the frame's document an agent, which does nothing yet. @param {number} tabId @param {number} frameId @param {boolean} tracks */
+async function equip(tabId, frameId, tracks) {
+  const [{ documentId, result }] = await evaluate({ tabId, frameIds: [frameId] }, canRun);
+  const target = { tabId, documentIds: [documentId] };
+  await Promise.all([tracks && inject(target, ['page/tracker.js'], 'MAIN'), result === null && inject(target, ['page/agent.js', 'page/shell.js'])]);
+  if (!result && !(await evaluate(target, canRun))[0].result) {
+    await inject(target, ['page/fallback.js']).catch((error) => Promise.reject(/load file/.test(error.message) ? new Error(NO_FALLBACK) : error));
+  }
+  return target;
+}
+
+/** Runs in the page, and opens a port to the keeper. @param {string} name */
+function dial(name) {
+  if (domloader.dialled === name) return;
+  /** @type {chrome.runtime.Port | undefined} */
+  let port;
+  /** A port refuses more than 64 MiB at once. @param {string} json */
+  const send = (json, size = 1 << 22) => {
+    port ??= chrome.runtime.connect({ name });
+    for (let at = 0; at < json.length; ) {
+      const end = at + size + Number((json.codePointAt(at + size - 1) ?? 0) > 0xffff);
+      port.postMessage([json.slice(at, end), end >= json.length]);
+      at = end;
+    }
+  };
+  const line = domloader.open(send, () => port?.disconnect());
+  if (!line) return;
+  domloader.dialled = name;
+  port?.onMessage.addListener(line.receive);
+  port?.onDisconnect.addListener(() => (void chrome.runtime.lastError, line.hangUp()));
+}
+
+/** Runs in every frame. Says whether its parent has called it by this name. @param {string} name @param {boolean} hasSource */
+function answersTo(name, hasSource) {
+  if (!Object.hasOwn(globalThis, 'domloaderCall')) {
+    const call = (globalThis.domloaderCall = { heard: '' });
+    addEventListener('message', (event) => {
+      if (event.source !== parent || typeof event.data !== 'string' || !event.data.startsWith('domloader:')) return;
+      call.heard = event.data;
+      event.stopImmediatePropagation();
+    }, true);
+  }
+  return domloaderCall?.heard === name && !(hasSource && location.href === 'about:blank');
+}
+
+const hasKeeper = async () => (await chrome.runtime.getContexts({ contextTypes: ['OFFSCREEN_DOCUMENT'] })).length > 0;
+
+async function wakeKeeper() {
+  const justification = 'Holds a run and its result while the popup is closed and the service worker sleeps.';
+  await navigator.locks.request('keeper', async () => {
+    if (!(await hasKeeper())) await chrome.offscreen.createDocument({ url: 'keeper/keeper.html', reasons: ['BLOBS'], justification });
+  });
+}
+
+/** @param {string} origin */
+const mayAccess = (origin) => chrome.permissions.contains({ origins: [`${origin}/*`] }).catch(() => false);
+
+/** @param {number} tabId */
+const stopTracking = (tabId) => chrome.scripting.unregisterContentScripts({ ids: [`tab-${tabId}`] }).catch(() => {});
+
+serve('worker', {
+  wakeKeeper,
+  mayAccess,
+  stopTracking,
+
+  /** Done while the popup opens, so that its button acts at once. @param {number} tabId */
+  prepare: async (tabId) => void (await equip(tabId, 0, false)),
+
+  /** @param {number} tabId @param {number} frameId @param {string} name */
+  connect: async (tabId, frameId, name) => void (await evaluate(await equip(tabId, frameId, true), dial, name)),
+
+  /** Has the tracker come before the scripts of the run's further pages. Says whether it may. @param {number} tabId @param {string} origin */
+  async trackFromStart(tabId, origin) {
+    if (!(await mayAccess(origin))) return false;
+    await stopTracking(tabId);
+    await chrome.scripting.registerContentScripts([
+      { id: `tab-${tabId}`, matches: [`${origin}/*`], js: ['page/tracker.js'], world: 'MAIN', runAt: 'document_start', allFrames: true, persistAcrossSessions: false },
+    ]);
+    return true;
+  },
+
+  /** The origins of the pointed frame's source and of its parent; null if it is gone. @param {number} tabId @param {number} frameId */
+  async describeFrame(tabId, frameId) {
+    const describe = () => {
+      const frame = /** @type {HTMLIFrameElement | null} */ (domloader.pointedAt());
+      return frame?.isConnected ? { source: frame.contentDocument?.URL === 'about:blank' || !frame.contentDocument ? URL.parse(frame.src)?.origin : origin, parent: origin } : null;
+    };
+    return (await evaluate({ tabId, frameIds: [frameId] }, describe))[0].result;
+  },
+
+  /**
+   * Chrome does not say which frame an element holds, so the parent calls into it, and every frame is asked.
+   * @param {number} tabId @param {number} frameId @param {string} name @param {boolean} hasSource
+   */
+  async findFrame(tabId, frameId, name, hasSource) {
+    const ask = () => evaluate({ tabId, allFrames: true }, answersTo, name, hasSource);
+    await ask();
+    const callOut = (/** @type {string} */ name) => /** @type {HTMLIFrameElement} */ (domloader.pointedAt()).contentWindow?.postMessage(name, '*');
+    await evaluate({ tabId, frameIds: [frameId] }, callOut, name);
+    return (await ask()).find(({ result }) => result)?.frameId;
+  },
+
+  /** @param {number} tabId @param {'explain' | 'teach'} mode @param {object} start @param {Record<string, string>} kinds @param {string} name */
+  async inspect(tabId, mode, start, kinds, name) {
+    const target = await equip(tabId, 0, true);
+    await inject(target, ['page/inspect.js']);
+    // As text, because Chrome would reorder the keys and drop the nulls.
+    const begin = (/** @type {'explain' | 'teach'} */ mode, /** @type {string} */ json) => {
+      const [start, kinds, name] = JSON.parse(json);
+      if (!domloader.isRunning()) domloader[mode]?.(start, kinds, name);
+    };
+    await evaluate(target, begin, mode, JSON.stringify([start, kinds, name]));
+  },
+
+  /** @param {number} tabId @param {{ text: string, color: string, title: string }} badge */
+  showBadge: (tabId, { text, color, title }) =>
+    Promise.all([
+      chrome.action.setBadgeText({ tabId, text }),
+      chrome.action.setBadgeBackgroundColor({ tabId, color }),
+      chrome.action.setBadgeTextColor({ tabId, color: '#fff' }),
+      chrome.action.setTitle({ tabId, title }),
+    ]),
+});
+
+chrome.commands.onCommand.addListener(async (_, tab) => {
+  if (!tab?.url?.startsWith('http')) return;
+  await wakeKeeper();
+  await call('keeper', 'toggle', tab.id, tab.url);
+});
+
+chrome.tabs.onRemoved.addListener(async (tabId) => (await hasKeeper()) && call('keeper', 'forget', tabId));

@@ -1,0 +1,48 @@
+/** A `Page` of Playwright or Puppeteer, in a Chromium browser. */
+export type Page = { context(): unknown } | { createCDPSession(): unknown };
+
+export interface Options {
+  /** Go here first. Faster and surer than loading the page yourself, because its scripts are then seen from the start. */
+  url?: string;
+  /** The form of `html`. By default `html`. */
+  content?: 'html' | 'clean' | 'markdown';
+  /** Seconds for the whole run, after which what was gathered is returned. By default 60. */
+  timeout?: number;
+  /** Ends the run early, keeping what was gathered. */
+  signal?: AbortSignal;
+  /** The text of a recipe file, as the extension exports and the command line stores. */
+  recipe?: string;
+  /** The command line's caps, under the same names and with the same defaults. */
+  limits?: Partial<Record<'max_cycles' | 'max_click_cycles' | 'max_pages' | 'max_scroll_cycles' | 'quiet_ms', number>>;
+}
+
+export interface Act {
+  kind: 'cookie' | 'popup' | 'age_gate' | 'load_more' | 'accordion' | 'tab' | 'pagination' | 'infinite_scroll';
+  cycles: number;
+  rows: number;
+  target?: { type: 'role' | 'css'; value: string; name?: string; nth?: number; taught?: boolean };
+}
+
+export interface Result {
+  html: string;
+  /** True only when nothing was left to do. */
+  complete: boolean;
+  stop_reason:
+    | 'exhausted' | 'max_cycles' | 'max_click_cycles' | 'max_pages' | 'max_scroll_cycles' | 'max_memory'
+    | 'timeout' | 'load_failed' | 'obstacle' | 'blocked' | 'stopped';
+  /** For a partial result, what was left or what failed. */
+  detail: string | null;
+  final_url: string;
+  status: number;
+  title: string;
+  acts: Act[];
+  /** Rows that the acts gained. */
+  rows: number;
+  pages: number;
+  /** Requests that hung and were given up on. */
+  abandoned: string[];
+  elapsed_ms: number;
+}
+
+/** Reveals everything on the page, and returns it as one document. Rejects only if there is no page to return. */
+export function loadWholePage(page: Page, options?: Options): Promise<Result>;

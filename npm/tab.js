@@ -1,0 +1,144 @@
+// A page of Playwright or Puppeteer as the conductor's `Browser`. Both hand out DevTools sessions, and only those
+// give the agent a world of its own.
+import { readFileSync } from 'node:fs';
+import { causeOf, sleep } from './conductor.js';
+
+/**
+ * @typedef {import('./conductor.js').Line} Line
+ * @typedef {{ send(method: string, params?: object): Promise<any>, on(event: string, heard: (event: any) => void): unknown, detach(): Promise<void> }} Session
+ * @typedef {{ id: string, session: Session, owner?: { frame: Frame, backendNodeId: number } }} Frame
+ */
+
+const WORLD = 'domloader';
+const BINDING = 'domloaderSend';
+const BETWEEN_DOCUMENTS_MS = 2000;
+const FRAME_LOAD_MS = 15_000;
+
+/** @param {string} name */
+const script = (name) => readFileSync(new URL(`page/${name}.js`, import.meta.url), 'utf8');
+const [TRACKER, AGENT] = [script('tracker'), script('agent') + script('shell')];
+
+export class DevToolsTab {
+  /** Each open line, with its frame and its agent's context. @type {Map<Line, { frame: Frame, contextId: number }>} */
+  #agents = new Map();
+  /** @type {Session[]} */
+  #sessions = [];
+  #page;
+  main = /** @type {Frame} */ ({});
+
+  /** @param {any} page */
+  constructor(page) {
+    this.#page = page;
+  }
+
+  /** @param {any} page */
+  static async open(page) {
+    const tab = new DevToolsTab(page);
+    tab.main = await tab.#attend(await (page.createCDPSession?.() ?? page.context().newCDPSession(page)));
+    // A tab in the background would get no frames.
+    await tab.main.session.send('Emulation.setFocusEmulationEnabled', { enabled: true });
+    return tab;
+  }
+
+  /** Sets a session up, and gives its top frame. @param {Session} session @returns {Promise<Frame>} */
+  async #attend(session) {
+    this.#sessions.push(session);
+    /** @param {(agent: { frame: Frame, contextId: number }) => boolean} test */
+    const lines = (test) => [...this.#agents].filter(([, agent]) => test(agent)).map(([line]) => line);
+    /** @param {number} [id] */
+    const linesIn = (id) => lines(({ frame, contextId }) => frame.session === session && contextId === (id ?? contextId));
+    session.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => name === BINDING && linesIn(executionContextId)[0]?.hear(payload));
+    session.on('Runtime.executionContextDestroyed', ({ executionContextId }) => linesIn(executionContextId).forEach((line) => line.close()));
+    session.on('Runtime.executionContextsCleared', () => linesIn().forEach((line) => line.close()));
+    session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && lines(({ frame }) => frame.id === frameId).forEach((line) => line.close()));
+    const [{ frameTree }] = await Promise.all([
+      session.send('Page.getFrameTree'),
+      session.send('Page.enable'),
+      session.send('Runtime.enable'),
+      session.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }),
+      session.send('Page.addScriptToEvaluateOnNewDocument', { source: TRACKER, runImmediately: true }),
+    ]);
+    return { id: frameTree.frame.id, session };
+  }
+
+  /** @param {string} url @param {number} timeoutMs */
+  async go(url, timeoutMs) {
+    // Puppeteer cannot stop waiting any earlier than this.
+    await this.#page.goto(url, { timeout: timeoutMs, waitUntil: this.#page.createCDPSession ? 'domcontentloaded' : 'commit' });
+  }
+
+  /** @param {Frame} frame @param {Line} line */
+  async connect(frame, line) {
+    for (const end = performance.now() + BETWEEN_DOCUMENTS_MS; line.isOpen; await sleep(20)) {
+      try {
+        return await this.#join(frame, line);
+      } catch (error) {
+        this.#agents.delete(line);
+        if (performance.now() > end) throw new Error(`a document could not be entered (${causeOf(error)})`);
+      }
+    }
+  }
+
+  /** @param {Frame} frame @param {Line} line */
+  async #join(frame, line) {
+    const { executionContextId: contextId } = await frame.session.send('Page.createIsolatedWorld', { frameId: frame.id, worldName: WORLD });
+    const evaluate = async (/** @type {string} */ expression) => {
+      const { result, exceptionDetails } = await frame.session.send('Runtime.evaluate', { expression, contextId, returnByValue: true });
+      if (exceptionDetails) throw new Error(result.description);
+      return result.value;
+    };
+    if (!(await evaluate(`${AGENT};domloader.canRun()`))) await evaluate(`${script('fallback')};0`);
+    if (await evaluate("location.protocol === 'chrome-error:'")) throw new Error('it did not load');
+    this.#agents.set(line, { frame, contextId });
+    line.post = (json) => void evaluate(`domloaderLine.receive(${JSON.stringify(json)})`).catch(() => {});
+    line.hangUp = () => (this.#agents.delete(line), void evaluate('domloaderLine.hangUp()').catch(() => {}));
+    if (!(await evaluate(`Boolean(globalThis.domloaderLine = domloader.open(${BINDING}, () => {}))`))) throw new Error('it is being left');
+  }
+
+  /** @param {Frame} frame @param {boolean} hasSource @returns {Promise<Frame | null>} */
+  async pointedFrame(frame, hasSource) {
+    const { session } = frame;
+    const contextId = [...this.#agents.values()].find((agent) => agent.frame === frame)?.contextId;
+    const { result } = await session.send('Runtime.evaluate', { expression: 'domloader.pointedAt()', contextId });
+    for (const end = performance.now() + FRAME_LOAD_MS; performance.now() < end; await sleep(20)) {
+      const { node } = await session.send('DOM.describeNode', { objectId: result.objectId });
+      if (!node.frameId) return null;
+      const owner = { frame, backendNodeId: node.backendNodeId };
+      if (node.contentDocument && !(hasSource && node.contentDocument.documentURL === 'about:blank')) return { id: node.frameId, session, owner };
+      const own = node.contentDocument ? null : await this.#sessionOf(node.frameId);
+      if (own) return { ...(await this.#attend(own)), owner };
+    }
+    throw new Error('the document did not load');
+  }
+
+  /** A session for a frame that has a process of its own. @param {string} id @returns {Promise<Session | null>} */
+  async #sessionOf(id) {
+    if (this.#page.createCDPSession) {
+      const connection = /** @type {any} */ (this.main.session).connection();
+      return connection.createSession({ targetId: id }).catch(() => null);
+    }
+    for (const frame of this.#page.frames().slice(1)) {
+      const session = await this.#page.context().newCDPSession(frame).catch(() => null);
+      if ((await session?.send('Page.getFrameTree'))?.frameTree.frame.id === id) return session;
+      await session?.detach();
+    }
+    return null;
+  }
+
+  /** @param {Frame} frame @param {{ x: number, y: number, click: boolean }} at */
+  async point(frame, { x, y, click }) {
+    // A box is given relative to the top frame of its session, so one per session is enough.
+    for (let owner = frame.owner, last; owner; last = owner.frame.session, owner = owner.frame.owner) {
+      if (owner.frame.session === last) continue;
+      const { model } = await owner.frame.session.send('DOM.getBoxModel', { backendNodeId: owner.backendNodeId });
+      [x, y] = [x + model.content[0], y + model.content[1]];
+    }
+    await (click ? this.#page.mouse.click(x, y) : this.#page.mouse.move(x, y));
+    return true;
+  }
+
+  /** Chrome drops a session's scripts and bindings with it. */
+  async close() {
+    await Promise.allSettled(this.#sessions.map((session) => session.detach()));
+  }
+}
