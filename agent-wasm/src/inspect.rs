@@ -35,7 +35,7 @@ pub fn explain(start: JsValue) -> Result<Array, JsValue> {
         };
         let answer = obstacle::first_answer(run);
         let rows: Array = answer.iter().map(|(answer, kind)| row(answer, true, kind.name())).collect();
-        let mut controls: Vec<_> = run.controls.all().cloned().collect();
+        let mut controls = Live::all_controls();
         let taught = run.controls.taught.iter().map(|(element, _)| element.clone());
         controls.extend(taught.filter(|element| !controls.contains(element)).collect::<Vec<_>>());
         controls.retain(|control| control.is_drawn() && answer.as_ref().is_none_or(|(answer, _)| answer != control));
@@ -62,7 +62,8 @@ pub fn name_control(start: JsValue, element: web_sys::Element) -> Result<JsValue
     let target = look(start, |run| {
         let pointed = Live::new(element);
         let mut around = std::iter::once(pointed.clone()).chain(pointed.ancestors()).take(6);
-        let known = around.find(|at| run.controls.all().any(|control| control == at));
+        let controls = Live::all_controls();
+        let known = around.find(|at| controls.contains(at));
         let element = known.clone().unwrap_or(pointed);
         let page = Page { url: &page::url(), rules: &run.brief.rules };
         let control = judge::describe(&element, &page);

@@ -67,12 +67,16 @@ export function textOf(element, limit) {
     const assigned = isSlot(parent) ? parent.assignedNodes() : [];
     let child = assigned[0] ?? (shadowOf(parent) ?? parent).firstChild;
     for (let n = 1; child && text.length <= limit; child = assigned.length ? assigned[n++] : /** @type {Node} */ (child.nextSibling)) {
-      if (child instanceof Text) text = (text + child.data.slice(0, limit + 1000)).replace(/\s+/g, ' ');
-      else if (isElement(child) && !isUnread(child)) read(child);
+      if (child instanceof Text) {
+        const piece = child.data.slice(0, limit + 1000).replace(/\s+/g, ' ');
+        text += !text || text.endsWith(' ') ? piece.trimStart() : piece;
+      } else if (isElement(child) && !isUnread(child)) {
+        read(child);
+      }
     }
   };
   read(element);
-  return text.trim().slice(0, limit);
+  return text.trimEnd().slice(0, limit);
 }
 
 /** The tag and attributes in one string, since each crossing into WASM has a price. @param {Element} element */
@@ -82,7 +86,7 @@ export function glanceAt(element) {
   return packed;
 }
 
-/** @param {Element} element @param {boolean} opaque Whether a transparent element counts as unseen. */
+/** @param {Element} element @param {boolean} opaque Whether a transparent element counts as unseen. @returns {boolean} */
 export function isShown(element, opaque) {
   if (element.checkVisibility({ visibilityProperty: true, opacityProperty: opaque })) return true;
   const child = getComputedStyle(element).display === 'contents' && firstChildOf(element);

@@ -82,7 +82,12 @@ export function connect(instantiate, post) {
     requestHop: () => channel.port2.postMessage(null),
     requestFrame: () => (frameWatcher.disconnect(), frameWatcher.observe(document.documentElement)),
     wakeAfter: (/** @type {number} */ ms) => (clearTimeout(timer), (timer = setTimeout(wake, ms))),
-    setRunning: (/** @type {boolean} */ on) => ((running = on) ? survey.startOver() : stopWatching()),
+    /** @param {boolean} on */
+    setRunning(on) {
+      running = on;
+      if (on) survey.startOver();
+      else stopWatching();
+    },
   };
 
   send({ ready: { url: location.href } });

@@ -1,6 +1,6 @@
 // One walk over what changed. It writes the view that the host merges, and picks out elements for the agent to judge.
 // It is JavaScript because it touches every node, and a call out of WASM costs several times the read that it makes.
-import { isElement, isSlot, isUnread, shadowOf, shownChildren } from './flat.js';
+import { isElement, isShown, isSlot, isUnread, shadowOf, shownChildren } from './flat.js';
 import { clickable, entries, noteChanges, scrollListened, touch, watch } from './watch.js';
 
 /** @typedef {import('./watch.js').Entry} Entry */
@@ -34,7 +34,7 @@ let isFirst = true;
 function entryOf(element, parent) {
   let entry = entries.get(element);
   if (!entry) {
-    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, words: 0, rowPrints: null, recycles: false };
+    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, words: 0, revision: 0, rowPrints: null, recycles: false };
     entries.set(element, entry);
   }
   entry.parent = parent;
@@ -80,7 +80,9 @@ function visit(element, parent, depth, above) {
     inControl: above.inControl || isControl,
     ticking: above.ticking || ticking,
   };
-  Object.assign(entry, { changed: false, moved: false, pieces: 0, chars: 0, print: 0, words: 0 });
+  entry.changed = entry.moved = false;
+  entry.pieces = entry.chars = entry.print = entry.words = 0;
+  entry.revision++;
 
   let children = depth < MAX_DEPTH && elements < MAX_ELEMENTS ? childrenOf(element, entry) : [new Text(element.textContent ?? '')];
   if (tag === 'style') children = withScriptedRules(/** @type {HTMLStyleElement} */ (element), children);
@@ -132,10 +134,10 @@ function sort(element, entry, { isControl, inControl, ownText, isBox }) {
   const role = element.getAttribute('role');
   const isShort = entry.chars <= 80;
   if (isControl || element.hasAttribute('aria-expanded') || element.hasAttribute('onclick') || (clickable.has(element) && entry.chars < 300)) {
-    finds.controls.push(element);
+    addControl(element);
   } else if (tag === 'input' ? BUTTON_INPUTS.has(/** @type {HTMLInputElement} */ (element).type) : !inControl && isShort && (ownText || !isBox)) {
     const pointed = tag === 'input' ? element : outermostPointer(element);
-    if (pointed) finds.controls.push(pointed);
+    if (pointed) addControl(pointed);
   }
   if (tag === 'iframe' || tag === 'frame') finds.frames.push(element);
   const looksBusy = isShort && (BUSY_CLASS.test(element.getAttribute('class') ?? '') || BUSY_TEXT.test(ownText) || role === 'status');
@@ -146,6 +148,34 @@ function sort(element, entry, { isControl, inControl, ownText, isBox }) {
   const floats = position === 'fixed' || position === 'sticky' || (position === 'absolute' && Number(zIndex) >= 100);
   if (floats || tag === 'dialog' || role === 'dialog' || role === 'alertdialog') finds.overlays.push(element);
 }
+
+/** @type {WeakSet<Element>} */
+const controls = new WeakSet();
+
+/** @param {Element} element */
+function addControl(element) {
+  controls.add(element);
+  finds.controls.push(element);
+}
+
+/** The controls that are shown inside a box, in reading order. @param {Element} box @param {number} limit */
+export function controlsWithin(box, limit) {
+  /** @type {Element[]} */
+  const found = [];
+  /** @param {Element} parent */
+  const search = (parent) => {
+    for (const child of shownChildren(parent)) {
+      if (found.length >= limit || !isElement(child)) continue;
+      if (controls.has(child) && isShown(child, false)) found.push(child);
+      search(child);
+    }
+  };
+  search(box);
+  return found;
+}
+
+/** Rises whenever anything within changes. @param {Element} element */
+export const revisionOf = (element) => entries.get(element)?.revision ?? 0;
 
 /** A pointer cursor is inherited; the control is where it starts. @param {Element} element */
 export function outermostPointer(element) {
@@ -225,5 +255,8 @@ export function mark(element, marks, frame) {
 /** @param {Element} element */
 export const charsIn = (element) => entries.get(element)?.chars ?? 0;
 
+/** @param {Element} element */
+export const piecesIn = (element) => entries.get(element)?.pieces ?? 0;
+
 /** The same for as long as the element is. @param {Element} element */
-export const identityOf = (element) => entries.get(element)?.id ?? -1;
+export const identityOf = (element) => entries.get(element)?.id ?? 0;

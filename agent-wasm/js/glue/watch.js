@@ -10,6 +10,7 @@ import { askTracker } from './tracker.js';
  * @property {boolean} changed
  * @property {boolean} moved It may have changed anywhere while it was out of the document.
  * @property {number} beats Changes in a row that the page made by itself.
+ * @property {number} revision
  * @property {number} marks
  * @property {number} frame
  * @property {number} pieces Texts and pictures within.

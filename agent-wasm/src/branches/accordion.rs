@@ -1,15 +1,20 @@
 //! Collapsed sections. They are opened many at a time, so that their requests overlap; any that is found closed
 //! afterwards, as when each closes the last, is opened again by itself.
 
+use domloader_core::judge::Element;
 use domloader_core::outcome::Kind;
 use domloader_core::protocol::Change;
 
 use super::{frame, load_more};
 use crate::page::controls::Trigger;
+use crate::page::element::Live;
 use crate::page::guard::Policy;
 use crate::page::press::{BATCH_SIZE, Outcome};
 use crate::run::Run;
 use crate::tree::Status;
+
+/// Less text than this in a panel may be a placeholder.
+const HELD_CHARS: u32 = 40;
 
 pub fn is_due(run: &mut Run) -> bool {
     run.controls.due(Kind::Accordion).next().is_some()
@@ -20,6 +25,7 @@ pub async fn open_all(run: &mut Run) -> Status {
     // Once sections have closed one another, the rest probably will.
     let mut one_by_one = false;
     loop {
+        skip_those_held(run);
         let mut due = run.controls.due(Kind::Accordion).peekable();
         let Some(&first) = due.peek() else { return Status::of(opened) };
         let first = first.clone();
@@ -37,6 +43,27 @@ pub async fn open_all(run: &mut Run) -> Status {
         if frame::is_due(run) {
             frame::gather_all(run).await;
         }
+    }
+}
+
+/// A section that was closed again needs no second opening if its content stayed, with nothing in it left to do.
+fn skip_those_held(run: &Run) {
+    let is_held = |panel: Live| {
+        let mut triggers =
+            run.controls.judged().iter().filter(|inner| inner.kind().is_some()).map(|inner| &inner.element);
+        let mut boxes = run.sights.frames.iter().chain(run.sights.scrollers.iter()).chain(run.sights.signs.iter());
+        let has_pictures = panel.node().query_selector("img").is_ok_and(|image| image.is_some());
+        panel.chars() > HELD_CHARS
+            && !has_pictures
+            && !triggers.any(|inner| panel.encloses(inner))
+            && !boxes.any(|inner| panel.encloses(inner))
+    };
+    for trigger in run.controls.unspent(Kind::Accordion).filter(|trigger| trigger.history.was_seen_open.get()) {
+        let panel = trigger.element.attr("aria-controls").and_then(|id| trigger.element.by_id(id));
+        let is_shared =
+            |id| run.controls.judged().iter().filter(|other| other.element.attr("aria-controls") == id).count() > 1;
+        trigger.history.was_seen_open.set(false);
+        trigger.history.spent.set(panel.is_some_and(is_held) && !is_shared(trigger.element.attr("aria-controls")));
     }
 }
 

@@ -9,7 +9,7 @@ use crate::page::element::{Live, Rect};
 use crate::page::guard::Policy;
 use crate::page::press::{Outcome, real_pointer};
 use crate::page::settle::Depth;
-use crate::page::sights::{main_chars, micros_since};
+use crate::page::sights::micros_since;
 use crate::page::{self, target};
 use crate::run::Run;
 use crate::runtime::glue;
@@ -19,7 +19,7 @@ use crate::tree::Status;
 /// A fixed box with more controls than this is an application's layout.
 const MAX_CONTROLS: usize = 120;
 /// A page with more text than this is more than a wall.
-const MAX_WALL_CHARS: u32 = 6000;
+const MAX_WALL_CHARS: u32 = 2000;
 /// What is left of a page whose content waits for consent: a heading, and perhaps a note that says so.
 const THIN_CHARS: u32 = 300;
 /// A banner that comes back this often is left where it is.
@@ -33,6 +33,8 @@ pub struct Memory {
     answered: Vec<Kind>,
     /// Consent was refused where it could have been given, and nothing came of that.
     refused_in_vain: bool,
+    /// Floating boxes that are no obstacle, such as a sticky header, with their revision and number of controls then.
+    harmless: Vec<(Live, u32, usize)>,
     /// The survey at which there was found to be no obstacle.
     clear_at: Option<u32>,
 }
@@ -167,7 +169,13 @@ fn is_in_the_way(overlay: &Live) -> bool {
 fn find(run: &mut Run) -> Option<Found> {
     let overlays: Vec<_> =
         run.sights.overlays.iter().rev().filter(|overlay| is_in_the_way(overlay)).map(Live::refreshed).collect();
-    let mut found = if overlays.is_empty() { Vec::new() } else { by_platform(run) };
+    let is_harmless = |overlay: &Live| {
+        run.obstacles
+            .harmless
+            .iter()
+            .any(|(known, revision, _)| known == overlay && *revision == glue::revision_of(overlay.node()))
+    };
+    let mut found = if overlays.iter().all(is_harmless) { Vec::new() } else { by_platform(run) };
     for overlay in overlays {
         if !found.iter().any(|known| known.overlay.encloses(&overlay) || overlay.encloses(&known.overlay)) {
             found.extend(by_judgement(run, overlay));
@@ -186,7 +194,6 @@ fn by_platform(run: &Run) -> Vec<Found> {
         let overlay = Live::query(platform.container).into_iter().find(is_in_the_way)?;
         // Without a way to refuse, the general judgement may know better than to accept.
         let (reject, accept) = (shown(platform.reject)?, shown(platform.accept));
-        log!("found the consent platform {}", platform.name);
         Some(Found {
             overlay,
             kind: Kind::Cookie,
@@ -199,12 +206,16 @@ fn by_platform(run: &Run) -> Vec<Found> {
 }
 
 fn by_judgement(run: &mut Run, overlay: Live) -> Option<Found> {
-    let controls = controls_in(run, &overlay)?;
+    let controls = controls_in(&overlay)?;
     let taught = controls.iter().find_map(|control| {
         Some((control.clone(), run.controls.taught_as(control).filter(|kind| kind.is_obstacle())?))
     });
     if let Some((control, kind)) = taught {
         return Some(Found { overlay, kind, answers: vec![control], accept: None, is_wall: false });
+    }
+    let state = (overlay.clone(), glue::revision_of(overlay.node()), controls.len());
+    if run.obstacles.harmless.contains(&state) {
+        return None;
     }
     let url = page::url();
     let judged = judge::obstacle(&overlay, &controls, &Page { url: &url, rules: &run.brief.rules });
@@ -225,34 +236,36 @@ fn by_judgement(run: &mut Run, overlay: Live) -> Option<Found> {
             is_wall: false,
         })
     };
-    match judged {
+    let found = match judged {
         Some(obstacle) if !obstacle.answers.is_empty() => Some(Found::new(overlay, obstacle, &controls, false)),
         unanswerable => framed().or_else(|| Some(Found::new(overlay.clone(), unanswerable?, &controls, false))),
+    };
+    if found.is_none() && !controls.is_empty() {
+        run.obstacles.harmless.retain(|(known, ..)| *known != state.0);
+        run.obstacles.harmless.push(state);
     }
+    found
 }
 
 /// A document that is nothing but an obstacle: a wall sent by the server, or the inside of an overlay's frame.
 fn as_wall(run: &mut Run) -> Option<Found> {
     let is_framed = run.brief.mission == Mission::Answer;
-    let body = Live::new(page::document().body()?.into());
+    let body = Live::body()?;
     if (!is_framed && run.sights.totals.chars > MAX_WALL_CHARS)
         || run.obstacles.is_given_up(&body)
         || (is_framed && !run.obstacles.tried.is_empty())
     {
         return None;
     }
-    let controls = controls_in(run, &body)?;
+    let controls = controls_in(&body)?;
     let page = Page { url: &page::url(), rules: &run.brief.rules };
     let obstacle = judge::wall(&body, &controls, &page)
         .or_else(|| judge::obstacle(&body, &controls, &page).filter(|_| is_framed))?;
     Some(Found::new(body, obstacle, &controls, true))
 }
 
-fn controls_in(run: &mut Run, overlay: &Live) -> Option<Vec<Live>> {
-    let inside =
-        run.controls.all().filter(|control| overlay.encloses(control) && *control != overlay && control.is_visible());
-    let controls: Vec<_> = inside.take(MAX_CONTROLS + 1).map(Live::refreshed).collect();
-    (controls.len() <= MAX_CONTROLS).then_some(controls)
+fn controls_in(overlay: &Live) -> Option<Vec<Live>> {
+    Some(overlay.controls(MAX_CONTROLS + 1)).filter(|controls| controls.len() <= MAX_CONTROLS)
 }
 
 impl Found {
@@ -269,15 +282,20 @@ impl Found {
 }
 
 fn is_thin(run: &Run) -> bool {
+    let is_overlay = |overlay: &&Live| overlay.is_connected() && overlay.tag() != "body";
+    let is_counted =
+        |overlay: &&Live| Live::query("main, [role=main]").first().is_none_or(|main| main.encloses(overlay));
     let overlays: u32 = run
         .obstacles
         .tried
         .iter()
-        .filter(|(overlay, ..)| overlay.is_connected() && overlay.tag() != "body")
-        .map(|(overlay, ..)| overlay.chars())
+        .map(|(overlay, ..)| overlay)
+        .filter(is_overlay)
+        .filter(is_counted)
+        .map(Live::chars)
         .sum();
     run.sights.frames.iter().all(|frame| run.obstacles.covers(frame))
-        && main_chars().unwrap_or(run.sights.totals.chars.saturating_sub(overlays)) < THIN_CHARS
+        && run.sights.content.chars.saturating_sub(overlays) < THIN_CHARS
 }
 
 /// Whether the page is probably holding its content back until consent is given.

@@ -1,7 +1,6 @@
 //! The page's controls, what the judge made of each, and what has been done with them.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use domloader_core::judge::{self, Control, Element, Page, Reason, Verdict};
@@ -13,6 +12,9 @@ use super::sights::micros_since;
 use crate::runtime::glue;
 use crate::runtime::host::log;
 
+/// So few that judging them all again costs nothing.
+const FEW_CONTROLS: usize = 20;
+
 /// A control that was worth a look.
 #[derive(Clone)]
 pub struct Trigger {
@@ -21,7 +23,7 @@ pub struct Trigger {
     pub verdict: Verdict,
     /// Shared with the control that takes its place when the page renders it anew.
     pub history: Rc<History>,
-    identity: i32,
+    identity: u32,
     /// Its name and the text around it.
     key: u32,
 }
@@ -35,6 +37,8 @@ pub struct History {
     pub proven: Cell<bool>,
     /// Its last press brought nothing.
     pub missed: Cell<bool>,
+    /// It opened when pressed along with others.
+    pub was_seen_open: Cell<bool>,
     pub needs_real_click: Cell<bool>,
     /// It turned out to load the list's next page, whatever it looked like.
     pub turns_page: Cell<bool>,
@@ -63,8 +67,8 @@ impl Trigger {
 pub struct Controls {
     /// In reading order.
     judged: Vec<Trigger>,
-    /// Everything that can be pressed, by identity.
-    all: BTreeMap<i32, Live>,
+    /// By identity: whether an element may be among them.
+    is_known: Vec<bool>,
     /// The histories of pressed controls that left the document, by key.
     orphans: Vec<(u32, Rc<History>)>,
     /// Controls that a person pointed at, and as what.
@@ -83,7 +87,7 @@ impl Controls {
         gone.into_iter().for_each(|trigger| self.orphan(trigger));
         for element in found {
             let identity = glue::identity_of(element.node());
-            let is_known = self.all.insert(identity, element.clone()).is_some();
+            let is_known = self.is_known.get(identity as usize).is_some_and(|known| *known);
             let earlier =
                 is_known.then(|| self.judged.iter().position(|trigger| trigger.identity == identity)).flatten();
             match earlier {
@@ -106,7 +110,15 @@ impl Controls {
         }
         let url = super::url();
         for index in 0..self.judged.len() {
-            self.judge_again(index, &Page { url: &url, rules }, false);
+            // What a page does around a control can enable it, or make it a pager's next number, but little else.
+            let trigger = &self.judged[index];
+            let may_change = matches!(
+                trigger.verdict,
+                Verdict::Trigger(_) | Verdict::Pass(Reason::Disabled | Reason::AlreadyOpen | Reason::NotNext)
+            );
+            if may_change || trigger.name().len() <= 4 || self.judged.len() < FEW_CONTROLS {
+                self.judge_again(index, &Page { url: &url, rules }, false);
+            }
         }
     }
 
@@ -146,6 +158,8 @@ impl Controls {
         }
         let key = key_of(&element, &control, verdict);
         let (identity, history) = (glue::identity_of(element.node()), self.adopt(key));
+        self.is_known.resize(self.is_known.len().max(identity as usize + 1), false);
+        self.is_known[identity as usize] = true;
         let is_before = |other: &Trigger| glue::precedes(other.element.node(), element.node());
         let is_last = self.judged.last().is_none_or(is_before);
         let place = if is_last { self.judged.len() } else { self.judged.partition_point(is_before) };
@@ -212,12 +226,6 @@ impl Controls {
         let index = self.judged.iter().position(|trigger| Rc::ptr_eq(&trigger.history, history))?;
         self.judge_again(index, &Page { url: &super::url(), rules }, false);
         Some(self.judged[index].clone()).filter(|trigger| trigger.element.is_visible())
-    }
-
-    /// Every control in the document, whatever the judge thought of it, oldest first.
-    pub fn all(&mut self) -> impl Iterator<Item = &Live> {
-        self.all.retain(|_, element| element.is_connected());
-        self.all.values()
     }
 }
 

@@ -74,6 +74,19 @@ impl Live {
         glue::chars_in(self.node())
     }
 
+    /// Up to `limit` of the controls shown inside it, whatever the judge thinks of them.
+    pub fn controls(&self, limit: usize) -> Vec<Self> {
+        Self::all(glue::controls_within(self.node(), limit))
+    }
+
+    pub fn all_controls() -> Vec<Self> {
+        Self::body().map(|body| body.controls(usize::MAX)).unwrap_or_default()
+    }
+
+    pub fn body() -> Option<Self> {
+        super::document().body().map(|body| Self::new(body.into()))
+    }
+
     pub fn rect(&self) -> Rect {
         let rect = self.node().get_bounding_client_rect();
         Rect { top: rect.top(), bottom: rect.bottom(), left: rect.left(), right: rect.right() }

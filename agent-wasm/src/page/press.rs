@@ -155,6 +155,7 @@ impl Run {
             if trigger.element.is_connected() {
                 glue::press(trigger.element.node());
                 hop().await;
+                trigger.history.was_seen_open.set(trigger.element.refreshed().attr("aria-expanded") == Some("true"));
             }
         }
         let outcome = self.conclude(kind, &before, Change::InPlace, Depth::Prompt).await;
@@ -246,10 +247,8 @@ impl Run {
     /// The same control, or the "Try again" that took its place.
     fn control_to_retry(&mut self, trigger: &Trigger, kind: Kind) -> Option<Trigger> {
         let same = self.controls.successor(&trigger.history, &self.brief.rules);
-        let offers_retry =
-            |element: &&Live| element.is_visible() && judge::says_failed(&element.text(40), &self.brief.rules);
-        let retry =
-            || Some(Trigger::standing_in(trigger, self.controls.all().filter(offers_retry).last()?.refreshed()));
+        let offers_retry = |element: &Live| judge::says_failed(&element.text(40), &self.brief.rules);
+        let retry = || Some(Trigger::standing_in(trigger, Live::all_controls().into_iter().rfind(offers_retry)?));
         same.filter(|same| !same.control.disabled && (kind == Kind::LoadMore || same.kind().is_some())).or_else(retry)
     }
 }

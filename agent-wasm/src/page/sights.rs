@@ -10,9 +10,16 @@ use super::element::Live;
 use crate::runtime::glue;
 use crate::runtime::host::{self, Nodes, log};
 
-/// A page, or its `<main>`, with less text than this is still waiting for its content.
-const EMPTY_PAGE_CHARS: u32 = 100;
-const EMPTY_MAIN_CHARS: u32 = 40;
+/// With less than this, a page is still waiting for its content.
+const LITTLE: Amount = Amount { chars: 60, pieces: 4 };
+/// A page with this much text has content, however it is marked up.
+const PLENTY_CHARS: u32 = 20_000;
+
+#[derive(Clone, Copy, Default)]
+pub struct Amount {
+    pub chars: u32,
+    pub pieces: u32,
+}
 
 /// Running totals of the page's content. Clocks, tickers and the labels of buttons are left out.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -41,18 +48,20 @@ pub struct Sights {
     pub totals: Totals,
     /// Counts the surveys that found a change.
     pub generation: u32,
+    /// What there is besides the page's furniture.
+    pub content: Amount,
     pub scrollers: Boxes,
     pub overlays: Boxes,
     pub frames: Boxes,
     /// Lists that drop rows as they scroll.
     pub recyclers: Boxes,
     /// Elements that may say that something is loading.
-    signs: Boxes,
+    pub signs: Boxes,
 }
 
 /// Elements of one sort that are in the document, each once.
 #[derive(Default)]
-pub struct Boxes(Vec<(i32, Live)>);
+pub struct Boxes(Vec<(u32, Live)>);
 
 impl Boxes {
     fn update(&mut self, sort: &str) {
@@ -97,6 +106,10 @@ impl Sights {
         self.frames.update("frames");
         self.recyclers.update("recyclers");
         self.signs.update("signs");
+        let all = Amount { chars: totals.chars, pieces: totals.pieces };
+        // Content does not go away again, so once there is some, the search for it is spared.
+        let is_sure = totals.chars > PLENTY_CHARS && self.content.chars > PLENTY_CHARS / 10;
+        self.content = if is_sure { self.content } else { content_of(all) };
     }
 
     /// Sends the page as it is now to the host, which keeps whatever the page removes later.
@@ -110,8 +123,9 @@ impl Sights {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.frames.is_empty()
-            && (self.totals.chars < EMPTY_PAGE_CHARS || main_chars().is_some_and(|chars| chars < EMPTY_MAIN_CHARS))
+        self.content.chars < LITTLE.chars
+            && self.content.pieces < LITTLE.pieces
+            && !self.frames.iter().any(Live::is_drawn)
     }
 
     pub fn loading_signs<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Live> {
@@ -119,9 +133,17 @@ impl Sights {
     }
 }
 
-/// How much text the page's `<main>` holds, if it has one.
-pub fn main_chars() -> Option<u32> {
-    Live::query("main, [role=main]").iter().map(Live::chars).max()
+/// The page's `<main>`, or else all of it, less its headings, navigation and footer.
+fn content_of(all: Amount) -> Amount {
+    let amount = |element: &Live| Amount { chars: element.chars(), pieces: glue::pieces_in(element.node()) };
+    let main = Live::query("main, [role=main]").into_iter().max_by_key(Live::chars);
+    let furniture = ":is(h1, h2, nav, header, footer, aside):not(:is(nav, header, footer, aside, article, li, td) *)";
+    let furniture =
+        Live::query(furniture).into_iter().take(12).filter(|part| main.as_ref().is_none_or(|main| main.encloses(part)));
+    furniture.map(|part| amount(&part)).fold(main.as_ref().map_or(all, amount), |rest, part| Amount {
+        chars: rest.chars.saturating_sub(part.chars),
+        pieces: rest.pieces.saturating_sub(part.pieces),
+    })
 }
 
 pub fn micros_since(started: f64) -> u32 {

@@ -57,15 +57,14 @@ impl Run {
     }
 
     /// Every control that `target` names, the `nth` first.
-    pub fn locate(&mut self, target: &Target) -> Vec<Live> {
+    pub fn locate(&self, target: &Target) -> Vec<Live> {
         if target.by == Locate::Css {
             return Live::query(&target.value);
         }
         let url = super::url();
         let page = Page { url: &url, rules: &self.brief.rules };
-        let is_named =
-            |element: &&Live| name(element, &judge::describe(&element.refreshed(), &page), 0).is_like(target);
-        let mut found: Vec<_> = self.controls.all().filter(is_named).cloned().collect();
+        let is_named = |element: &Live| name(element, &judge::describe(element, &page), 0).is_like(target);
+        let mut found: Vec<_> = Live::all_controls().into_iter().filter(is_named).collect();
         let nth = target.nth.unwrap_or(0) as usize;
         if nth < found.len() {
             found.swap(0, nth);

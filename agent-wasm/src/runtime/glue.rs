@@ -38,8 +38,14 @@ extern "C" {
     pub fn mark(element: &Element, marks: u8, frame: u32);
     #[wasm_bindgen(js_name = charsIn)]
     pub fn chars_in(element: &Element) -> u32;
+    #[wasm_bindgen(js_name = piecesIn)]
+    pub fn pieces_in(element: &Element) -> u32;
+    #[wasm_bindgen(js_name = controlsWithin)]
+    pub fn controls_within(element: &Element, limit: usize) -> Vec<Element>;
+    #[wasm_bindgen(js_name = revisionOf)]
+    pub fn revision_of(element: &Element) -> u32;
     #[wasm_bindgen(js_name = identityOf)]
-    pub fn identity_of(element: &Element) -> i32;
+    pub fn identity_of(element: &Element) -> u32;
 
     #[wasm_bindgen(js_name = glanceAt)]
     pub fn glance_at(element: &Element) -> String;

@@ -93,7 +93,7 @@ pub fn judge(control: &Control) -> Opinion {
     let overflows = wording < Wording::Plain && (is_icon || around.close.has(Mark::MENU | Mark::NAVIGATION));
     let in_chrome = around.in_navigation && !around.near.has(Mark::PAGER) && !(after_list && wording == Wording::Plain);
     Some(
-        if label.has(Sense::MENU) && !label.has(Sense::ITEMS)
+        if label.has(Sense::MENU) && !label.has(Sense::ITEMS | Sense::LOAD_MORE)
             || around.in_menu
             || control.marks.has(Mark::MENU)
             || overflows

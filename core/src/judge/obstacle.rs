@@ -240,7 +240,11 @@ pub fn obstacle<E: Element>(overlay: &E, controls: &[E], page: &Page) -> Option<
 
 /// Judges a page that may consist of nothing but a consent or age wall.
 pub fn wall<E: Element>(body: &E, controls: &[E], page: &Page) -> Option<Obstacle> {
-    if controls.len() > 30 || body.text(LONGEST_WALL).chars().count() >= LONGEST_WALL {
+    let text = body.text(LONGEST_WALL);
+    if controls.len() > 30
+        || text.chars().count() >= LONGEST_WALL
+        || !page.rules.read(&text).has(Sense::PRIVACY | Sense::AGE)
+    {
         return None;
     }
     let notice = Notice::of(body, controls, page);

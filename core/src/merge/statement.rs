@@ -26,6 +26,14 @@ impl Statement {
         let has = |words: &str, text: &str| {
             text.split(|c: char| !c.is_alphabetic() && c != '/').any(|word| among(words, word))
         };
+        // The digits of a hash or a part number have letters right beside them.
+        let touches_letter = |(index, gap): (usize, &&str)| {
+            let is_letter = |c: char| c.is_ascii_alphabetic();
+            (index > 0 && gap.starts_with(is_letter)) || (index < numbers.len() && gap.ends_with(is_letter))
+        };
+        if gaps.iter().enumerate().any(touches_letter) {
+            return None;
+        }
         let word_count = gaps.iter().flat_map(|gap| gap.split_whitespace()).count();
         if word_count > 9 || has(HEDGES, &text) || text.contains(['%', '$', '€', '£', '約', '约', '+']) {
             return None;

@@ -33,8 +33,16 @@ pub struct Connection {
 
 #[derive(Default)]
 struct Routes {
-    replies: HashMap<u64, oneshot::Sender<Reply>>,
+    replies: HashMap<u64, (Option<SessionId>, oneshot::Sender<Reply>)>,
     events: HashMap<SessionId, mpsc::UnboundedSender<Event>>,
+}
+
+impl Routes {
+    /// Chrome never answers the calls of a session that has gone.
+    fn forget(&mut self, session: &SessionId) {
+        self.events.remove(session);
+        self.replies.retain(|_, (asked, _)| asked.as_ref() != Some(session));
+    }
 }
 
 #[derive(Serialize)]
@@ -81,7 +89,7 @@ impl Connection {
         let mut routes = lock(&self.routes);
         let Some(routes) = routes.as_mut() else { return };
         if let Some(id) = message.id {
-            if let Some(waiter) = routes.replies.remove(&id) {
+            if let Some((_, waiter)) = routes.replies.remove(&id) {
                 let reply = message
                     .params
                     .map(RawValue::to_owned)
@@ -99,7 +107,7 @@ impl Connection {
             ("Target.attachedToTarget", Some((_, listener))) => {
                 routes.events.extend(other().map(|child| (child, listener.clone())))
             }
-            ("Target.detachedFromTarget", _) => drop(other().map(|gone| routes.events.remove(&gone))),
+            ("Target.detachedFromTarget", _) => other().into_iter().for_each(|gone| routes.forget(&gone)),
             _ => {}
         }
         if let Some((session, listener)) = route {
@@ -147,7 +155,7 @@ impl Session {
         if let (Some(routes), Some(id)) = (lock(&self.connection.routes).as_mut(), &self.id) {
             // A frame that goes with its tab is not always detached first.
             routes.events.retain(|_, listener| !listener.is_closed());
-            routes.replies.retain(|_, waiter| !waiter.is_closed());
+            routes.replies.retain(|_, (_, waiter)| !waiter.is_closed());
             routes.events.insert(id.clone(), listener);
         }
         events
@@ -183,7 +191,7 @@ impl Session {
         let message = Outgoing { id, method: &command.identifier(), params: command, session_id: self.id.as_deref() };
         let Ok(message) = serde_json::to_string(&message) else { return };
         if let Some(routes) = lock(&self.connection.routes).as_mut() {
-            routes.replies.extend(waiter.map(|waiter| (id, waiter)));
+            routes.replies.extend(waiter.map(|waiter| (id, (self.id.clone(), waiter))));
             self.connection.outgoing.send(message).ok();
         }
     }

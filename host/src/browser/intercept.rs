@@ -52,7 +52,8 @@ impl Paused {
     pub fn resolve(self, session: &Session, identity: &Identity) -> Option<Response> {
         let go_on = || session.post(ContinueRequestParams::new(self.request_id.clone()));
         let abort = || session.post(FailRequestParams::new(self.request_id.clone(), ErrorReason::Aborted));
-        let mut response = Response { url: self.request.url.clone(), request: self.network_id.clone(), ..Response::default() };
+        let mut response =
+            Response { url: self.request.url.clone(), request: self.network_id.clone(), ..Response::default() };
         match (self.response_status_code, &self.response_error_reason) {
             // Sound and film cannot change the document.
             (None, None) if self.resource_type == "Media" => abort(),

@@ -212,7 +212,7 @@ impl Gathered {
     fn new(visit: &Visit, response: intercept::Response, record: Record, screenshot: Option<Vec<u8>>) -> Self {
         let final_url = Url::parse(&response.url).unwrap_or_else(|_| visit.url.clone());
         Self {
-            replayed: visit.plan.as_ref().is_some_and(|plan| record.followed(plan)),
+            replayed: response.status < 400 && visit.plan.as_ref().is_some_and(|plan| record.followed(plan)),
             learned: record.learned(),
             document: response.is_shown.then(|| record.document.unwrap_or_else(|| html::parse("", &final_url))),
             final_url,

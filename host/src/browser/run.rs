@@ -9,7 +9,7 @@ use domloader_core::outcome::{Shortfall, StopReason};
 use domloader_core::protocol::{Answer, Brief, Question, ToAgent, ToHost};
 use domloader_core::triage::{self, Block};
 use serde_json::Value;
-use tokio::time::{Instant, interval_at, timeout_at};
+use tokio::time::{Instant, interval_at, timeout, timeout_at};
 
 use super::Visit;
 use super::cdp::gone;
@@ -23,6 +23,7 @@ use crate::{Error, ErrorKind};
 const HEARTBEAT: Duration = Duration::from_millis(100);
 /// For the agents' last views, once the deadline has come.
 const LAST_WORDS: Duration = Duration::from_millis(1000);
+const CLICK: Duration = Duration::from_secs(2);
 const FRAME_LOAD: Duration = Duration::from_secs(15);
 /// A challenge that has not cleared by itself in this time will not.
 const CHALLENGE: Duration = Duration::from_secs(8);
@@ -78,7 +79,10 @@ pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Respon
         }
         Ok::<_, Error>(())
     };
-    timeout_at(visit.deadline + LAST_WORDS, events).await.unwrap_or(Ok(()))?;
+    match timeout_at(visit.deadline + LAST_WORDS, events).await {
+        Ok(outcome) => outcome?,
+        Err(_) => run.stop(),
+    }
     run.finish()
 }
 
@@ -220,14 +224,18 @@ impl<'a> Run<'a> {
 
     async fn answer(&mut self, depth: usize, agent: &Agent, question: Question) {
         // An agent asks nothing before its document is parsed.
-        if let Some(request) = self.responses.get_mut(&self.levels[depth].frame).and_then(|response| response.request.take()) {
+        if let Some(request) =
+            self.responses.get_mut(&self.levels[depth].frame).and_then(|response| response.request.take())
+        {
             errands::reveal_closed_roots(agent, &request).await.ok();
         }
         let answer = match question {
             Question::Scripts => Answer { work: self.scripts.pending(&self.levels[depth].frame), ..Answer::default() },
             Question::Point { x, y, click } => {
                 let owners: Vec<_> = self.levels[..=depth].iter().filter_map(|level| level.owner.as_ref()).collect();
-                Answer::of(errands::point(&self.tab.session, &owners, (x, y), click).await.is_ok())
+                // A click that removes its own frame is never acknowledged.
+                let pointed = timeout(CLICK, errands::point(&self.tab.session, &owners, (x, y), click)).await;
+                Answer::of(!matches!(pointed, Ok(Err(_))))
             }
             Question::Frame { mission, has_source } => {
                 match errands::pointed_frame(agent).await.zip(self.levels[depth].journal.for_frame(mission)) {

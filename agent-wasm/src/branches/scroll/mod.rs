@@ -7,7 +7,7 @@ mod pane;
 
 use domloader_core::judge::Element;
 use domloader_core::outcome::{Kind, StopReason};
-use domloader_core::patience::Failure;
+use domloader_core::patience::{Failure, WorkKind};
 use domloader_core::protocol::Change;
 use web_sys::ScrollLogicalPosition;
 
@@ -15,7 +15,7 @@ use self::pane::Pane;
 use super::{accordion, load_more, obstacle};
 use crate::page::element::Live;
 use crate::page::guard::{self, Policy};
-use crate::page::press::Outcome;
+use crate::page::press::{BATCH_SIZE, Outcome};
 use crate::page::settle::Depth;
 use crate::run::Run;
 use crate::runtime::executor::frame;
@@ -28,6 +28,8 @@ const MAX_FAILED_PASSES: u32 = 3;
 /// An observed element with more text than this is content, and of the others only the last few can mark a list's end.
 const SENTINEL_CHARS: u32 = 100;
 const MAX_SENTINELS: usize = 3;
+/// Fewer observed elements than this are a feed's ends rather than its sections.
+const MIN_OVERLAP: usize = 3;
 /// Longer than a throttle that drops scroll events rather than putting them off.
 const THROTTLE_MS: u32 = 300;
 
@@ -73,7 +75,8 @@ pub fn is_due(run: &mut Run) -> bool {
 
 /// Takes the observed elements that have come on screen since last time, and gives those that may be sentinels.
 fn note_sentinels(memory: &mut Memory) -> Vec<Live> {
-    let is_sentinel = |target: &Live| glue::is_watched(target.node()) && target.chars() < SENTINEL_CHARS && target.tag() != "img";
+    let is_sentinel =
+        |target: &Live| glue::is_watched(target.node()) && target.chars() < SENTINEL_CHARS && target.tag() != "img";
     let mut seen = Live::all(glue::take_seen_targets());
     seen.retain(is_sentinel);
     memory.sentinels.retain(|known| is_sentinel(known) && !seen.contains(known));
@@ -124,6 +127,9 @@ async fn pass(run: &mut Run) {
             pane::sweep(run, index).await;
         }
     }
+    if targets.len() >= MIN_OVERLAP && run.sights.recyclers.is_empty() {
+        glance_over(run, &targets).await;
+    }
     for target in &targets {
         if glue::is_unseen(target.node()) {
             visit(run, target).await;
@@ -136,6 +142,35 @@ async fn pass(run: &mut Run) {
             visit(run, feeder).await;
         }
     }
+}
+
+/// Shows targets one after another for as long as all that they start is a request, so that those overlap.
+async fn glance_over(run: &mut Run, targets: &[Live]) {
+    let mut askers = Vec::new();
+    let movement = async || {
+        for target in targets {
+            let status = tracker::status();
+            let is_busy =
+                status.work.iter().any(|work| work.acted && matches!(work.kind, WorkKind::Timer | WorkKind::Task));
+            if is_busy || askers.len() >= BATCH_SIZE {
+                break;
+            }
+            if glue::is_unseen(target.node()) {
+                let pieces = glue::pieces_in(target.node());
+                target.scroll_into_view(ScrollLogicalPosition::Start);
+                frame().await;
+                askers.extend((tracker::status().requests > status.requests).then(|| (target.clone(), pieces)));
+            }
+        }
+    };
+    step_by(run, Depth::Prompt, movement).await;
+    // One that is still empty may have dropped its request when it left the screen, so it gets a visit of its own.
+    let unfilled = askers.into_iter().filter(|(target, before)| glue::pieces_in(target.node()) <= *before);
+    run.scope.scrolling.feeders.extend(unfilled.map(|(target, _)| target));
+    let url = crate::page::url();
+    let lost =
+        tracker::status().failures.into_iter().find(|failure| failure.costs_content(Some(Kind::InfiniteScroll), &url));
+    run.scope.scrolling.failure = run.scope.scrolling.failure.take().or(lost);
 }
 
 async fn visit(run: &mut Run, target: &Live) {
@@ -157,16 +192,24 @@ async fn look_away(run: &Run, target: &Live) {
 
 /// Scrolls by `movement`, and waits for what that causes. Says whether content came.
 async fn step(run: &mut Run, depth: Depth, needs_frame: bool, movement: &dyn Fn()) -> bool {
+    // A late tracker does not know what the page observes, so everything has to be seen.
+    let needs_frame = needs_frame || run.lateness.is_some();
+    let movement = async || {
+        movement();
+        if needs_frame {
+            frame().await;
+        }
+    };
+    step_by(run, depth, movement).await
+}
+
+async fn step_by(run: &mut Run, depth: Depth, movement: impl AsyncFnOnce()) -> bool {
     let policy = guard::policy();
     let before = run.begin(Kind::InfiniteScroll, None, 1, Policy::Stay);
     if run.sights.recyclers.is_empty() {
         tracker::skip(THROTTLE_MS);
     }
-    movement();
-    // A late tracker does not know what the page observes, so everything has to be seen.
-    if needs_frame || run.lateness.is_some() {
-        frame().await;
-    }
+    movement().await;
     let outcome = run.conclude(Kind::InfiniteScroll, &before, Change::Scrolled, depth).await;
     // A challenge that is merely scrolled must still be free to reload.
     guard::set(policy);
