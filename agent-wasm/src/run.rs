@@ -115,6 +115,7 @@ impl Run {
         // Everything that happens from here on is noticed, though nothing needs reading until it is over.
         glue::watch_document();
         follow_meta_refresh();
+        self.rewind_if_late().await;
         self.settle(Wait { depth: Depth::Thorough, change: Change::InPlace, expects: None }).await;
         self.sights.keep(std::mem::replace(&mut self.change, Change::InPlace));
         self.look();

@@ -9,7 +9,7 @@ if (!domloader.explain) {
     .box.pressed { border: 2px solid #13824a; background: #13824a1f; }
     .tag { position: absolute; padding: 1px 6px; border-radius: 4px; background: #4a5163; font-size: 11px; white-space: nowrap; }
     .tag.pressed { background: #13824a; font-weight: 600; }
-    .bar { position: absolute; left: 50%; bottom: 20px; translate: -50%; display: flex; flex-wrap: wrap; gap: 8px; align-items: center;
+    .bar { position: absolute; left: 50%; top: 16px; translate: -50%; display: flex; flex-wrap: wrap; gap: 8px; align-items: center;
       width: max-content; max-width: 90vw; padding: 10px 10px 10px 16px; border-radius: 12px; background: #1b1f2a;
       box-shadow: 0 0 0 1px #ffffff30, 0 8px 30px #0006; pointer-events: auto; }
     .bar span { margin-right: 6px; }
@@ -91,7 +91,7 @@ if (!domloader.explain) {
     };
     on('mouseover', (event) => draw(event.composedPath()[0]));
     for (const type of ['scroll', 'resize']) on(type, () => draw());
-    pressed[0]?.[0].scrollIntoView({ block: 'nearest', behavior: 'instant' });
+    pressed[0]?.[0].scrollIntoView({ block: 'center', behavior: 'instant' });
     draw();
   };
 

@@ -16,9 +16,9 @@ let state = null;
 
 /** @param {State} state */
 function detailOf({ phase, detail, stop_reason: reason = '', title, final_url: url }) {
-  if (phase === 'running') return 'You can close this popup. Keep the tab in view.';
+  if (phase === 'running') return 'Keep the tab in view. This popup may close.';
   if (phase === 'hidden') return 'The run goes on once the tab is in view again.';
-  if (phase === 'complete') return `Nothing was left to load in “${title || url}”.`;
+  if (phase === 'complete') return `This is all of “${title || url}”.`;
   const isLimit = reason === 'timeout' || (reason.startsWith('max_') && reason !== 'max_memory');
   return asSentence(detail ?? '') + (isLimit ? ' Options has the limits.' : '');
 }

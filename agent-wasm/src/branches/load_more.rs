@@ -5,6 +5,7 @@ use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Change, ToHost};
 
 use super::obstacle;
+use crate::page;
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
@@ -66,9 +67,7 @@ async fn press_once(run: &mut Run, trigger: &Trigger) -> bool {
         );
         return false;
     }
-    let extent =
-        || trigger.element.parent().and_then(|_| crate::page::document().body()).map_or(0, |body| body.scroll_height());
-    let height = extent();
+    let height = page::length();
     let outcome = run.operate(trigger, Change::InPlace, Policy::Stay).await;
     let missed_before = history.missed.replace(!matches!(outcome, Outcome::Gained));
     match outcome {
@@ -77,7 +76,7 @@ async fn press_once(run: &mut Run, trigger: &Trigger) -> bool {
             return true;
         }
         // Rows that were there but hidden, or a batch that a filter emptied: the next press may bring more.
-        Outcome::Reacted { .. } if extent() > height => history.missed.set(false),
+        Outcome::Reacted { .. } if page::length() > height => history.missed.set(false),
         Outcome::Reacted { asked: true } if !missed_before => {}
         Outcome::Vetoed(attempt) if attempt.turns_page() => history.turns_page.set(true),
         Outcome::Strayed => give_up_on_all_named(run, trigger.name()),

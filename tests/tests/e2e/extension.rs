@@ -75,6 +75,11 @@ fn feeds_that_were_set_up_before_the_tracker_came() {
 }
 
 #[test]
+fn endless_feed_whose_requests_are_unseen_is_partial() {
+    load("extension/early-fetch.html?total=100000").stopped("max_scroll_cycles");
+}
+
+#[test]
 fn clock_that_started_before_the_tracker_came() {
     load("settling/ticking.html").complete().rows(".item", 1..=30);
 }
