@@ -20,7 +20,7 @@ export default [
       globals: { ...globals.webextensions, domloader: "readonly", domloaderCall: "readonly" },
     },
   },
-  { files: ["npm/**", "tests/extension/**"], languageOptions: { globals: globals.node } },
+  { files: ["npm/**", "tests/extension/**", "tests/service/**"], languageOptions: { globals: globals.node } },
   {
     files: ["tests/pages/**/*.{js,html}"],
     ignores: ["tests/pages/shared/site.js"],

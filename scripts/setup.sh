@@ -94,3 +94,22 @@ need_wasm_pack() {
     "${install[@]}" "wasm-bindgen-cli@$version"
   fi
 }
+
+need_python_tools() {
+  local wanted=host/python/requirements-dev.txt
+  cmp -s "$wanted" .venv/installed && return
+  python3 -c 'import ensurepip' 2>/dev/null || apt_install "Python with venv" python3-venv
+  python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "Install Python 3.11 or later as python3."
+  say "Installing maturin, the Python linters, Scrapy and Yosoi into .venv"
+  python3 -m venv .venv
+  .venv/bin/pip install --quiet --disable-pip-version-check --requirement "$wanted" >&2
+  cp "$wanted" .venv/installed
+}
+
+# install_wheel PROFILE [PIP_FLAG...]: builds the wheel into target/wheels/PROFILE, and installs it in .venv.
+install_wheel() {
+  local out=${CARGO_TARGET_DIR:-target}/wheels/$1
+  rm -rf "$out"
+  .venv/bin/maturin build --quiet --manifest-path host/python/Cargo.toml --profile "$1" --out "$out" >&2 &&
+    .venv/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps "${@:2}" "$out"/*.whl >&2
+}

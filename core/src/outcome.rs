@@ -6,6 +6,7 @@ use crate::recipe::Target;
 
 /// A branch of the tree, under the name that results and recipes store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Cookie,
@@ -39,6 +40,7 @@ impl Kind {
 
 /// Something that was done to the page, and what it brought.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(utoipa::ToSchema))]
 pub struct Act {
     pub kind: Kind,
     /// How many times it was done.
@@ -52,6 +54,7 @@ pub struct Act {
 
 /// Why a run ended. Only `Exhausted` makes a result complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum StopReason {
     Exhausted,

@@ -13,6 +13,7 @@ use crate::outcome::Act;
 
 /// How to find a control again.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(utoipa::ToSchema))]
 pub struct Target {
     #[serde(rename = "type")]
     pub by: Locate,
@@ -39,6 +40,7 @@ impl Target {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Locate {
     Role,

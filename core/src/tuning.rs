@@ -43,6 +43,7 @@ impl Default for Tuning {
 
 /// How the agent decides that the page has finished reacting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Settle {
     /// Wait for the work that the last action caused.

@@ -20,9 +20,11 @@ mod http;
 pub mod identity;
 mod loader;
 mod options;
+mod overrides;
 mod politeness;
 mod proxy;
 mod result;
+pub mod service;
 pub mod state;
 mod target;
 mod waterfall;
@@ -37,10 +39,11 @@ pub use domloader_core::tuning::{Settle, Tuning};
 pub use error::{Error, ErrorKind};
 pub use loader::{Builder, Loader};
 pub use options::{Fetcher, Options, Tier};
+pub use overrides::Overrides;
 pub use politeness::Politeness;
 pub use proxy::{Guard, Upstream};
 pub use result::FetchResult;
-pub use state::A3NodeStorage;
+pub use state::{A3NodeStorage, RecipeSummary};
 
 /// A panic in one fetch must not take its neighbours with it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

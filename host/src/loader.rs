@@ -149,6 +149,16 @@ impl Loader {
         self.0.headless.warm();
     }
 
+    /// Starts headless Chrome if need be, and returns its name and version if it can open a tab.
+    pub async fn check_chrome(&self) -> Result<String, Error> {
+        self.0.proxy.iter().for_each(Proxy::start);
+        self.0.headless.check().await
+    }
+
+    pub fn recipes(&self) -> &A3NodeStorage {
+        &self.0.recipes
+    }
+
     /// Ends the browsers and finishes writing state. Returns a warning if some of it could not be saved.
     pub async fn close(&self) -> Option<String> {
         tokio::join!(self.0.headless.close(), self.0.headful.close(), self.0.tiers.flush()).2

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use crate::{Error, Tier};
 
 /// A page and an honest word on whether it is whole, or the reason that there is none.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, utoipa::ToSchema)]
 pub struct FetchResult {
     /// As it was asked for, less any user name and password.
     pub url: String,
@@ -40,6 +40,7 @@ pub struct FetchResult {
     pub html: Option<String>,
     /// An answer that is not text.
     #[serde(rename = "body_base64", serialize_with = "base64", skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, content_encoding = "base64")]
     pub body: Option<Vec<u8>>,
     /// A PNG, if one was asked for and a browser was used.
     #[serde(skip)]

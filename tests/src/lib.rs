@@ -9,6 +9,7 @@ mod meter;
 pub mod mix;
 mod pages;
 mod process;
+mod server;
 mod site;
 pub mod soak;
 
@@ -17,6 +18,7 @@ pub use extension::scene;
 pub use fetched::Fetched;
 pub use meter::Meter;
 pub use process::Process;
+pub use server::{Answer, Call, Server, eventually};
 pub use site::{Hit, Site};
 
 /// Fetches `tests/pages/PAGE` in headless Chrome on default settings, and fails if that sprang a trap.

@@ -13,7 +13,7 @@ use crate::dom::{Document, Element, Node};
 use crate::html;
 
 /// The form that a page's text takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Content {
     /// The page as it was, with its scripts inert.

@@ -46,6 +46,7 @@ use crate::{Error, ErrorKind, lock};
 const TABS_PER_CHROME: u32 = 250;
 /// Closing a tab and opening the next keep both cores busy, so the result gets a head start.
 const RESULT_FIRST: Duration = Duration::from_millis(5);
+const CHECK_TIME: Duration = Duration::from_secs(20);
 const SCREENSHOT_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,6 +178,17 @@ impl Browser {
         if self.0.launch.cdp.is_none() {
             lock(&self.0.spare).get_or_insert_with(|| tokio::spawn(self.0.clone().open_tab()));
         }
+    }
+
+    /// Opens a tab, to see that Chrome works, and returns Chrome's name and version.
+    pub async fn check(&self) -> Result<String, Error> {
+        let ask = async {
+            let tab = self.take_tab(&Identity::default()).await?;
+            let version = tab.session.ask::<serde_json::Value>(GetVersionParams::default()).await?;
+            self.retire(tab);
+            Ok(version["product"].as_str().unwrap_or("Chrome").to_owned())
+        };
+        timeout(CHECK_TIME, ask).await.map_err(|_| Error::new(ErrorKind::Browser, "Chrome does not answer"))?
     }
 
     /// Ends Chrome once the visits under way have.

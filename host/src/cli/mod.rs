@@ -4,11 +4,14 @@ mod args;
 mod batch;
 mod debug;
 mod display;
+mod doctor;
 mod extension;
 mod fetch;
 mod folder;
 mod list;
+mod manual;
 mod recipes;
+mod serve;
 mod settings;
 mod sink;
 mod tiers;
@@ -49,6 +52,14 @@ enum Command {
     Extension(extension::ExtensionArgs),
     /// Open a page in a visible Chrome that has the extension
     Open(extension::OpenArgs),
+    /// Serve fetches over HTTP, with a page to try a URL
+    Serve(Box<serve::ServeArgs>),
+    /// Check Chrome, the display, the sandbox and the state folder
+    Doctor(doctor::DoctorArgs),
+    /// Print a shell's completion script
+    Completions(manual::CompletionsArgs),
+    /// Print the man page, or write one for each command
+    Man(manual::ManArgs),
 }
 
 /// How the process ends.
@@ -96,6 +107,10 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Tiers(args) => tiers::run(&args),
         Command::Extension(args) => extension::write(&args),
         Command::Open(args) => extension::open(&args),
+        Command::Serve(args) => block_on(serve::run(*args)),
+        Command::Doctor(args) => block_on(doctor::run(args)),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man(args) => manual::man(&args),
     };
     let exit = outcome.unwrap_or_else(|error| {
         say("error", &error.message);

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Exit, print, say};
 use crate::state::{self, A3NodeStorage};
-use crate::{Error, Recipe};
+use crate::{Error, Recipe, RecipeSummary};
 
 #[derive(Args)]
 pub struct RecipesArgs {
@@ -72,18 +72,7 @@ pub fn run(args: &RecipesArgs) -> Result<Exit, Error> {
 }
 
 fn as_json(recipes: &[Recipe]) -> String {
-    let summary = |recipe: &Recipe| {
-        json!({
-            "domain": recipe.domain(),
-            "acts": recipe.acts(),
-            "page_kinds": recipe.page_kinds(),
-            "replay_count": recipe.replay_count(),
-            "battle_tested": recipe.battle_tested(),
-            "discovered_at": recipe.discovered_at(),
-            "last_replayed_at": recipe.last_replayed_at(),
-        })
-    };
-    format!("{:#}", recipes.iter().map(summary).collect::<serde_json::Value>())
+    format!("{:#}", json!(recipes.iter().map(RecipeSummary::from).collect::<Vec<_>>()))
 }
 
 fn as_table(recipes: &[Recipe]) -> String {

@@ -7,7 +7,10 @@ use std::sync::Arc;
 
 pub use cookies::{Cookie, CookieFile};
 pub use header::Header;
+use reqwest::header::HeaderValue;
 use url::Url;
+
+use crate::{Error, ErrorKind};
 
 /// Holds secrets, so it has no `Debug`.
 #[derive(Clone, Default)]
@@ -20,6 +23,26 @@ pub struct Identity {
 }
 
 impl Identity {
+    pub fn set_user_agent(&mut self, text: &str) -> Result<(), Error> {
+        self.user_agent = Some(header_value("the user agent", text.into())?);
+        Ok(())
+    }
+
+    pub fn set_lang(&mut self, text: &str) -> Result<(), Error> {
+        // A locale such as `de_CH.UTF-8` names the same language as `de-CH`.
+        self.lang = Some(header_value("the language", text.trim().trim_end_matches(".UTF-8").replace('_', "-"))?);
+        Ok(())
+    }
+
+    pub fn add_header(&mut self, header: Header) {
+        // These two must agree with what the page's scripts are told.
+        match (header.name.to_ascii_lowercase().as_str(), &header.origin) {
+            ("user-agent", None) => self.user_agent = Some(header.value),
+            ("accept-language", None) => self.lang = Some(header.value),
+            _ => self.headers.push(header),
+        }
+    }
+
     /// The extra headers, as name and value, for a request to this URL. Ask again after each redirect.
     pub fn headers_for(&self, url: &Url) -> impl Iterator<Item = (&str, &str)> {
         let origin = Some(url.origin());
@@ -40,5 +63,12 @@ impl Identity {
             header.origin.get_or_insert_with(|| url.origin());
         }
         Arc::new(bound)
+    }
+}
+
+fn header_value(what: &str, text: String) -> Result<String, Error> {
+    match HeaderValue::try_from(&text) {
+        Ok(_) => Ok(text),
+        Err(_) => Err(Error::new(ErrorKind::Usage, format!("{what} holds a control character"))),
     }
 }

@@ -42,6 +42,15 @@ pub enum Upstream {
 }
 
 impl Upstream {
+    /// What a user's setting means: a URL, an empty text for no proxy, or nothing for the environment's.
+    pub fn typed(setting: Option<&str>) -> Self {
+        match setting.map(str::trim) {
+            None => Self::Environment,
+            Some("") => Self::Direct,
+            Some(url) => Self::Url(url.to_owned()),
+        }
+    }
+
     fn matcher(&self) -> Result<Option<Matcher>, Error> {
         let variable = |name: &str| {
             let spellings = [name.to_lowercase(), name.to_owned()];

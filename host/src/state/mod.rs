@@ -4,6 +4,7 @@ mod recipes;
 mod tiers;
 
 use std::fs;
+use std::io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -12,9 +13,11 @@ use domloader_core::site;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-pub use recipes::A3NodeStorage;
+pub use recipes::{A3NodeStorage, RecipeSummary};
 use serde::de::DeserializeOwned;
 pub use tiers::{TierEntry, Tiers};
+
+use crate::{Error, ErrorKind, Rules};
 
 pub const DEFAULT_DIR: &str = ".yosoi";
 
@@ -41,6 +44,13 @@ pub(crate) fn read_text(file: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&fs::read(file)?).0.into_owned())
 }
 
+/// A user's TOML file of further words and consent rules.
+pub fn read_rules(file: &Path) -> Result<Rules, Error> {
+    let fault = |cause| Error::new(ErrorKind::Usage, format!("cannot read the rules in {}: {cause}", file.display()));
+    let text = read_text(file).map_err(|error| fault(error.to_string()))?;
+    Rules::parse(&text).map_err(|error| fault(error.to_string()))
+}
+
 /// A JSON file, or none if there is no such file.
 pub(crate) fn read_json<T: DeserializeOwned>(file: &Path) -> io::Result<Option<T>> {
     unless_absent(read_text(file))?.map(|text| Ok(serde_json::from_str(&text)?)).transpose()
@@ -63,7 +73,7 @@ pub(crate) fn write_atomically(file: &Path, contents: &[u8]) -> io::Result<()> {
 
 pub(crate) fn unless_absent<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     match outcome {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory | InvalidFilename) => Ok(None),
         other => other.map(Some),
     }
 }

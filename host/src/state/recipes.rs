@@ -7,10 +7,11 @@ use std::{fmt, io, thread};
 
 use domloader_core::recipe::{Plan, Recipe, RecipeError};
 use domloader_core::site;
+use serde::Serialize;
 use url::Url;
 
 use super::{domain_file, domain_files, now, read_text, unless_absent, write_atomically};
-use crate::{Error, ErrorKind};
+use crate::{Act, Error, ErrorKind};
 
 const PREFIX: &str = "a3node";
 /// A writer holds the lock for about a millisecond. One that was suspended must not hang the others.
@@ -20,6 +21,33 @@ const LONGEST_WAIT: Duration = Duration::from_secs(10);
 #[derive(Clone, Debug)]
 pub struct A3NodeStorage {
     folder: PathBuf,
+}
+
+/// A recipe in brief, as the command line, the service and Python show it.
+#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+pub struct RecipeSummary {
+    pub domain: String,
+    /// The acts for the domain's first kind of page.
+    pub acts: Vec<Act>,
+    pub page_kinds: usize,
+    pub replay_count: u64,
+    pub battle_tested: bool,
+    pub discovered_at: Option<String>,
+    pub last_replayed_at: Option<String>,
+}
+
+impl From<&Recipe> for RecipeSummary {
+    fn from(recipe: &Recipe) -> Self {
+        Self {
+            domain: recipe.domain().into(),
+            acts: recipe.acts(),
+            page_kinds: recipe.page_kinds(),
+            replay_count: recipe.replay_count(),
+            battle_tested: recipe.battle_tested(),
+            discovered_at: recipe.discovered_at().map(Into::into),
+            last_replayed_at: recipe.last_replayed_at().map(Into::into),
+        }
+    }
 }
 
 /// What a recipe's file holds, if it exists.

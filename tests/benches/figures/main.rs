@@ -1,5 +1,7 @@
 //! The benchmark: `scripts/bench [FILTER]`. A figure is printed only for a page that came back whole.
 
+mod layers;
+mod load;
 mod measure;
 
 use std::panic::catch_unwind;
@@ -8,7 +10,7 @@ use std::process::ExitCode;
 use domloader_tests::{Cli, Site, scene};
 use measure::{Job, bare_requests, median};
 
-const GROUPS: [(&str, fn(&Site)); 9] = [
+const GROUPS: [(&str, fn(&Site)); 12] = [
     ("start", start),
     ("action", action),
     ("probe", probe),
@@ -18,6 +20,9 @@ const GROUPS: [(&str, fn(&Site)); 9] = [
     ("http", http_pager),
     ("replay", replay),
     ("extension", extension),
+    ("layers", layers::layers),
+    ("sizing", load::sizing),
+    ("overload", load::overload),
 ];
 
 fn main() -> ExitCode {

@@ -18,7 +18,7 @@ pub fn median(mut measure: impl FnMut() -> f64) -> f64 {
     figures[RUNS / 2]
 }
 
-fn since(start: Instant) -> f64 {
+pub fn since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1000.0
 }
 

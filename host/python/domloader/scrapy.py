@@ -1,0 +1,174 @@
+"""A Scrapy download handler: a request with `meta={"domloader": True}`, or with options, is fetched whole.
+
+Turn it on with `ADDONS = {"domloader.scrapy.Addon": 0}`. Other requests go through Scrapy's own handler.
+"""
+
+import asyncio
+import json
+import logging
+import random
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.responsetypes import responsetypes
+from scrapy.settings import Settings, default_settings
+
+from ._errors import DomloaderError, NetworkError, UsageError, from_kind
+from ._fetcher import Fetcher
+from ._options import to_json
+from ._result import FetchResult
+
+__all__ = ["Addon", "DownloadHandler"]
+
+logger = logging.getLogger(__name__)
+
+# Each tier has its own, and Scrapy's would be wrong for a browser.
+_NOT_PASSED_ON = {"accept-encoding", "connection", "content-length", "host", "proxy-authorization"}
+_SCRAPYS_OWN = {"User-Agent": default_settings.USER_AGENT, **default_settings.DEFAULT_REQUEST_HEADERS}
+
+
+class Addon:
+    """Installs the handler, and has Scrapy retry a fetch whose Chrome crashed."""
+
+    def update_settings(self, settings: Settings) -> None:
+        for scheme in ("http", "https"):
+            settings["DOWNLOAD_HANDLERS"][scheme] = DownloadHandler
+        settings.add_to_list("RETRY_EXCEPTIONS", "domloader.BrowserError")
+
+
+class DownloadHandler(BaseDownloadHandler):
+    """Fetches in this process, or through the service that `DOMLOADER_SERVICE` names."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._plain = HTTP11DownloadHandler.from_crawler(crawler)
+        self._settings = crawler.settings.getdict("DOMLOADER_OPTIONS")
+        self._service: str | None = crawler.settings.get("DOMLOADER_SERVICE")
+
+    async def download_request(self, request: Request) -> Response:
+        asked = request.meta.get("domloader")
+        if asked is None or asked is False:
+            return await self._plain.download_request(request)
+        options = _options_for(request, {} if asked is True else asked)
+        if self._service:
+            result = await self._ask_service(self._service, request, options)
+        else:
+            result = await self._fetcher().fetch(request.url, **options)
+        self._report(result)
+        # Without the page, which the response has: meta is copied into retries and written to queues.
+        request.meta["domloader_result"] = replace(result.raise_for_error(), html=None, body=None)
+        request.meta["download_latency"] = result.fetch_time
+        return _response(request, result)
+
+    def _fetcher(self) -> Fetcher:
+        """Scrapy makes a handler for each scheme, and one Chrome serves both."""
+        if self.crawler not in _fetchers:
+            _fetchers[self.crawler] = Fetcher(**self._settings)
+        return _fetchers[self.crawler]
+
+    async def _ask_service(self, service: str, request: Request, options: dict[str, Any]) -> FetchResult:
+        settings = self.crawler.settings
+        fields = {**self._settings, **options, "url": request.url}
+        fields["headers"] = {**(self._settings.get("headers") or {}), **options["headers"]}
+        if isinstance(fields.get("cookies"), str | Path):
+            fields["cookies"] = await asyncio.to_thread(_read_text, fields["cookies"])
+        token = settings.get("DOMLOADER_TOKEN")
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        patience = settings.getfloat("DOMLOADER_SERVICE_TIMEOUT", 600)
+        post = Request(
+            f"{service.rstrip('/')}/v1/fetch",
+            method="POST",
+            headers=headers,
+            body=to_json(fields),
+            meta={"download_timeout": patience},
+        )
+        deadline = time.monotonic() + patience
+        # A full queue is no fault of this URL, so waiting for room uses up none of its retries.
+        while (answer := await self._plain.download_request(post)).status in (429, 503):
+            if time.monotonic() > deadline:
+                raise NetworkError(f"{service} had no room for {patience:.0f} seconds")
+            delay = answer.headers.get("Retry-After") or b""
+            await asyncio.sleep((int(delay) if delay.isdigit() else 1) * random.uniform(1, 1.5))
+        return _read_answer(service, answer)
+
+    def _report(self, result: FetchResult) -> None:
+        outcome = "failed" if result.error else "complete" if result.complete else "partial"
+        self.crawler.stats.inc_value(f"domloader/{outcome}")
+        if outcome == "partial":
+            logger.warning("%s is partial (%s): %s", result.url, result.stop_reason, result.detail)
+        for warning in result.warnings:
+            logger.warning("%s: %s", result.url, warning)
+
+    async def close(self) -> None:
+        await self._plain.close()
+        if fetcher := _fetchers.pop(self.crawler, None):
+            await fetcher.close()
+
+
+_fetchers: dict[Crawler, Fetcher] = {}
+
+
+def _options_for(request: Request, asked: object) -> dict[str, Any]:
+    """The request's own options, with the headers that the spider and the middlewares gave it."""
+    if not isinstance(asked, Mapping):
+        raise UsageError('meta["domloader"] is True, or a dict of options')
+    if request.method != "GET":
+        raise UsageError(f"domloader fetches with GET only, so it cannot send this {request.method}")
+    # To ignore it would show the site the address that the proxy was meant to hide.
+    if request.meta.get("proxy") and not request.meta.get("_scheme_proxy"):
+        raise UsageError('meta["proxy"] is not supported: set "proxy" in DOMLOADER_OPTIONS, or --proxy on the service')
+    headers = {
+        name: value
+        for name, value in ((name.title(), value) for name, value in request.headers.to_unicode_dict().items())
+        if value and name.lower() not in _NOT_PASSED_ON and _SCRAPYS_OWN.get(name) != value
+    }
+    options = dict(asked)
+    for name, option in (("User-Agent", "user_agent"), ("Accept-Language", "lang")):
+        if name in headers:
+            options.setdefault(option, headers.pop(name))
+    # As cookies and not a header, so that the page's scripts see them and the site can renew them.
+    if "Cookie" in headers and not options.get("cookies"):
+        pairs = (pair.strip().partition("=") for pair in headers.pop("Cookie").split(";") if pair.strip())
+        secure = request.url.startswith("https:")
+        options["cookies"] = [{"name": n, "value": v, "url": request.url, "secure": secure} for n, _, v in pairs]
+    return options | {"headers": headers | dict(options.get("headers") or {})}
+
+
+def _read_text(file: str | Path) -> str:
+    return Path(file).expanduser().read_text("utf-8-sig")
+
+
+def _read_answer(service: str, answer: Response) -> FetchResult:
+    try:
+        data = json.loads(answer.body)
+        if "url" in data:
+            return FetchResult.from_dict(data)
+        refusal: DomloaderError = from_kind(data["error"]["kind"], f"{service}: {data['error']['message']}")
+    except (ValueError, KeyError, TypeError):
+        refusal = NetworkError(f"{service} answered {answer.status}, and not as a domloader service does")
+    raise refusal
+
+
+def _response(request: Request, result: FetchResult) -> Response:
+    media = (result.content_type or "").partition(";")[0]
+    parts: dict[str, Any] = {
+        "url": result.final_url,
+        "status": result.status,
+        "request": request,
+        "flags": ["domloader"],
+    }
+    if result.html is None:
+        return Response(**parts, headers={"Content-Type": media}, body=result.body or b"")
+    if result.content:
+        media = "text/markdown" if result.content == "markdown" else "text/html"
+    guessed = HtmlResponse if media == "text/html" else responsetypes.from_mimetype(media)
+    cls = guessed if issubclass(guessed, TextResponse) else TextResponse
+    return cls(**parts, headers={"Content-Type": f"{media}; charset=utf-8"}, body=result.html, encoding="utf-8")

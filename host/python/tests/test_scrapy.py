@@ -1,0 +1,99 @@
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+import redis
+from conftest import EXAMPLES, eventually, rows, run, running, upto
+
+RUNSPIDER = [sys.executable, "-m", "scrapy", "runspider"]
+
+
+@pytest.mark.parametrize("where", ["in process", "through the service"])
+def test_the_handler(site, echo, serve, where):
+    shop, whole = f"{site}/shared/catalogue.html", {"domloader": True}
+    requests = {
+        "plain": {"url": shop},
+        "whole": {"url": shop, "meta": whole},
+        "capped": {"url": shop, "meta": {"domloader": {"max_click_cycles": 1}}},
+        "file": {"url": f"{site}/api/download", "meta": whole},
+        "missing": {"url": f"{site}/missing.html", "meta": whole},
+        "session": {"url": echo.origin, "meta": whole, "cookies": {"sid": "a=b"}, "headers": {"X-Key": "k"}},
+        "late": {"url": f"{site}/api/hang", "meta": {"domloader": {"timeout": 0.2, "fetcher": "simple"}}},
+        "post": {"url": echo.origin, "meta": whole, "method": "POST"},
+        "proxied": {"url": shop, "meta": whole | {"proxy": echo.origin}},
+    }
+    settings = ['DOMLOADER_OPTIONS={"lang": "de", "headers": {"X-Job": "7"}}', "RETRY_TIMES=1"]
+    if where == "through the service":
+        # Its queue is shorter than the crawl, so some requests have to wait.
+        service = serve([site, echo.origin], "--token=sesame", "--max-pending=2")
+        settings += [f"DOMLOADER_SERVICE={service}", "DOMLOADER_TOKEN=sesame"]
+    spider = Path(__file__).with_name("spider.py")
+    done = run(*RUNSPIDER, spider, "-a", f"requests={json.dumps(requests)}", "-o-:jsonl", *(f"-s{s}" for s in settings))
+    got = {item["name"]: item for item in map(json.loads, done.stdout.splitlines())}
+
+    assert [(rows(got[name]["text"]), got[name]["stop"]) for name in ("plain", "whole", "capped")] == [
+        (upto(10), None),
+        (upto(30), "exhausted"),
+        (upto(20), "max_click_cycles"),
+    ], done.stderr
+    assert "is partial (max_click_cycles)" in done.stderr
+    assert {name: item["class"] for name, item in got.items()} == {
+        **dict.fromkeys(["plain", "whole", "capped"], "HtmlResponse"),
+        **dict.fromkeys(["post", "proxied"], "UsageError"),
+        "file": "Response",
+        "missing": "HttpError",
+        "session": "JsonResponse",
+        "late": "FetchTimeoutError",
+    }
+    assert (got["file"]["text"], got["late"]["retries"], echo.asked) == ("PK", 1, ["/"])
+    sent = json.loads(got["session"]["text"])
+    assert [sent[name] for name in ("cookie", "x-key", "x-job", "accept-language")] == ["sid=a=b", "k", "7", "de"]
+    assert "Scrapy" not in sent["user-agent"]
+
+
+@pytest.fixture
+def redis_url():
+    assert shutil.which("redis-server"), "run: apt-get install redis-server"
+    with tempfile.TemporaryDirectory() as folder:
+        socket = Path(folder, "redis")
+        with running("redis-server", "--port", "0", "--unixsocket", socket, "--save", "", stdout=subprocess.DEVNULL):
+            eventually(socket.exists)
+            yield f"unix://{socket}"
+
+
+def test_every_url_is_fetched_although_a_worker_is_killed(site, echo, redis_url):
+    server = redis.Redis.from_url(redis_url, decode_responses=True)
+    pages = {f"{site}/shared/catalogue.html?shelf={number}" for number in range(6)}
+    held = {f"{echo.origin}/held/{number}" for number in range(6)}
+    server.sadd("shop:todo", *held)
+    settings = [f"REDIS_URL={redis_url}", "LEASE_SECONDS=3600", "TELNETCONSOLE_ENABLED=0", "LOG_LEVEL=WARNING"]
+    worker = [*RUNSPIDER, EXAMPLES / "shared_crawl.py", *(f"-s{s}" for s in [*settings, "CONCURRENT_REQUESTS=3"])]
+
+    # Three of the held URLs fill the first worker, so the second must take the others from the shared queue.
+    with running(*worker) as doomed:
+        eventually(lambda: len(echo.asked) == 3)
+        lost = list(echo.asked)
+        with running(*worker) as survivor:
+            eventually(lambda: len(echo.asked) == 6)
+            doomed.kill()
+            eventually(lambda: len(echo.abandoned) == 3)
+            server.sadd("shop:todo", *pages)
+            echo.release.set()
+
+            # This is where scrapy-redis alone would leave the crawl: its queue empty, and three URLs gone.
+            eventually(lambda: server.hlen("shop:done") == 9)
+            assert server.zcard("shop:requests") == 0
+            assert server.smembers("shop:todo") == {echo.origin + path for path in lost}
+
+            for lease in server.keys("shop:lease:*"):
+                server.pexpire(lease, 1)
+            assert survivor.wait(120) == 0
+
+    done = {url: json.loads(outcome) for url, outcome in server.hgetall("shop:done").items()}
+    assert done.keys() == pages | held
+    assert all(outcome["complete"] for outcome in done.values())
+    assert all(len(done[url]["rows"]) == 30 for url in pages)
