@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use htmd::HtmlToMarkdown;
 use htmd::options::{BulletListMarker, Options};
+use url::Url;
 
+use super::links;
 use crate::dom::{Element, Node};
 use crate::html;
 
@@ -15,7 +17,7 @@ const MAX_NESTING: usize = 64;
 const MAX_SPAN: usize = 50;
 
 /// `root` must be clean.
-pub fn markdown(root: &Element) -> String {
+pub fn markdown(root: &Element, base: &Url) -> String {
     let options = Options {
         bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
@@ -24,9 +26,9 @@ pub fn markdown(root: &Element) -> String {
         bare_pre_as_code_block: true,
         ..Options::default()
     };
-    let body = html::serialize(&Element::plain("body", &[], shaped(&root.children, 0)));
+    let body = html::serialize(&Element::plain("body", &[], shaped(&links::one_line_each(&root.children, base), 0)));
     let text = HtmlToMarkdown::builder().options(options).build().convert(body.as_str());
-    text.expect("htmd fails only at a depth limit, and none is set") + "\n"
+    text.expect("htmd fails only at a depth limit, and none is set").replace(links::AMPERSAND, "&") + "\n"
 }
 
 fn plain(tag: &str, children: Vec<Node>) -> Node {
@@ -58,6 +60,8 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
             let label = Node::Text(element.attr("title").unwrap_or(source).into());
             out.extend([Node::Element(Element::plain("a", &[("href", source)], vec![label])), space()]);
         }
+        "input" => out.extend(value(element).map(|value| Node::Text(format!(" {value} ").into()))),
+        "option" if element.attr("selected").is_some() => out.extend([space(), plain("b", inside()), space()]),
         // Their labels would run into one word.
         "button" | "option" | "label" => out.extend([space()].into_iter().chain(inside()).chain([space()])),
         _ if is_table && depth < MAX_NESTING && is_data_table(element) => table(element, depth, out),
@@ -69,6 +73,15 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
             out.push(plain("div", inside()))
         }
         _ => out.push(Node::Element(element.rebuilt(element.attrs.clone(), inside()))),
+    }
+}
+
+/// What a reader sees in a field, as in the cells of a table that can be edited.
+fn value(input: &Element) -> Option<&str> {
+    match input.attr("type").unwrap_or_default().to_ascii_lowercase().as_str() {
+        "checkbox" => input.attr("checked").map(|_| "✓"),
+        "hidden" | "password" | "radio" | "submit" | "reset" | "button" | "image" | "file" => None,
+        _ => input.attr("value"),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod clean;
 mod inert;
+mod links;
 mod markdown;
 
 use std::sync::Arc;
@@ -29,7 +30,7 @@ pub fn render(document: &Document, content: Content) -> String {
     let root = match content {
         Content::Html => inert::inert(&document.root, &base),
         Content::Clean => clean::clean(&document.root, &base),
-        Content::Markdown => return markdown::markdown(&clean::clean(&document.root, &base)),
+        Content::Markdown => return markdown::markdown(&clean::clean(&document.root, &base), &base),
     };
     format!("<!DOCTYPE html>\n{}\n", html::serialize(&declared(&root, &base)))
 }

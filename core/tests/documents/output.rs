@@ -75,3 +75,27 @@ fn markdown_tables_lose_no_cell() {
         assert_eq!(text.lines().filter(|line| !line.contains('-')).collect::<Vec<_>>().join(";"), rows, "{text}");
     }
 }
+
+#[test]
+fn a_markdown_link_is_one_line_with_a_label_and_a_full_address() {
+    for (markup, expected) in [
+        ("<a href=/u> <div><svg></svg></div> <div><span>Next</span><div>Usage</div></div></a>", "[Next Usage](@/u)"),
+        ("See<a href=/u> <b>th</b><span>is</span> </a>now", "See [**th**is](@/u) now"),
+        ("<a href='/?a=1&b=2'>A</a> <a href='/?a&amp;lt;'>B</a>", "[A](@/?a=1&b=2) [B](@/?a\\&lt;)"),
+        ("<a href=/ aria-label=Home><svg></svg></a>", "[Home](@/)"),
+        ("<a href=/><img src=/i.png alt=Logo></a>", "[![Logo](@/i.png)](@/)"),
+        ("<h2>Install<a href=#install>¶</a></h2>", "## Install"),
+        ("<a href=#install>Install</a> <a href=''>Guide</a>", "[Install](@/list/#install) [Guide](@/list/)"),
+        ("<a href=/u title=Run><pre>a\nb</pre></a>", "```\na\nb\n```\n\n[Run](@/u \"Run\")"),
+    ] {
+        assert_eq!(render(&view(markup), Content::Markdown).trim().replace("https://example.com", "@"), expected);
+    }
+}
+
+#[test]
+fn markdown_shows_what_fields_hold_but_no_secret() {
+    let row = "<td><input type=number value=7><td><input type=checkbox checked><td><input type=checkbox>\
+        <td><select><option>new<option selected>sent</select><td><input type=hidden value=a><input type=Password value=b>";
+    let text = render(&view(&format!("<table><tr>{row}</table>")), Content::Markdown).replace(' ', "");
+    assert!(text.contains("|7|✓||new**sent**||"), "{text}");
+}
