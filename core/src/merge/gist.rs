@@ -122,13 +122,13 @@ impl Gist {
         let hints = &element.hints;
         let spins = gist.size <= 2 * SHORT && gist.loose <= 1 && words::is_named_spinner(element);
         if element.is_unrendered() || hints.overlay || spins {
-            gist = Self { memory: gist.memory, ..Self::default() };
+            gist = Self { memory: gist.memory, marks: gist.marks, ..Self::default() };
         } else {
             gist.note_sources(element);
             gist.note_role(element);
         }
         if hints.overlay || hints.pressed || hints.frame.is_some() || hints.offsets.is_some() {
-            gist.marks = chain(gist.marks, hash((hints.overlay, hints.pressed, hints.frame, &hints.offsets)));
+            gist.marks = hash((gist.marks, hints.overlay, hints.pressed, hints.frame, &hints.offsets));
         }
         gist.parts |= element.elements().fold(0, |all, child| all | bit(&child.tag) | Self::of(child).classes);
         gist.classes =
@@ -144,7 +144,10 @@ impl Gist {
         self.words = chain(self.words, child.words);
         self.content = chain(self.content, child.content);
         self.wording = chain(self.wording, child.wording);
-        self.marks = chain(self.marks, child.marks);
+        if child.marks != 0 {
+            // With its place, so that a hint which moves to a sibling counts as a change.
+            self.marks = hash((self.marks, self.elements, child.marks));
+        }
         if self.opening == 0 {
             (self.opening, self.spine) = (child.opening, child.spine);
         }

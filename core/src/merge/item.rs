@@ -102,6 +102,16 @@ impl Item {
         }
     }
 
+    /// Its texts one by one, outside controls.
+    pub fn texts(&self) -> Vec<String> {
+        match self.element() {
+            None => vec![self.text()],
+            Some(_) if self.gist.loose == 0 => Vec::new(),
+            Some(element) if self.is_text_block() => vec![element.text()],
+            Some(element) => items(element).iter().flat_map(Self::texts).collect(),
+        }
+    }
+
     /// A hash of its tag and classes.
     pub fn signature(&self) -> u64 {
         hash((self.tag(), self.gist.classes))

@@ -5,6 +5,7 @@
 //! When in doubt they keep: a duplicate is a blemish, and a loss is a fault.
 
 mod change;
+mod facets;
 mod frames;
 mod gist;
 mod head;
@@ -44,7 +45,7 @@ pub struct Gain {
     pub rows: u32,
     /// Bytes of content.
     pub text: usize,
-    /// A pager led to a list that is already held. Nothing was appended.
+    /// A pager led to a list that is already held, or to "No results" past its end. Nothing was appended.
     pub repeat: bool,
     /// A pager led to something other than the list, such as an error or sign-in page. Nothing was appended.
     pub foreign: bool,
@@ -147,7 +148,9 @@ impl State {
                     Verdict::Repeat(turn) => (turn, true),
                     verdict => {
                         self.awaits_page = true;
-                        return intake.gain.foreign = change == Change::Page && matches!(verdict, Verdict::Foreign);
+                        intake.gain.repeat = change == Change::Page && matches!(verdict, Verdict::End);
+                        intake.gain.foreign = change == Change::Page && matches!(verdict, Verdict::Foreign);
+                        return;
                     }
                 };
                 self.leave();

@@ -7,7 +7,7 @@ use super::gist::{Gist, SHORT, hash, holds};
 use super::item::{self, Item};
 use super::kept::{Entry, Fate, Intake};
 use super::turn::{Step, Survey, Turn};
-use super::{revival, tabs};
+use super::{revival, tabs, words};
 use crate::dom::Element;
 
 pub enum Verdict {
@@ -15,6 +15,8 @@ pub enum Verdict {
     Repeat(Turn),
     /// The rows are gone and nothing has come in their place yet.
     Empty,
+    /// One page past the last, which says that there is nothing to list.
+    End,
     Foreign,
 }
 
@@ -34,7 +36,7 @@ impl Pages {
         let surveys: Vec<_> =
             [(&direct, latest)].into_iter().chain(from_landing.iter().map(|s| (s, landing))).collect();
         if surveys.iter().all(|(survey, old)| is_foreign(survey, old, new)) {
-            return Verdict::Foreign;
+            return if is_past_the_end(&direct, latest, new) { Verdict::End } else { Verdict::Foreign };
         }
         if direct.lists.is_empty()
             && direct.gained.is_empty()
@@ -62,8 +64,13 @@ impl Pages {
     }
 
     fn survey(&self, old: &Element, new: &Element) -> (Turn, Survey) {
-        let mut survey = Survey::default();
-        let turn = survey.compare(old, new);
+        let mut survey = Survey { allows_facets: true, ..Survey::default() };
+        let mut turn = survey.compare(old, new);
+        // With no other list to filter, they are the list.
+        if survey.has_facets && survey.lists.is_empty() && lost_rows(&survey).len() < 2 {
+            survey = Survey::default();
+            turn = survey.compare(old, new);
+        }
         // Once pages are known to hold lists, one that differs in digits alone is the same page, a moment later.
         let is_same_page = self.has_lists && survey.gained.is_empty() && survey.lost.is_empty();
         if is_same_page || !survey.lists.is_empty() {
@@ -96,12 +103,11 @@ fn lost_rows(survey: &Survey) -> Vec<Item> {
 
 fn is_foreign(survey: &Survey, old: &Element, new: &Element) -> bool {
     let has_pager = Gist::of(new).holds(holds::PAGER);
-    let is_password = |element: &Element| element.tag == "input" && element.has_token("type", "password");
     // Error pages have paragraphs too.
     if survey.lists.iter().any(|list| !list.is_prose || has_pager) {
         return false;
     }
-    if !has_pager && new.find(&is_password).is_some() && old.find(&is_password).is_none() {
+    if !has_pager && asks_for_password(old, new) {
         return true;
     }
     let rows = lost_rows(survey);
@@ -113,6 +119,18 @@ fn is_foreign(survey: &Survey, old: &Element, new: &Element) -> bool {
         return survey.shared == 0 && survey.lists.is_empty() && !has_pager && shrank;
     };
     !survey.gained.iter().any(|item| holds_row_like(item, model))
+}
+
+fn asks_for_password(old: &Element, new: &Element) -> bool {
+    let is_password = |element: &Element| element.tag == "input" && element.has_token("type", "password");
+    new.find(&is_password).is_some() && old.find(&is_password).is_none()
+}
+
+/// Whether a short notice that there are no results stands in place of the list.
+fn is_past_the_end(survey: &Survey, old: &Element, new: &Element) -> bool {
+    item::size(&survey.gained) <= 8 * SHORT
+        && !asks_for_password(old, new)
+        && words::says_no_results(&survey.gained.iter().flat_map(Item::texts).collect::<Vec<_>>())
 }
 
 /// The rows may have moved into another wrapper.
@@ -136,6 +154,7 @@ pub fn update(entry: &mut Entry, new: &Item, turn: Turn, repeats: bool, intake: 
             }
             Step::Replaces(was) => Some(Fate::Replaces(children.live[was])),
             Step::Row => Some(if repeats { Fate::Echoes } else { Fate::New }),
+            Step::Recounts => Some(Fate::Echoes),
             Step::New => None,
         };
         let mut fates: Vec<_> = turn.steps.iter().map(fate).collect();

@@ -36,6 +36,9 @@ impl<'a> Pairing<'a> {
     /// Pairs items with equal content. Short ones must keep their place: one "Yes" is not another.
     pub fn by_content(&mut self, fits: impl Fn(&Item, &Item) -> bool) {
         self.anywhere(|item| item.identity().zip(item.fingerprint()), &fits);
+        // A hint can change what a node amounts to, as an overlay's does, while its markup stays.
+        let is_rehinted = |a: &Item, b: &Item| a.gist.marks != b.gist.marks && fits(a, b);
+        self.anywhere(|item| Some((item.identity()?, item.element()?.digest())), is_rehinted);
         self.in_order(Item::fingerprint, &fits);
         self.anywhere(|item| item.fingerprint().filter(|_| item.row || item.gist.size > SHORT), &fits);
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::item;
 use super::kept::{Children, Entry};
+use super::{item, words};
 use crate::dom::{Element, Hints, Node};
 use crate::html::links;
 
@@ -34,14 +34,15 @@ pub fn print(entry: &Entry, base: &Url) -> Node {
 
 fn print_children(children: &Children, base: &Url) -> Vec<Node> {
     let mut nodes = Vec::with_capacity(children.entries.len());
-    for entry in children.entries.iter().filter(|entry| !entry.echo) {
-        let item = &entry.item;
+    let entries: Vec<_> = children.entries.iter().filter(|entry| !entry.echo).collect();
+    for forms in entries.chunk_by(|a, b| a.is_same_panel(b)) {
+        let (entry, item) = (forms[0], &forms[0].item);
         let is_filler = item.gist.size == 0 && !item.is_cell() && !item.is_resource() && !entry.holds_retired();
-        if children.recycles && is_filler {
+        if children.recycles && is_filler && forms.len() == 1 {
             continue;
         }
         nodes.extend_from_slice(&entry.lead);
-        let node = print(entry, base);
+        let node = if forms.len() == 1 { print(entry, base) } else { joined(forms, base) };
         if matches!((nodes.last(), &node), (Some(Node::Text(_)), Node::Text(_))) && entry.follows_retired(children) {
             nodes.push(Node::Text(" ".into()));
         }
@@ -53,7 +54,34 @@ fn print_children(children: &Children, base: &Url) -> Vec<Node> {
     nodes
 }
 
+/// A panel that was rewritten for each tab, as one element: its id stays unique, and still selects all that it held.
+fn joined(forms: &[&Entry], base: &Url) -> Node {
+    let panels: Vec<_> = forms.iter().filter_map(|form| print(form, base).element().cloned()).collect();
+    let is_whole = |form: &&Entry| {
+        form.item.gist.size > 0 && form.item.is_text_block() || matches!(form.item.tag(), "table" | "p" | "pre")
+    };
+    // Texts would run together, and a table has one head.
+    if forms.iter().any(is_whole) {
+        let unnamed = |panel: &Arc<Element>| {
+            let attrs = panel.attrs.iter().filter(|(name, _)| name != "id").cloned().collect();
+            Node::Element(panel.rebuilt(attrs, panel.children.clone()))
+        };
+        let id = panels[0].attr("id").unwrap_or_default();
+        return Node::Element(Element::plain("div", &[("id", id)], panels.iter().map(unnamed).collect()));
+    }
+    let inside = panels.iter().flat_map(|panel| panel.children.iter().cloned()).collect();
+    Node::Element(panels[0].rebuilt(panels[0].attrs.clone(), inside))
+}
+
 impl Entry {
+    fn is_same_panel(&self, next: &Self) -> bool {
+        let (a, b) = (&self.item, &next.item);
+        self.tab.or(next.tab).is_some()
+            && words::among("div|section|article|main|ul|ol|dl|p|pre|table|tbody", a.tag())
+            && a.tag() == b.tag()
+            && a.attr("id").is_some_and(|id| b.attr("id") == Some(id))
+    }
+
     /// Texts that were never on the page together must not run into one word.
     fn follows_retired(&self, children: &Children) -> bool {
         self.lead.is_empty() && children.entries.len() > children.live.len()

@@ -49,8 +49,11 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
             .zip(new[b].element())
             .is_some_and(|(a, b)| Gist::of(a).holds(holds::TAB) && selection(a) != selection(b))
     };
-    let tabs =
-        pairing.pairs().filter(has_switched).min_by_key(|&(_, at)| is_panel(&new[at])).filter(|_| !switch.is_past_tabs);
+    let has_plain_tabs = |&(a, b): &(usize, usize)| {
+        old[a].element().zip(new[b].element()).is_some_and(|(a, b)| holds_switched_strip(a, b))
+    };
+    let tabs = pairing.pairs().filter(has_switched).min_by_key(|&(_, at)| is_panel(&new[at]));
+    let tabs = tabs.or_else(|| pairing.pairs().find(has_plain_tabs)).filter(|_| !switch.is_past_tabs);
     let own_panels = new.iter().filter(|item| is_panel(item)).count() > 1;
     // Rows with no panel around them are the panel, so two that are equal are still two.
     let (old_rows, new_rows) = (loose_rows(&old), loose_rows(&new));
@@ -90,10 +93,24 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
     }
 }
 
+/// Tabs without a role are labels that keep their words while two of them change their looks, or one is pressed.
+fn holds_switched_strip(old: &Element, new: &Element) -> bool {
+    let mut restyled = 0;
+    old.elements().zip(new.elements()).any(|(a, b)| {
+        let (was, now) = (Gist::of(a), Gist::of(b));
+        if a.digest() == b.digest() && was.marks == now.marks {
+            return false;
+        }
+        let is_label = was.words == now.words && now.size <= SHORT && now.controls + now.loose > 0;
+        restyled += usize::from(is_label);
+        restyled > 1 || is_label && b.hints.pressed || holds_switched_strip(a, b)
+    })
+}
+
 /// From the first row to the last, among siblings with no panel of their own.
 fn loose_rows(items: &[Item]) -> Range<usize> {
-    let is_row =
-        |item: &Item| item.row && (item.is_list_item() || item.is_text_block()) && !item.gist.holds(holds::TAB);
+    let is_tab = |item: &Item| item.gist.holds(holds::TAB) || item.tag() == "button";
+    let is_row = |item: &Item| item.row && (item.is_list_item() || item.is_text_block()) && !is_tab(item);
     match items.iter().position(is_row).zip(items.iter().rposition(is_row)) {
         Some((first, last)) if !items.iter().any(|item| item.gist.holds(holds::TAB_PANEL)) => first..last + 1,
         _ => 0..0,

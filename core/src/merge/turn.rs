@@ -8,7 +8,7 @@ use super::gist::{SHORT, hash, holds};
 use super::item::{self, Item};
 use super::pairing::{Labels, Pairing};
 use super::statement::Statement;
-use super::words;
+use super::{facets, words};
 use crate::dom::Element;
 
 /// What becomes of one item of the new page. The numbers are indices of the old page's items.
@@ -19,6 +19,8 @@ pub enum Step {
     Replaces(usize),
     /// The same container, with changes inside.
     Inside(usize, Turn),
+    /// Facets that were counted again. The first page's counts cover the whole list, so they stand.
+    Recounts,
     /// A row of the new page.
     Row,
     /// Other content of the new page.
@@ -43,6 +45,9 @@ pub struct List {
 pub struct Survey {
     /// No list was found, so a page holds one row, which may differ from the next in its digits alone.
     pub single_rows: bool,
+    /// Whether to look for facets, and whether any were found.
+    pub allows_facets: bool,
+    pub has_facets: bool,
     pub lists: Vec<List>,
     /// Content outside those lists that only the old page has, and only the new.
     pub lost: Vec<Item>,
@@ -164,6 +169,10 @@ impl Survey {
         if is_same || b.is_landmark() && a.is_landmark() || a.gist.is_disposable() && b.gist.is_disposable() {
             self.shared += b.gist.size;
             return Step::Stays(was);
+        }
+        if self.allows_facets && facets::are_recounted(a, b) {
+            self.has_facets = true;
+            return Step::Recounts;
         }
         if is_line(a) && is_line(b) && differ_in_digits(a, b) {
             let may_be_content = self.single_rows || beside_rows || b.tag().starts_with('h');

@@ -1,6 +1,10 @@
 //! The few words and class names that the merge knows. Structure decides first; these break ties.
+//!
+//! Labels and names that let the merge drop something have narrow lists of their own. The rules' vocabulary describes
+//! controls, and in a cell its "Forward", "Final" and "Processing" are data.
 
 use crate::dom::Element;
+use crate::rules::{Rules, Sense};
 
 /// Whether one of `words`, which are separated by `|`, is `text`.
 pub fn among(words: &str, text: &str) -> bool {
@@ -35,10 +39,16 @@ pub fn is_loading_label(text: &str) -> bool {
 }
 
 pub fn mentions_page(text: &str) -> bool {
-    const WORDS: &str = "page|pages|seite|página|pagina|strona|sida|side|sivu|sayfa|страница|стр|صفحة";
-    let text = text.to_lowercase();
-    text.split(|c: char| !c.is_alphabetic()).any(|word| among(WORDS, word))
-        || ["ページ", "页", "頁", "페이지"].iter().any(|word| text.contains(word))
+    Rules::default().read(text).has(Sense::PAGE)
+}
+
+/// Whether one of a notice's texts is "No results" or "No orders found", and none speaks of a failure or an account.
+pub fn says_no_results(texts: &[String]) -> bool {
+    let readings: Vec<_> = texts.iter().map(|text| Rules::default().read(text)).collect();
+    let is_refusal = |text: &String| ["error", "permission", "access"].iter().any(|word| bare(text).contains(word));
+    readings.iter().any(|words| words.has(Sense::END) || words.first.has(Sense::NO) && words.has(Sense::ITEMS))
+        && !readings.iter().any(|words| words.has(Sense::FAILED | Sense::PROMO))
+        && !texts.iter().any(is_refusal)
 }
 
 /// Whether its class, id or ARIA description holds one of `parts`, in any letter case.

@@ -259,3 +259,53 @@ fn a_page_may_grow_or_recycle_before_it_is_left() {
     }
     run.has("r", &named("Row ", 0..14));
 }
+
+fn shop(main: &str) -> String {
+    format!("<header>Shop <a href=/in>Sign in</a></header><main><h1>Pots</h1>{main}</main><footer>Bye</footer>")
+}
+
+#[test]
+fn a_page_of_no_results_is_the_end_and_a_refusal_is_not() {
+    let list =
+        |page| shop(&format!("<ul>{}</ul><a rel=next>Next</a>", each(rows(page, 3, 6), |n| format!("<li>Pot {n}"))));
+    for (notice, is_end) in [
+        ("<p>No results</p>", true),
+        ("<div class=empty><h2>No products found.</h2><p>Use fewer filters.</p></div><a rel=prev>Previous</a>", true),
+        ("<p>Keine Ergebnisse</p>", true),
+        ("<p>No results: something went wrong.</p>", false),
+        ("<div><h2>Error 500</h2><p>No data received</p></div>", false),
+        ("<p>No more results for guests. Sign in to see the rest.</p>", false),
+        ("<p>No more results</p><input type=password>", false),
+        ("<p>Down for maintenance</p>", false),
+    ] {
+        let mut run = Run::of(Change::Page, [1, 2].map(list));
+        let before = run.html();
+        let gain = run.add(Change::Page, &shop(notice));
+        assert_eq!((gain.repeat, gain.foreign), (is_end, !is_end), "{notice}");
+        run.add(Change::InPlace, &shop(notice));
+        assert_eq!(run.html(), before);
+    }
+}
+
+fn facets(page: usize) -> String {
+    let mut names = ["Alder", "Birch", "Cedar"];
+    names.rotate_left(page - 1);
+    let links = each(names, |name| format!("<li><a href='?after={page}&amp;kind={name}'>{name}</a> {}", 40 - page));
+    format!(
+        "<div>{}</div>",
+        each(["Kind", "Parent"], |title| format!("<div class=facet><p>{title}<ul>{links}</ul></div>"))
+    )
+}
+
+#[test]
+fn facets_that_are_counted_again_stand_once_as_on_the_first_page() {
+    let table = |page| format!("<table>{}</table>", each(rows(page, 3, 9), |n| format!("<tr><td>Tree {n}")));
+    let run = Run::of(Change::Page, (1..=3).map(|page| shop(&(facets(page) + &table(page)))));
+    run.has("td", &named("Tree ", 1..=9));
+    run.has("li", &["Alder 39", "Birch 39", "Cedar 39"].repeat(2));
+}
+
+#[test]
+fn links_with_counts_are_the_list_where_there_is_no_other() {
+    Run::of(Change::Page, (1..=3).map(|page| shop(&facets(page)))).counts("<li>", 18);
+}

@@ -242,3 +242,80 @@ fn a_feed_that_trims_its_top_or_grows_upward_stays_in_order() {
         run.has("h2", &named("Post ", 0..20));
     }
 }
+
+#[test]
+fn a_rewritten_panel_has_its_id_once_around_all_that_it_held() {
+    let shapes: [fn(usize) -> String; 4] = [
+        |n| format!("<div role=tabpanel id=panel><h2>Price</h2><p class=v>Costs {n}</p></div>"),
+        |n| format!("<div role=tabpanel id=panel class=v>Costs {n}</div>"),
+        |n| format!("<ul id=panel><li class=v>Costs {n}<li>Same</ul>"),
+        |n| format!("<table id=panel><thead><tr><th>Price<tbody><tr><td class=v>Costs {n}</table>"),
+    ];
+    for shape in shapes {
+        let page = |n: usize| tab_list(n) + &shape(n);
+        let mut run = Run::new(&page(1));
+        for (from, to) in [(1, 0), (0, 2), (2, 1)] {
+            run.add(tab(from, to), &page(to));
+        }
+        run.counts("id=\"panel\"", 1);
+        run.has("v", &named("Costs ", 0..3));
+        let panel = view(&run.html()).root.find(&|element| element.attr("id") == Some("panel")).unwrap().text();
+        assert_eq!(panel.matches("Costs").count(), 3, "{}", run.html());
+    }
+}
+
+#[test]
+fn tabs_without_a_role_keep_every_panel_in_order_and_the_rest_once() {
+    let strips: [fn(String) -> String; 3] =
+        [|tabs| tabs, |tabs| format!("<div class=tabs>{tabs}</div>"), |tabs| format!("<nav><div>{tabs}</div></nav>")];
+    let panels: [fn(usize, String) -> String; 4] = [
+        |_, content| format!("<div class=panel>{content}</div>"),
+        |n, content| format!("<section id=p{n}>{content}</section>"),
+        |_, content| content,
+        |n, content| each(0..3, |at| format!("<div id=p{at}>{}</div>", if at == n { &content } else { "" })),
+    ];
+    for (strip, panel) in strips.iter().flat_map(|strip| panels.iter().map(move |panel| (strip, panel))) {
+        let page = |selected: usize, pressed: &[usize]| {
+            let tabs = each(0..3, |n| {
+                let hint = if pressed.contains(&n) { "_pressed" } else { "" };
+                format!("<button class='tab {}' {hint}>Tab {n}</button>", if n == selected { "on" } else { "" })
+            });
+            let content = format!("<p class=v>Costs {selected}</p><p class=v>Same</p>");
+            format!(
+                "<div><h1>Plans</h1><div>{}{}</div><small>Fine print</small></div>",
+                strip(tabs),
+                panel(selected, content)
+            )
+        };
+        let mut run = Run::new(&page(1, &[]));
+        run.add(tab(1, 0), &page(0, &[0]));
+        run.add(Change::InPlace, &page(0, &[0, 2]));
+        run.add(tab(0, 2), &page(2, &[0, 2]));
+        run.has("v", &["Costs 0", "Same", "Costs 1", "Same", "Costs 2", "Same"]);
+        ["Plans", "Tab 0", "Tab 1", "Tab 2", "Fine print"].iter().for_each(|once| run.counts(once, 1));
+    }
+}
+
+#[test]
+fn a_hint_counts_although_the_markup_is_unchanged() {
+    let rows = |count| format!("<ul>{}</ul>", each(0..count, |n| format!("<li>Row {n}")));
+    for (before, marked) in [
+        ("<div _id=1>We use cookies</div>", "<div _id=1 _overlay>We use cookies</div>"),
+        ("<p _id=1>Cookies <b>here</b></p><p>Stays</p>", "<p _id=1 _overlay>Cookies <b>here</b></p><p>Stays</p>"),
+        ("<span _id=1>More cookies</span>", "<span _id=1 _pressed>More cookies</span>"),
+    ] {
+        let stays = if before.contains("Stays") { "<p>Stays</p>" } else { "" };
+        let run = Run::of(Change::InPlace, [rows(2) + before, rows(3) + before, rows(3) + marked, rows(4) + stays]);
+        run.counts("ookies", 0);
+    }
+}
+
+#[test]
+fn a_hint_may_move_to_a_sibling() {
+    let page = |text: &str, first: &str, second: &str| {
+        format!("<div><p>{text}</p><iframe src=a {first}></iframe><iframe src=b {second}></iframe></div>")
+    };
+    let run = Run::of(Change::InPlace, [page("1", "", ""), page("2", "_frame=1", ""), page("2", "", "_frame=1")]);
+    let root = run.merge.document().unwrap().root;
+    assert_eq!(root.find(&|element| element.hints.frame.is_some()).unwrap().attr("src"), Some("b"));
+}
