@@ -26,6 +26,8 @@ pub struct Report {
     pub kills: usize,
     /// The median memory of the whole process tree over each tenth of the run, in MB.
     pub tenths: Vec<u64>,
+    /// Its lowest decile, which a leak raises and a greedy page does not.
+    pub floors: Vec<u64>,
     pub elapsed: Duration,
 }
 
@@ -78,12 +80,13 @@ impl Soak {
             !family.iter().any(Process::is_running)
         });
         faults.extend((!gone).then(|| "a process of a killed Chrome is still running".to_owned()));
-        let tenth = |index: usize| {
+        let tenth = |index: usize, quantile: f64| {
             let mut part = samples[samples.len() * index / 10..samples.len() * (index + 1) / 10].to_vec();
             part.sort();
-            part.get(part.len() / 2).map_or(0, |kb| kb / 1024)
+            part.get((part.len() as f64 * quantile) as usize).map_or(0, |kb| kb / 1024)
         };
-        Report { faults, kills, tenths: (0..10).map(tenth).collect(), elapsed }
+        let [tenths, floors] = [0.5, 0.1].map(|quantile| (0..10).map(|index| tenth(index, quantile)).collect());
+        Report { faults, kills, tenths, floors, elapsed }
     }
 }
 
@@ -98,6 +101,7 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.faults.iter().try_for_each(|fault| writeln!(out, "{fault}"))?;
         writeln!(out, "{} faults, Chrome killed {} times, {:.0?}", self.faults.len(), self.kills, self.elapsed)?;
-        write!(out, "MB by tenth: {:?}; the last is {:.2}x the second", self.tenths, self.growth())
+        writeln!(out, "lowest MB by tenth: {:?}", self.floors)?;
+        write!(out, "median MB by tenth: {:?}; the last is {:.2}x the second", self.tenths, self.growth())
     }
 }

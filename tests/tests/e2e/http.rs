@@ -188,11 +188,11 @@ fn simple_fetcher_owns_up_to_what_needs_script() {
 
 #[test]
 fn linked_pages_are_merged_and_each_is_requested_once() {
-    for (query, requests) in [("", 4), ("numbers=1", 4), ("wrap=1", 5)] {
+    for query in ["", "numbers=1", "wrap=1"] {
         let site = Site::new();
         let fetched = without_chrome().fetch(&site.url(&format!("http/pager.html?{query}")), &[]);
         fetched.complete().rows("#stock > .item", 1..=40).count("h1", 1).field("pages", 4).did("pagination");
-        assert_eq!(site.hits("/").len(), requests, "{query}");
+        assert_eq!(site.hits("/").len(), 4, "{query}");
     }
 }
 

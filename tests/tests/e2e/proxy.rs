@@ -4,7 +4,7 @@ use std::io::ErrorKind::WouldBlock;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::ConnectInfo;
@@ -21,7 +21,7 @@ use crate::tls::SecureSite;
 const OUTLET: Ipv4Addr = Ipv4Addr::new(127, 0, 9, 9);
 
 struct Proxy {
-    child: Child,
+    _server: Server,
     url: String,
     _folder: Cli,
 }
@@ -39,20 +39,28 @@ impl Proxy {
         let words: Vec<_> = line.split(' ').collect();
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).current_dir(folder.path("")).stdout(Stdio::null()).stderr(Stdio::null());
-        let child = command.spawn().expect("the proxy, which scripts/test installs");
-        let is_up = (0..200).any(|_| {
-            std::thread::sleep(Duration::from_millis(25));
-            TcpStream::connect(address).is_ok()
-        });
-        assert!(is_up, "{line} did not start");
-        Self { child, url: format!("{scheme}://ann:sesame@{address}"), _folder: folder }
+        let server = Server(command.spawn().expect("the proxy, which scripts/test installs"));
+        eventually(|| TcpStream::connect(address).is_ok());
+        Self { _server: server, url: format!("{scheme}://ann:sesame@{address}"), _folder: folder }
     }
 }
 
-impl Drop for Proxy {
+/// A program that ends with its test.
+pub struct Server(pub Child);
+
+impl Drop for Server {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+#[track_caller]
+pub fn eventually(holds: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never came to pass");
+        std::thread::sleep(Duration::from_millis(50));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Cookies and headers reach the origin that they are for, on every tier, and nothing else.
 
 use std::fs;
+use std::process::{Command, Stdio};
 
 use axum::Router;
 use axum::extract::RawQuery;
@@ -9,6 +10,8 @@ use axum::response::{Html, Redirect};
 use axum::routing::get;
 use domloader_tests::{Cli, Site};
 use serde_json::json;
+
+use crate::proxy::{Server, eventually};
 
 const TIERS: [&str; 2] = ["simple", "headless"];
 
@@ -100,4 +103,23 @@ fn a_redirect_to_sign_in_is_not_the_page() {
         Cli::new().fetch(&site.url("go?/login"), &["--fetcher", tier]).stopped("blocked");
         Cli::new().fetch(&site.url("login"), &["--fetcher", tier]).complete();
     }
+}
+
+#[test]
+fn cdp_uses_the_running_chromes_session_and_leaves_its_tab() {
+    let welcome = ([("set-cookie", "sid=crumb")], Html("<title>My own tab</title><script src=/api/ok></script>"));
+    let (cli, site) = (Cli::new(), Site::with(Router::new().route("/", get(welcome))));
+    let mut command = Command::new(domloader::browser::locate(None).unwrap());
+    command.args(["--headless", "--no-sandbox", "--no-proxy-server", "--remote-debugging-port=0"]);
+    command.arg(format!("--user-data-dir={}", cli.path("profile").display())).arg(site.url("/"));
+    let _chrome = Server(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+    eventually(|| !site.hits("/api/ok").is_empty() && cli.path("profile/DevToolsActivePort").exists());
+    let address = format!("http://127.0.0.1:{}", cli.read("profile/DevToolsActivePort").lines().next().unwrap());
+
+    cli.fetch(&site.url("shared/list.html"), &["--cdp", &address]).complete().field("tier", "headless");
+    assert_eq!(sent(&site, "/shared/list", "cookie"), ["sid=crumb"]);
+    eventually(|| {
+        let tabs = cli.run(&["fetch", &format!("{address}/json/list")]).stdout;
+        tabs.contains("My own tab") && !tabs.contains("list.html")
+    });
 }

@@ -1,5 +1,9 @@
 use std::io::Cursor;
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
 use super::read;
 
 const A: &str = "http://a.example/x,y";
@@ -56,5 +60,29 @@ fn what_is_unclear_is_refused_with_its_cause() {
         ("PK\u{3}\u{4}\0", "not text"),
     ] {
         assert!(entries(text, None).unwrap_err().contains(cause), "{text}");
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::with_cases(128) })]
+
+    #[test]
+    fn a_table_gives_back_its_urls(
+        rows in vec(("[a-zé,;\t\"\n ]{0,12}", "http://[a-z]{1,8}\\.example/[a-z,;=?]{0,12}"), 1..8),
+        separator in "[,;\t]",
+        ending in "\n|\r\n|\r",
+    ) {
+        let row = |(name, url): &(String, String)| format!("\"{url}\"{separator}\"{}\"{ending}", name.replace('"', "\"\""));
+        let text = format!("url{separator}name{ending}{}", rows.iter().map(row).collect::<String>());
+        let urls: Vec<_> = entries(text, None).unwrap().into_iter().map(|(_, url)| url).collect();
+        prop_assert_eq!(urls, rows.into_iter().map(|(_, url)| url).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn no_text_makes_a_reader_panic(text in "(url|http://|<loc>|<urlset>|TRUE|[#\"'<>&@:/,;=\\[{\t\r\n é0.a-]){0,40}") {
+        for (_, url) in entries(text.clone(), None).unwrap_or_default() {
+            _ = crate::target::Target::parse(&url);
+        }
+        _ = (text.parse::<crate::identity::CookieFile>(), text.parse::<crate::identity::Header>());
     }
 }
