@@ -30,6 +30,8 @@ pub fn are_recounted(old: &Item, new: &Item) -> bool {
     !now.has_cells
         && now.filters > now.headings.max(1)
         && (1..=2 * now.filters).contains(&now.counts)
+        // Rows such as "Order <b>11</b>" share one label.
+        && 2 * (now.labels.len().saturating_sub(now.headings)) >= now.filters.max(3)
         && now.labels.is_subset(&was.labels)
 }
 

@@ -309,3 +309,12 @@ fn facets_that_are_counted_again_stand_once_as_on_the_first_page() {
 fn links_with_counts_are_the_list_where_there_is_no_other() {
     Run::of(Change::Page, (1..=3).map(|page| shop(&facets(page)))).counts("<li>", 18);
 }
+
+#[test]
+fn numbered_links_are_not_facets_of_another_list() {
+    let page = |page| {
+        let orders = each(rows(page, 4, 8), |n| format!("<li><a href=?id={n}>Order <b>{n}</b></a>"));
+        shop(&format!("<ul>{orders}</ul><table>{}</table>", each(rows(page, 2, 4), |n| format!("<tr><td>Offer {n}"))))
+    };
+    Run::of(Change::Page, [1, 2].map(page)).has("li", &named("Order ", 1..=8));
+}
