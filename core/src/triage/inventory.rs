@@ -24,7 +24,7 @@ impl Inventory {
     }
 
     fn add(&mut self, element: &Element, document: &Document) {
-        if element.tag == "head" || element.is_unrendered() || element.hints.overlay {
+        if element.tag == "head" || element.is_unrendered() || element.hints.overlay || is_closed_menu(element) {
             return;
         }
         let is_speck = ["width", "height"].iter().all(|side| matches!(element.attr(side), Some("0" | "1")));
@@ -43,4 +43,19 @@ impl Inventory {
             }
         }
     }
+}
+
+/// A hidden menu of commands, such as "Sort ascending": all its words are in links that lead nowhere.
+fn is_closed_menu(element: &Element) -> bool {
+    fn is_commands(element: &Element) -> bool {
+        let is_command = |node: &Node| match node {
+            Node::Element(child) => child.tag != "img" && is_commands(child),
+            Node::Text(text) => text.trim().is_empty(),
+            Node::Comment(_) => true,
+        };
+        element.tag == "a" && element.attr("href") == Some("#") || element.children.iter().all(is_command)
+    }
+    element.attr("class").is_some_and(|class| class.contains("menu"))
+        && element.attr("style").is_some_and(|style| style.replace(' ', "").contains("display:none"))
+        && is_commands(element)
 }

@@ -108,6 +108,18 @@ fn an_inventory_notices_only_additions() {
 }
 
 #[test]
+fn a_closed_menu_of_commands_is_no_addition() {
+    let adds = |style: &str, inside: &str| {
+        let menu = format!("<p>rye</p><ul class=dropdown-menu style='{style}'><li>{inside}</ul>");
+        Inventory::of(&page("<p>rye</p>")).lacks_some_of(&page(&menu))
+    };
+    assert!(!adds("display: none", "<a href=#>Sort ascending</a>"));
+    assert!(adds("display: none", "<a href=/spelt>Spelt</a>"));
+    assert!(adds("display: none", "Spelt"));
+    assert!(adds("", "<a href=#>Spelt</a>"));
+}
+
+#[test]
 fn numbered_pages_end_at_a_gap() {
     let links: String = [1, 2, 3, 4, 90].map(|n| format!("<a href=?page={n}>{n}</a>")).concat();
     let document = page(&format!("{links}<a href=/item/5>5</a>"));
