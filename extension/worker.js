@@ -14,10 +14,14 @@ const inject = (target, files, world = 'ISOLATED') => chrome.scripting.executeSc
 
 const canRun = () => (Object.hasOwn(globalThis, 'domloader') ? domloader.canRun() : null);
 
-/** Gives the frame's document an agent, which does nothing yet. @param {number} tabId @param {number} frameId @param {boolean} tracks */
-async function equip(tabId, frameId, tracks) {
+/** The document that a frame holds now, and whether its agent can run; null if it has none. @param {number} tabId @param {number} frameId */
+async function probe(tabId, frameId) {
   const [{ documentId, result }] = await evaluate({ tabId, frameIds: [frameId] }, canRun);
-  const target = { tabId, documentIds: [documentId] };
+  return { target: { tabId, documentIds: [documentId] }, result };
+}
+
+/** Gives a document an agent, which does nothing yet. @param {Awaited<ReturnType<typeof probe>>} probed @param {boolean} tracks */
+async function equip({ target, result }, tracks) {
   await Promise.all([tracks && inject(target, ['page/tracker.js'], 'MAIN'), result === null && inject(target, ['page/agent.js', 'page/shell.js'])]);
   if (!result && !(await evaluate(target, canRun))[0].result) {
     await inject(target, ['page/fallback.js']).catch((error) => Promise.reject(/load file/.test(error.message) ? new Error(NO_FALLBACK) : error));
@@ -80,10 +84,14 @@ serve('worker', {
   stopTracking,
 
   /** Done while the popup opens, so that its button acts at once. @param {number} tabId */
-  prepare: async (tabId) => void (await equip(tabId, 0, false)),
+  prepare: async (tabId) => void (await equip(await probe(tabId, 0), false)),
 
-  /** @param {number} tabId @param {number} frameId @param {string} name */
-  connect: async (tabId, frameId, name) => void (await evaluate(await equip(tabId, frameId, true), dial, name)),
+  /** The keeper asks until it has its port, so calls may overlap. @param {number} tabId @param {number} frameId @param {string} name */
+  async connect(tabId, frameId, name) {
+    const probed = await probe(tabId, frameId);
+    const join = async (/** @type {Lock | null} */ lock) => void (lock && (await evaluate(await equip(probed, true), dial, name)));
+    await navigator.locks.request(`${name} ${probed.target.documentIds}`, { ifAvailable: true }, join);
+  },
 
   /** Has the tracker come before the scripts of the run's further pages. Says whether it may. @param {number} tabId @param {string} origin */
   async trackFromStart(tabId, origin) {
@@ -118,7 +126,7 @@ serve('worker', {
 
   /** @param {number} tabId @param {'explain' | 'teach'} mode @param {object} start @param {Record<string, string>} kinds @param {string} name */
   async inspect(tabId, mode, start, kinds, name) {
-    const target = await equip(tabId, 0, true);
+    const target = await equip(await probe(tabId, 0), true);
     await inject(target, ['page/inspect.js']);
     // As text, because Chrome would reorder the keys and drop the nulls.
     const begin = (/** @type {'explain' | 'teach'} */ mode, /** @type {string} */ json) => {

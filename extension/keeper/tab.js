@@ -7,8 +7,8 @@ import { causeOf, sleep } from '../conductor.js';
 /** How long a frame may refuse scripts while it is between documents. */
 const BETWEEN_DOCUMENTS_MS = 2000;
 const FRAME_LOAD_MS = 8000;
-/** A script that is sent to a document as it is left may never be answered. */
-const ATTEMPT_MS = 400;
+/** A script that is sent to a document as it is left may never be answered, so another soon follows. */
+const RETRY_MS = { first: 25, longest: 1000 };
 
 /** Who waits for the port of each name. Names cannot be guessed. @type {Map<string, (port: chrome.runtime.Port) => void>} */
 export const expectedPorts = new Map();
@@ -33,20 +33,17 @@ export class Tab {
     if (frame === 0) this.documents++;
     const connected = new Promise((done) => expectedPorts.set(name, (port) => done(join(port, line))));
     let refusedSince = 0;
-    while (line.isOpen && expectedPorts.has(name)) {
-      const attempt = call('worker', 'connect', this.id, frame, name).then(() => sleep(20));
-      try {
-        await Promise.race([connected, attempt, sleep(ATTEMPT_MS)]);
-        refusedSince = 0;
-      } catch (error) {
-        const cause = causeOf(error);
-        const isFinal = /^No (tab|frame) with|WebAssembly/.test(cause);
-        if (isFinal || performance.now() - (refusedSince ||= performance.now()) > BETWEEN_DOCUMENTS_MS) {
-          expectedPorts.delete(name);
-          throw new Error(inPlainWords(cause));
-        }
-        await sleep(10);
+    let refusal = '';
+    for (let pause = RETRY_MS.first; line.isOpen && expectedPorts.has(name); pause = Math.min(pause * 1.3, RETRY_MS.longest)) {
+      if (/^No (tab|frame) with|WebAssembly/.test(refusal) || (refusal && performance.now() - refusedSince > BETWEEN_DOCUMENTS_MS)) {
+        expectedPorts.delete(name);
+        throw new Error(inPlainWords(refusal));
       }
+      call('worker', 'connect', this.id, frame, name).then(
+        () => (refusal = ''),
+        (error) => ([refusedSince, refusal] = [refusal ? refusedSince : performance.now(), causeOf(error)]),
+      );
+      await Promise.race([connected, sleep(pause)]);
     }
     expectedPorts.delete(name);
   }
