@@ -91,12 +91,14 @@ function visit(element, parent, depth, above) {
 
   const rowPrints = [];
   let count = 0;
+  let longestRow = 0;
   let ownText = '';
   for (const child of children) {
     if (isElement(child)) {
       const inner = visit(child, entry, depth + 1, here);
       if (!ticking) entry.pieces += inner.pieces;
       entry.chars += inner.chars;
+      longestRow = Math.max(longestRow, inner.chars);
       entry.print = (Math.imul(entry.print, 31) + inner.print) | 0;
       rowPrints.push(inner.chars ? inner.words : inner.print);
       entry.words = (Math.imul(entry.words, 31) + inner.words) | 0;
@@ -115,7 +117,9 @@ function visit(element, parent, depth, above) {
   }
   const picture = tag === 'img' && !here.unread && element.getAttribute('src');
   if (picture && !picture.startsWith('data:')) addPiece(entry, picture, !here.ticking);
-  if (afterScroll && !entry.recycles && !ticking && hasShedRows(entry, rowPrints)) {
+  // One part that holds nearly everything makes it a layout, in which a clock and a carousel may change together.
+  const isLayout = longestRow > 0.75 * entry.chars;
+  if (afterScroll && !entry.recycles && !ticking && !isLayout && hasShedRows(entry, rowPrints)) {
     entry.recycles = true;
     finds.recyclers.push(element);
   }

@@ -45,8 +45,9 @@ function weigh(nodes) {
   return weight;
 }
 
-/** Whether a clock could have made this change. @param {MutationRecord} record */
-const isTick = ({ type, target }) => type === 'attributes' || (!(/** @type {Element} */ (target).firstElementChild) && (target.textContent?.length ?? 0) < 40);
+/** Whether a clock or a carousel could have made this change. @param {MutationRecord} record */
+const isTick = ({ type, target }) =>
+  type === 'attributes' || (!(isElement(target) && target.childElementCount > 1) && (target.textContent?.length ?? 0) < 100);
 
 /** @param {MutationRecord[]} records */
 function note(records) {

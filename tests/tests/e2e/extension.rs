@@ -82,6 +82,7 @@ fn endless_feed_whose_requests_are_unseen_is_partial() {
 #[test]
 fn clock_that_started_before_the_tracker_came() {
     load("settling/ticking.html").complete().rows(".item", 1..=30);
+    load("extension/restless.html").complete().rows(".item", 1..=30).count("h1", 1);
 }
 
 #[test]
