@@ -26,6 +26,7 @@ const texts = new Map();
 let nodes = [];
 let elements = 0;
 let visited = 0;
+let revision = 0;
 let novel = 0;
 let afterScroll = false;
 let isFirst = true;
@@ -127,6 +128,7 @@ function visit(element, parent, depth, above) {
 
   const attributes = [];
   for (const name of element.getAttributeNames()) attributes.push(name, element.getAttribute(name)?.toWellFormed() ?? '');
+  if (tag === 'img') keepSource(element, attributes);
   nodes.push([entry.id, tag, count, attributes, entry.marks | (ticking ? TICKING : 0), entry.frame, offsets]);
   if (!here.unread) sort(element, entry, { isControl, inControl: above.inControl, ownText, isBox: rowPrints.length > 0 });
   return entry;
@@ -188,6 +190,20 @@ export function outermostPointer(element) {
   return found;
 }
 
+/** The last real source of each picture, and what it was the source of. @type {WeakMap<Element, { source: string, subject: string }>} */
+const sources = new WeakMap();
+
+/** Lazy loaders take a source away again when its picture leaves the screen. @param {Element} image @param {string[]} attributes */
+function keepSource(image, attributes) {
+  const source = image.getAttribute('src');
+  const subject = `${image.getAttribute('data-src')} ${image.getAttribute('alt')}`;
+  if (source && !source.startsWith('data:')) return void sources.set(image, { source, subject });
+  const earlier = sources.get(image);
+  if (earlier?.subject !== subject) return;
+  const at = attributes.findIndex((name, index) => index % 2 === 0 && name === 'src');
+  attributes.splice(at < 0 ? attributes.length : at, 2, 'src', earlier.source.toWellFormed());
+}
+
 /** CSS-in-JS libraries add rules that the markup does not show. @param {HTMLStyleElement} style @param {Node[]} children */
 function withScriptedRules(style, children) {
   if (style.textContent || !style.sheet) return children;
@@ -228,7 +244,8 @@ export function survey(scrolled) {
   const above = { afresh: isFirst, unread: false, inControl: false, ticking: false };
   const { pieces, chars, print } = known && !known.changed && !isFirst ? known : visit(root, null, 0, above);
   isFirst = false;
-  return { visited, novel, pieces, chars, print, overflowed: elements >= MAX_ELEMENTS };
+  if (visited) revision++;
+  return { visited, revision, novel, pieces, chars, print, overflowed: elements >= MAX_ELEMENTS };
 }
 
 /** A new run has a new host, which has seen nothing of this document. */

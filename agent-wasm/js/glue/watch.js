@@ -57,7 +57,7 @@ function note(records) {
     if (type === 'childList') growth += weigh(addedNodes) - weigh(removedNodes);
     else if (type === 'characterData') growth += (target.nodeValue?.length ?? 0) - (oldValue?.length ?? 0);
   }
-  const byItself = askTracker('mutated', growth > 0) || (records.length < 5 && records.every(isTick) && askTracker('isStray'));
+  const byItself = askTracker('mutated', growth) || (records.length < 5 && records.every(isTick) && askTracker('isStray'));
   const beaten = new Set();
   for (const { type, target, addedNodes } of records) {
     const node = type === 'characterData' ? target.parentNode : target;

@@ -15,7 +15,9 @@
  *
  * @typedef {object} Cause
  * @property {boolean} acted It descends from the agent's click or scroll.
- * @property {string[]} trail The latest callbacks and requests that led here; one that recurs shows a loop.
+ * @property {{ step: string, size: number }[]} trail The latest callbacks and requests that led here, each with how
+ *   large the page had been by then. One that recurs with the page no larger shows a loop.
+ * @property {{ since: number, round: number } | null} chain When the trail began, and how many steps it has had.
  * @property {Loop | null} loop
  * @property {boolean} backingOff It follows an answer that asked for patience, so its timers run in real time.
  */
@@ -41,7 +43,7 @@ export const pending = new Set();
 export const tally = { requests: 0, failures: /** @type {{ label: string, status: number }[]} */ ([]) };
 
 /** @param {boolean} acted @returns {Cause} */
-export const rootCause = (acted) => ({ acted, trail: [], loop: null, backingOff: false });
+export const rootCause = (acted) => ({ acted, trail: [], chain: null, loop: null, backingOff: false });
 
 // Work from a source that is not followed is blamed on the current action, which errs towards waiting.
 let fallback = rootCause(false);
@@ -77,16 +79,32 @@ export function setActing(acting) {
   current = fallback = rootCause(acting);
 }
 
-/** @param {Cause} from @param {string} step @param {Loop | null} loop @returns {Cause} */
-export const descend = (from, step, loop) => ({ ...from, loop, trail: [...from.trail.slice(-TRAIL_LENGTH), step] });
+const size = { now: 0, most: 0 };
 
-/** @param {Cause} from @param {string} step */
-export const repeats = (from, step) => from.trail.filter((earlier) => earlier === step).length;
+/** @param {number} chars How much text the page has just gained, or lost. */
+export function resize(chars) {
+  size.now += chars;
+  size.most = Math.max(size.most, size.now);
+}
+
+/** @param {Cause} from @param {string} step @param {Loop | null} loop @returns {Cause} */
+export const descend = (from, step, loop) => ({
+  ...from,
+  loop,
+  trail: [...from.trail.slice(-TRAIL_LENGTH), { step, size: size.most }],
+  chain: { since: from.chain?.since ?? now(), round: (from.chain?.round ?? 0) + 1 },
+});
+
+/** How often `step` has led here without the page growing. A feed that fills itself is no loop. @param {Cause} from @param {string} step */
+export function repeats(from, step) {
+  const isFeed = from.chain && !isEndless(from.chain);
+  return from.trail.filter((earlier) => earlier.step === step && !(isFeed && earlier.size < size.most)).length;
+}
 
 /** @returns {Loop} */
 export const newLoop = () => ({ since: now(), round: 0, grewIn: -Infinity, askedIn: -Infinity, polls: false, paced: false });
 
-/** @param {Loop} loop */
+/** @param {{ since: number, round: number }} loop */
 export const isEndless = (loop) => loop.round > ENDLESS.rounds || now() - loop.since > ENDLESS.ms;
 
 /** @param {Loop} loop */

@@ -1,5 +1,5 @@
 // What the agent may ask of the tracker. An event carries the question, and another the answer, in the same call.
-import { bridge, cause, isEndless, listen, now, pending, setActing, signal, tally, wrap } from './causes.js';
+import { bridge, cause, isEndless, listen, now, pending, resize, setActing, signal, tally, wrap } from './causes.js';
 import { handOver, interest } from './interest.js';
 import { isLate, isStray } from './late.js';
 import { expectMore, setReadOnly } from './network.js';
@@ -56,9 +56,11 @@ const commands = {
     return { work, ...tally, ...interest, looping: hasLoops() };
   },
 
-  /** Hears that the DOM changed, and says whether the page did it by itself. @param {boolean} grew */
-  mutated(grew) {
+  /** Hears that the DOM changed, and says whether the page did it by itself. @param {number} chars */
+  mutated(chars) {
     const from = cause();
+    const grew = chars > 0;
+    resize(chars);
     if (grew) noteGrowth(from);
     if (!from.loop) return false;
     if (grew) {

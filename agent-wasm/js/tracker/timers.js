@@ -16,6 +16,7 @@ import {
 
 /** Longer timers are idle warnings, refreshes and the like. The second limit is for one that cannot be run early. */
 const HORIZON = { hurried: 5000, real: 2000 };
+const POLL_PAUSE = 200;
 /** Servers that check a client's clock allow a few minutes. */
 const MAX_SKEW = 90_000;
 
@@ -50,7 +51,10 @@ function schedule(callback, delay, grace) {
   const repeating = repeats(from, step) > grace;
   const loop = repeating ? (from.loop ?? newLoop()) : from.loop;
   if (loop && repeating) loop.paced = true;
-  return { repeating, next: descend(from, step, loop) };
+  // A pause between two rounds of requests is the server's due, even while they bring news.
+  const earlier = from.trail.findLastIndex((taken) => taken.step === step);
+  const spacesRequests = delay >= POLL_PAUSE && earlier >= 0 && from.trail.slice(earlier).some((taken) => /^[A-Z]+ http/.test(taken.step));
+  return { repeating, next: { ...descend(from, step, loop), backingOff: from.backingOff || spacesRequests } };
 }
 
 /** @param {Timer} timer */

@@ -26,6 +26,8 @@ pub struct Amount {
 pub struct Totals {
     /// Elements that the last survey had to read.
     visited: u32,
+    /// Rises with each survey that finds a change.
+    revision: u32,
     /// Texts and pictures that had never been seen before.
     pub novel: u32,
     /// Texts and pictures that are there now.
@@ -90,7 +92,7 @@ impl Sights {
         let started = glue::now();
         let totals: Totals =
             serde_wasm_bindgen::from_value(glue::survey(change == Change::Scrolled)).unwrap_or_default();
-        if totals.visited == 0 {
+        if totals.revision == self.totals.revision {
             return;
         }
         if self.generation == 0 {

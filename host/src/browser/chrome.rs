@@ -44,6 +44,8 @@ const FLAGS: &[&str] = &[
     "--password-store=basic",
     "--use-mock-keychain",
     "--mute-audio",
+    // A page that eats memory crashes its own tab before it starves the others.
+    "--js-flags=--max-old-space-size=1536",
     "--deny-permission-prompts",
     "--disable-hang-monitor",
     "--disable-back-forward-cache",
@@ -56,6 +58,9 @@ const FLAGS: &[&str] = &[
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter,\
      OptimizationHints,PaintHolding,HttpsUpgrades,AutofillServerCommunication,SpareRendererForSitePerProcess",
 ];
+
+/// Pages measure against the screen too, and the default one is smaller than our window.
+const SCREEN: &str = "--screen-info={1920x1200}";
 
 pub struct Chrome {
     pub session: Session,
@@ -206,7 +211,7 @@ pub fn has_sandbox() -> bool {
 fn flags(mode: Mode, launch: &Launch) -> Vec<String> {
     let mut flags: Vec<String> = FLAGS.iter().copied().map(String::from).collect();
     if mode == Mode::Headless {
-        flags.extend(["--headless", "--disable-gpu", "--hide-scrollbars"].map(String::from));
+        flags.extend(["--headless", "--disable-gpu", "--hide-scrollbars", SCREEN].map(String::from));
     }
     if !has_sandbox() {
         flags.push("--no-sandbox".into());

@@ -43,6 +43,7 @@ pub struct Response {
     /// 0 when no answer came.
     pub status: u16,
     pub content_type: String,
+    pub retry_after: Option<String>,
     /// Whether it is HTML, and so was let through to replace the document.
     pub is_shown: bool,
 }
@@ -66,6 +67,7 @@ impl Paused {
             (Some(status), _) => {
                 response.status = status;
                 response.content_type = self.header("content-type").unwrap_or_default().into();
+                response.retry_after = self.header("retry-after").map(String::from);
                 let is_download = self
                     .header("content-disposition")
                     .is_some_and(|value| value.to_ascii_lowercase().starts_with("attachment"));

@@ -79,6 +79,8 @@ pub struct Gathered {
     pub final_url: Url,
     pub status: u16,
     pub content_type: String,
+    /// The value of the header of that name.
+    pub retry_after: Option<String>,
     /// None when the answer is not HTML, or is a download.
     pub document: Option<Document>,
     /// None when nothing was left to do.
@@ -230,6 +232,7 @@ impl Gathered {
             final_url,
             status: response.status,
             content_type: response.content_type,
+            retry_after: response.retry_after,
             shortfall: record.shortfall,
             acts: record.acts,
             pages: record.pages,

@@ -14,7 +14,7 @@ use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::{
     ACCEPT, ACCEPT_LANGUAGE, COOKIE, HeaderMap, HeaderName, HeaderValue, LOCATION, SET_COOKIE, USER_AGENT,
 };
-pub(crate) use response::{Body, Response};
+pub(crate) use response::{Body, Response, retry_delay};
 use tokio::sync::OnceCell;
 use tokio::time::timeout_at;
 use url::Url;

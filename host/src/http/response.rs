@@ -30,6 +30,13 @@ pub(crate) enum Body {
     Binary(Vec<u8>),
 }
 
+/// Reads a `Retry-After` value: seconds, or a date.
+pub(crate) fn retry_delay(value: &str) -> Option<Duration> {
+    let text = value.trim();
+    let until = || Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+    text.parse().map(Duration::from_secs).ok().or_else(until)
+}
+
 impl Response {
     pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
@@ -40,10 +47,7 @@ impl Response {
     }
 
     pub fn retry_after(&self) -> Option<Duration> {
-        let text = self.header(RETRY_AFTER)?.trim();
-        let until =
-            || Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-        text.parse().map(Duration::from_secs).ok().or_else(until)
+        retry_delay(self.header(RETRY_AFTER)?)
     }
 
     pub fn read(&self) -> Result<Body, Error> {

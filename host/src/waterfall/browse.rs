@@ -8,7 +8,7 @@ use super::request::is_transient;
 use super::yields::{Fault, Yield};
 use crate::browser::{Gathered, Visit};
 use crate::clock::backoff;
-use crate::http::Body;
+use crate::http::{Body, retry_delay};
 use crate::{Error, ErrorKind, Tier, target};
 
 /// What a gathered page is taken to weigh for each of its elements.
@@ -58,8 +58,10 @@ impl Fetch {
                 screenshot: self.options.screenshot,
                 steps: self.options.steps.clone(),
             };
+            let mut asked_delay = None;
             let outcome = match browser.visit(visit).await {
                 Ok(mut gathered) => {
+                    asked_delay = gathered.retry_after.as_deref().and_then(retry_delay);
                     let learned = std::mem::take(&mut gathered.learned);
                     let visited = self.judge(tier, gathered);
                     if let Some(visited) = &visited {
@@ -80,9 +82,11 @@ impl Fetch {
             };
             let Some(trouble) = trouble.filter(|_| attempt < self.options.retries) else { return outcome };
             self.log(|| format!("{trouble}; trying again"));
-            // A visit does not report `Retry-After`, so a server that may have sent one is given longer.
-            let is_busy = matches!(outcome, Ok(Some(Yield { status: 429 | 503, .. })));
-            if !self.clock.wait_to_retry(backoff(if is_busy { attempt + 2 } else { attempt })).await {
+            let delay = asked_delay.unwrap_or_else(|| backoff(attempt));
+            if matches!(outcome, Ok(Some(Yield { status: 429, .. }))) && delay < self.clock.remaining() {
+                self.host.pause(delay);
+            }
+            if !self.clock.wait_to_retry(delay).await {
                 return outcome;
             }
             self.host.turn(&self.clock).await;

@@ -159,6 +159,8 @@ async fn glance_over(run: &mut Run, targets: &[Live]) {
                 let pieces = glue::pieces_in(target.node());
                 target.scroll_into_view(ScrollLogicalPosition::Start);
                 frame().await;
+                // What it shows now may be gone by the end.
+                glue::survey(true);
                 askers.extend((tracker::status().requests > status.requests).then(|| (target.clone(), pieces)));
             }
         }
