@@ -19,6 +19,9 @@ use crate::{page, tree};
 /// A meta refresh within this many seconds is a redirect; a later one keeps a page up to date.
 const REDIRECT_SECONDS: u32 = 10;
 
+/// An error message and its button are no more texts than this.
+const MESSAGE_PIECES: u32 = 3;
+
 pub struct Run {
     pub brief: Brief,
     pub sights: Sights,
@@ -121,6 +124,10 @@ impl Run {
         self.look();
         self.controls.mark_reviewed(self.sights.generation);
         self.report_load_failures();
+        let is_only_a_message = self.sights.content.pieces <= MESSAGE_PIECES && tracker::status().requests > 0;
+        if let Some(failure) = is_only_a_message.then(|| self.reported_failure()).flatten() {
+            host::fall_short(StopReason::LoadFailed, failure.describe());
+        }
     }
 
     fn report_load_failures(&self) {

@@ -84,6 +84,9 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The status of a failure that the page reported itself; the label is then its message.
+    pub const IN_WORDS: u16 = 200;
+
     /// Whether it probably carried content, when the `act` that made it (or the page's loading) brought none.
     /// Trackers fail all the time, and a feed may mark its end with a 404.
     pub fn costs_content(&self, act: Option<Kind>, page_url: &str) -> bool {
@@ -105,6 +108,7 @@ impl Failure {
     pub fn describe(&self) -> String {
         match self.status {
             0 => format!("{} got no answer", self.label),
+            Self::IN_WORDS => format!("the page says {:?}", self.label),
             status => format!("{} was answered with {status}", self.label),
         }
     }

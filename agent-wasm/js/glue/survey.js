@@ -9,6 +9,7 @@ import { clickable, entries, noteChanges, scrollListened, touch, watch } from '.
 const TICKING = 4;
 const MAX_DEPTH = 500;
 const MAX_ELEMENTS = 2_000_000;
+const LATEST_TEXTS = 4;
 const BEATS_OF_A_CLOCK = 3;
 
 const CONTROL_TAGS = new Set(['a', 'button', 'summary']);
@@ -26,6 +27,8 @@ const texts = new Map();
 let nodes = [];
 let elements = 0;
 let visited = 0;
+/** The last few of them, among which an error message would be. @type {string[]} */
+const latest = [];
 let revision = 0;
 let novel = 0;
 let afterScroll = false;
@@ -48,6 +51,7 @@ function addPiece(entry, text, counts) {
   if (number === undefined) {
     texts.set(text, (number = texts.size + 1));
     if (counts) novel++;
+    if (text.length < 200 && latest.push(text) > LATEST_TEXTS) latest.shift();
   }
   if (counts) entry.pieces++;
   entry.print = (Math.imul(entry.print, 31) + number) | 0;
@@ -260,6 +264,8 @@ export function takeView() {
   nodes = [];
   return view.length ? view : null;
 }
+
+export const takeLatestTexts = () => latest.splice(0);
 
 /** @param {string} kind */
 export const takeFinds = (kind) => [...new Set(finds[kind].splice(0))].filter((element) => element.isConnected);

@@ -19,6 +19,7 @@
  *   large the page had been by then. One that recurs with the page no larger shows a loop.
  * @property {{ since: number, round: number } | null} chain When the trail began, and how many steps it has had.
  * @property {Loop | null} loop
+ * @property {{ grew: () => void }} [stream] The stream whose message it follows.
  * @property {boolean} backingOff It follows an answer that asked for patience, so its timers run in real time.
  */
 
@@ -40,7 +41,7 @@ const ENDLESS = { rounds: 300, ms: 10_000 };
 export const pending = new Set();
 
 /** What the agent's last action led to. */
-export const tally = { requests: 0, failures: /** @type {{ label: string, status: number }[]} */ ([]) };
+export const tally = { requests: 0, failures: /** @type {{ label: string, url: string, status: number }[]} */ ([]) };
 
 /** @param {boolean} acted @returns {Cause} */
 export const rootCause = (acted) => ({ acted, trail: [], chain: null, loop: null, backingOff: false });

@@ -2,7 +2,7 @@
 import { bridge, cause, isEndless, listen, now, pending, resize, setActing, signal, tally, wrap } from './causes.js';
 import { handOver, interest } from './interest.js';
 import { isLate, isStray } from './late.js';
-import { expectMore, setReadOnly } from './network.js';
+import { setReadOnly } from './network.js';
 import './tasks.js';
 import { allowHurry, hasLoops, hurry, noteGrowth, nudge, renewNudges, reviewTimers, skip } from './timers.js';
 
@@ -61,12 +61,12 @@ const commands = {
     const from = cause();
     const grew = chars > 0;
     resize(chars);
-    if (grew) noteGrowth(from);
-    if (!from.loop) return false;
     if (grew) {
-      from.loop.grewIn = from.loop.round;
-      expectMore(from);
+      noteGrowth(from);
+      from.stream?.grew();
     }
+    if (!from.loop) return false;
+    if (grew) from.loop.grewIn = from.loop.round;
     return !grew || isEndless(from.loop);
   },
 };

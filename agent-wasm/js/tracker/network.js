@@ -1,6 +1,6 @@
 // Requests, streams and workers.
 import {
-  cause, close, descend, enter, follow, isGrowing, listen, newLoop, now, open, pending, repeats, tally, wrap,
+  cause, close, descend, follow, isEndless, isGrowing, listen, newLoop, now, open, pending, repeats, tally, wrap,
   wrapConstructor,
 } from './causes.js';
 import { renewNudges } from './timers.js';
@@ -29,8 +29,8 @@ function labelOf(method, url) {
 /** @param {string} label */
 const isForbidden = (label) => readOnly && cause().acted && ALTERING.test(label);
 
-/** Opens the work of a request, and gives the function that ends it. @param {string} label */
-function startRequest(label) {
+/** Opens the work of a request, and gives the function that ends it. @param {string} label @param {string} url */
+function startRequest(label, url) {
   const from = cause();
   const again = repeats(from, label) > 1 || (from.loop !== null && from.loop.askedIn === from.loop.round - 1);
   const loop = from.loop ?? (again ? newLoop() : null);
@@ -45,8 +45,8 @@ function startRequest(label) {
   /** @param {number | null} status 0 when the network failed, null when the page called it off. */
   return (status) => {
     const failed = status === 0 || (status ?? 0) >= 400;
-    if (failed && kind !== 'poll') tally.failures.push({ label, status: status ?? 0 });
-    if (status && !failed) tally.failures = tally.failures.filter((failure) => failure.label !== label);
+    if (failed && kind !== 'poll') tally.failures.push({ label, url, status: status ?? 0 });
+    if (status && !failed) tally.failures = tally.failures.filter((failure) => failure.url !== url);
     if (kind === 'request') renewNudges();
     const answered = { ...next, backingOff: failed || status === 202 };
     close(work, answered);
@@ -63,7 +63,7 @@ wrap(window, 'fetch', (call, [input, init]) => {
   if (isForbidden(label)) return rejected(new TypeError('Failed to fetch'));
   const isBeacon = (init?.mode ?? request?.mode) === 'no-cors' || ((init?.keepalive ?? request?.keepalive) && !label.startsWith('GET'));
   if (isBeacon) return call();
-  const finish = startRequest(label);
+  const finish = startRequest(label, String(request?.url ?? input));
   return follow(
     call(),
     (/** @type {Response} */ response) => origins.set(response, finish(response.status || 200)),
@@ -81,7 +81,7 @@ for (const name of ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData'])
   });
 }
 
-/** @type {WeakMap<XMLHttpRequest, { label: string, finish?: (status: number | null) => unknown }>} */
+/** @type {WeakMap<XMLHttpRequest, { label: string, url: string, finish?: (status: number | null) => unknown }>} */
 const exchanges = new WeakMap();
 
 // Listening from the start puts the tracker ahead of the page's own handlers.
@@ -101,14 +101,14 @@ wrapConstructor('XMLHttpRequest', (make) => {
 });
 wrap(XMLHttpRequest.prototype, 'open', (call, [method, url], xhr) => {
   exchanges.get(xhr)?.finish?.(null);
-  exchanges.set(xhr, { label: labelOf(method, url) });
+  exchanges.set(xhr, { label: labelOf(method, url), url: String(url) });
   return call();
 });
 wrap(XMLHttpRequest.prototype, 'send', (call, _, xhr) => {
   const exchange = exchanges.get(xhr);
   if (!exchange || xhr.readyState !== xhr.OPENED || exchange.finish) return call();
   if (isForbidden(exchange.label)) return xhr.abort();
-  exchange.finish = startRequest(exchange.label);
+  exchange.finish = startRequest(exchange.label, exchange.url);
   try {
     return call();
   } catch (error) {
@@ -125,9 +125,12 @@ class Stream {
   /** @param {string} label */
   constructor(label) {
     this.label = label;
+    this.isOver = false;
     this.loop = newLoop();
     this.cause = { ...cause(), trail: [], loop: this.loop };
     this.opening = open('reply', label, this.cause);
+    // Only the wait for its first messages is the action's.
+    this.cause.acted = false;
     /** @type {{ work: Work, cause: Cause } | undefined} */
     this.question = undefined;
   }
@@ -137,32 +140,32 @@ class Stream {
     if (from.loop?.round && !from.acted) return; // a heartbeat
     if (this.question) pending.delete(this.question.work);
     this.question = { work: open('reply', this.label, from), cause: from };
+    if (from.acted) Object.assign(this.loop, newLoop());
     tally.requests++;
   }
 
   heard() {
     this.loop.round++;
-    lastHeard = this;
-    if (this.question) close(this.question.work, descend(this.question.cause, this.label, this.question.cause.loop));
-    else enter({ ...this.cause, acted: this.cause.acted && isGrowing(this.loop) });
+    const { question } = this;
+    const next = question ? descend(question.cause, this.label, question.cause.loop) : this.cause;
+    close(question?.work, { ...next, stream: this });
     this.question = undefined;
   }
 
+  /** One that has just added to the page may well add more. */
+  grew() {
+    if (!this.isOver && !isEndless(this.loop)) pending.add(Object.assign(this.opening, { since: now() }));
+  }
+
   ended() {
+    this.isOver = true;
     close(this.opening);
     close(this.question?.work);
   }
 }
 
-/** @type {Stream | undefined} */
-let lastHeard;
 /** @type {WeakMap<object, Stream>} */
 const streams = new WeakMap();
-
-/** A stream that has just added to the page may well add more. @param {Cause} from */
-export function expectMore(from) {
-  if (lastHeard && from.loop === lastHeard.loop && isGrowing(lastHeard.loop)) lastHeard.opening.since = now();
-}
 
 for (const [name, send] of [['WebSocket', 'send'], ['EventSource', ''], ['Worker', 'postMessage']]) {
   wrap(/** @type {any} */ (window)[name]?.prototype, send, (call, _, source) => (streams.get(source)?.asked(), call()));

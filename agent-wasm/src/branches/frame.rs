@@ -58,6 +58,12 @@ fn next_frame(run: &Run) -> Option<Live> {
     let is_done =
         |frame: &Live| run.frames.done.iter().any(|(done, source)| done == frame && *source == source_of(frame));
     let is_sizeable = |frame: &Live| frame.is_visible() && frame.rect().width().min(frame.rect().height()) >= MIN_SIDE;
+    // A lazy loader has yet to give it its source.
+    let is_waiting = |frame: &Live| frame.attr("data-src").is_some() && !source_of(frame).starts_with("http");
     let is_content = |frame: &Live| matches!(role_of(run, frame), FrameRole::Content) && !run.obstacles.covers(frame);
-    run.sights.frames.iter().find(|frame| !is_done(frame) && is_sizeable(frame) && is_content(frame)).cloned()
+    run.sights
+        .frames
+        .iter()
+        .find(|frame| !is_done(frame) && !is_waiting(frame) && is_sizeable(frame) && is_content(frame))
+        .cloned()
 }

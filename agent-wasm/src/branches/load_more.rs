@@ -32,6 +32,12 @@ pub async fn exhaust_where(run: &mut Run, is_meant: &dyn Fn(&Run, &Trigger) -> b
     let mut gained = false;
     loop {
         let Some(trigger) = run.controls.due(Kind::LoadMore).find(|trigger| is_meant(run, trigger)).cloned() else {
+            // A control that has not come back yet may be waiting for the rest of its batch.
+            let is_resting = |trigger: &Trigger| trigger.history.proven.get() && trigger.control.disabled;
+            if gained && run.controls.judged().iter().any(is_resting) && run.drain().await {
+                run.look();
+                continue;
+            }
             return Status::of(gained);
         };
         let is_fellow = |other: &&Trigger| {

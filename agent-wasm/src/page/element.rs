@@ -129,7 +129,7 @@ impl Rect {
         self.height() < 2.0 || self.width() < 2.0
     }
 
-    fn overlaps(self, other: Self) -> bool {
+    pub fn overlaps(self, other: Self) -> bool {
         self.bottom > other.top && self.top < other.bottom && self.right > other.left && self.left < other.right
     }
 }

@@ -52,6 +52,7 @@ impl Run {
     pub fn begin(&mut self, kind: Kind, target: Option<Target>, cycles: usize, policy: Policy) -> Before {
         self.sights.keep(if kind == Kind::InfiniteScroll { Change::Scrolled } else { Change::InPlace });
         host::tell(ToHost::Trying(Act { kind, cycles: cycles as u32, target, rows: 0 }));
+        glue::take_latest_texts();
         guard::set(policy);
         tracker::act(!kind.is_obstacle());
         self.acted_at = glue::now();
@@ -72,7 +73,10 @@ impl Run {
         let gain = self.sights.totals.gain_since(before.totals);
         let all_failed = status.failures.len() as u32 >= status.requests;
         let lost = status.failures.into_iter().find(|failure| failure.costs_content(Some(kind), &before.url));
-        let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed));
+        let extends_list = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::InfiniteScroll);
+        let reported =
+            || (extends_list && status.requests > 0 && gain < BATCH_PIECES).then(|| self.reported_failure())?;
+        let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed)).or_else(reported);
         let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
         self.change = Change::InPlace;
         self.sights.keep(if change != Change::Page || (has_moved_on && failure.is_none()) {
@@ -90,6 +94,17 @@ impl Run {
             }
             _ => Outcome::Ignored,
         }
+    }
+
+    /// An API may fail under a status of 200, and then only the page's own words say so.
+    pub fn reported_failure(&self) -> Option<Failure> {
+        let says_failed = |text: &String| {
+            text.split(['.', '!', '。', ':']).any(|sentence| judge::says_failed(sentence, &self.brief.rules))
+        };
+        glue::take_latest_texts()
+            .into_iter()
+            .find(says_failed)
+            .map(|words| Failure { label: words, status: Failure::IN_WORDS })
     }
 
     async fn go_back(&mut self) -> Outcome {

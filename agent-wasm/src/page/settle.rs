@@ -217,7 +217,9 @@ impl Run {
     /// With no work pending, an empty or loading page gets `quiet_ms` to change. Says whether to look again.
     async fn await_unaccounted(&mut self, mood: Mood, wait: &Wait, started: f64) -> bool {
         // A sign further down may be waiting to be scrolled to.
-        let is_loading = mood.loading && wait.change != Change::Scrolled && self.signs_on_screen().next().is_some();
+        let is_early = wait.depth < Depth::Drained && guard::policy() == Policy::Loading && !mood.empty;
+        let is_loading =
+            mood.loading && wait.change != Change::Scrolled && !is_early && self.signs_on_screen().next().is_some();
         if self.await_missed_work(mood, wait, is_loading, started).await {
             return true;
         }
@@ -242,7 +244,7 @@ impl Run {
     fn signs_on_screen(&self) -> impl Iterator<Item = &Live> {
         self.sights
             .loading_signs(&self.brief.rules)
-            .filter(|sign| !self.stale_signs.contains(sign) && sign.is_on_screen())
+            .filter(|sign| !self.stale_signs.contains(sign) && self.sights.is_in_sight(sign))
     }
 
     fn abandon(&self, work: &[Work], depth: Depth) {

@@ -130,6 +130,12 @@ impl Sights {
             && !self.frames.iter().any(Live::is_drawn)
     }
 
+    /// On screen, and not scrolled out of a pane.
+    pub fn is_in_sight(&self, element: &Live) -> bool {
+        let hides = |pane: &Live| pane != element && pane.encloses(element) && !pane.rect().overlaps(element.rect());
+        element.is_on_screen() && !self.scrollers.iter().any(hides)
+    }
+
     pub fn loading_signs<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Live> {
         self.signs.iter().filter(|sign| says_busy(sign, rules))
     }

@@ -33,6 +33,8 @@ extern "C" {
     pub fn survey(scrolled: bool) -> JsValue;
     #[wasm_bindgen(js_name = takeView)]
     pub fn take_view() -> JsValue;
+    #[wasm_bindgen(js_name = takeLatestTexts)]
+    pub fn take_latest_texts() -> Vec<String>;
     #[wasm_bindgen(js_name = takeFinds)]
     pub fn take_finds(kind: &str) -> Vec<Element>;
     pub fn mark(element: &Element, marks: u8, frame: u32);

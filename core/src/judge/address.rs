@@ -184,7 +184,7 @@ fn query_step(from: &Address, to: &Address) -> Option<Step> {
             None if is_page && value.len() >= 12 && value.bytes().any(|byte| byte.is_ascii_digit()) => Step::Onward,
             None if is_among(key, "from pagefrom start") && !value.is_empty() => Step::Perhaps,
             _ if any(INCIDENTAL) || words.is_empty() => continue,
-            Some(number) if !any(THINGS) && key != "p" && number > old_number.unwrap_or(1) => {
+            Some(number) if !any(THINGS) && key != "p" && number > old_number.unwrap_or(0) => {
                 guessed = Some(Step::Perhaps);
                 continue;
             }

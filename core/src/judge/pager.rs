@@ -239,7 +239,9 @@ pub fn judge(control: &Control) -> Opinion {
         }
         Some(Step::Forward) => true,
         Some(Step::Onward) => is_next || has_company && !label.icon.has(Mark::LAST),
-        Some(Step::Perhaps) => pager.has_numbers || says_page || after_list && !widget.has(Mark::NEIGHBOUR),
+        Some(Step::Perhaps) => {
+            pager.has_numbers || says_page || (after_list || pager.has_counter) && !widget.has(Mark::NEIGHBOUR)
+        }
         None if around.follows == Follows::Fields
             && !is_named
             && !pager.posts_back

@@ -43,6 +43,7 @@ fn other_numbers_promise_nothing() {
         "1-25 of 480",
         "Page 5 of 9",
         "5 of 10",
+        "sku1a5de100",
         "Rated 5 of 10 stars",
         "1-5 May 2024",
         "1-5 de mayo de 2024",

@@ -119,3 +119,13 @@ fn fewer_rows_than_aria_rowcount() {
 fn aria_rowcount_includes_the_header_row() {
     browse("limits/short-of-rowcount.html?rowcount=21").complete().count("tbody > tr", 20);
 }
+
+#[test]
+fn failure_that_only_the_page_reports() {
+    browse("limits/error-in-words.html").stopped("load_failed").rows(".item", 1..=10);
+}
+
+#[test]
+fn one_failed_panel_among_good_ones() {
+    browse("limits/one-panel-fails.html").stopped("load_failed").count(".item", 8);
+}

@@ -125,3 +125,13 @@ fn the_quiet_rule_waits_as_long_as_it_is_told() {
         .complete()
         .rows(".item", 1..=30);
 }
+
+#[test]
+fn feed_that_fills_itself() {
+    whole("self-filling", 60);
+}
+
+#[test]
+fn worker_that_answers_in_parts() {
+    whole("worker-in-parts", 16);
+}

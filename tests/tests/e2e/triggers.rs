@@ -120,3 +120,18 @@ fn htmx_click_to_load() {
 fn react_app_in_an_empty_shell() {
     browse("triggers/react.html").complete().rows("section > article", 1..=40);
 }
+
+#[test]
+fn sentinel_first_seen_in_an_empty_pane() {
+    browse("triggers/sentinel-in-empty-pane.html").complete().rows(".item", 1..=30);
+}
+
+#[test]
+fn feed_that_measures_against_the_screen() {
+    browse("triggers/feed-by-screen-height.html").complete().rows(".item", 1..=30);
+}
+
+#[test]
+fn pictures_whose_loading_is_cancelled() {
+    browse("triggers/cancelled-images.html").complete().count("figure img[src]", 12);
+}

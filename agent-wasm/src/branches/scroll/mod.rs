@@ -62,10 +62,9 @@ impl Memory {
 pub fn is_due(run: &mut Run) -> bool {
     pane::discover(run);
     let (memory, pieces) = (&mut run.scope.scrolling, run.sights.totals.pieces);
-    // One that was on screen from the start has been ignored once already.
-    if !note_sentinels(memory).is_empty() {
-        memory.pieces_when_spent.get_or_insert(pieces);
-    }
+    // One that was seen while the list was still short has since been pushed away, or was ignored.
+    let seen = note_sentinels(memory);
+    memory.feeders.extend(seen.into_iter().filter(|target| memory.sentinels.contains(target)));
     if memory.pieces_when_spent.take_if(|spent| pieces > *spent).is_some() {
         memory.feeders.clone_from(&memory.sentinels);
     }
@@ -86,7 +85,7 @@ fn note_sentinels(memory: &mut Memory) -> Vec<Live> {
 }
 
 pub async fn exhaust(run: &mut Run) -> Status {
-    let (mut gained, mut failed_passes) = (false, 0);
+    let (mut gained, mut failed_passes, mut unmended) = (false, 0, None);
     while is_due(run) {
         let (length, chars) = (total_length(run), run.sights.totals.chars);
         pass(run).await;
@@ -97,20 +96,26 @@ pub async fn exhaust(run: &mut Run) -> Status {
         let pass_gained = std::mem::take(&mut memory.gained);
         gained |= pass_gained;
         memory.lengthened += u32::from(pass_gained && is_longer);
-        failed_passes = if memory.failure.is_some() { failed_passes + 1 } else { 0 };
         if let Some(failure) = memory.failure.take() {
+            failed_passes += 1;
+            unmended = Some(failure);
             memory.panes.iter_mut().for_each(Pane::retry_end);
-            if failed_passes >= MAX_FAILED_PASSES || !is_due(run) {
-                host::fall_short(StopReason::LoadFailed, format!("after scrolling, {}", failure.describe()));
-                run.scope.scrolling.is_over = failed_passes >= MAX_FAILED_PASSES;
-            }
-        } else if memory.lengthened > cap {
+            memory.is_over = failed_passes >= MAX_FAILED_PASSES;
+            continue;
+        }
+        if pass_gained && memory.asked {
+            (failed_passes, unmended) = (0, None);
+        }
+        if memory.lengthened > cap {
             memory.is_over = true;
             host::fall_short(StopReason::MaxScrollCycles, format!("the feed goes on after {cap} scrolls"));
         } else if obstacle::is_due(run) {
             run.scope.scrolling.panes.iter_mut().for_each(Pane::retry_end);
             return Status::Success;
         }
+    }
+    if let Some(failure) = unmended {
+        host::fall_short(StopReason::LoadFailed, format!("after scrolling, {}", failure.describe()));
     }
     run.scope.scrolling.pieces_when_spent = Some(run.sights.totals.pieces);
     Status::of(gained)
