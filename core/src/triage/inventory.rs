@@ -11,7 +11,7 @@ pub struct Inventory(HashMap<u64, usize>);
 impl Inventory {
     pub fn of(document: &Document) -> Self {
         let mut inventory = Self(HashMap::new());
-        inventory.add(&document.root, document);
+        inventory.add(&document.root, document, true);
         inventory
     }
 
@@ -23,7 +23,7 @@ impl Inventory {
         Self::of(document).0.iter().any(|(item, count)| self.0.get(item).is_none_or(|held| held < count))
     }
 
-    fn add(&mut self, element: &Element, document: &Document) {
+    fn add(&mut self, element: &Element, document: &Document, counts_numbers: bool) {
         if element.tag == "head" || element.is_unrendered() || element.hints.overlay || is_closed_menu(element) {
             return;
         }
@@ -33,9 +33,15 @@ impl Inventory {
         }
         for child in &element.children {
             match child {
-                Node::Element(child) => self.add(child, document),
+                Node::Element(child) => {
+                    // The page's own footer may say how long it took to make, which differs on every load.
+                    let is_footer = element.tag == "body" && child.tag == "footer";
+                    self.add(child, document, counts_numbers && !is_footer);
+                }
                 Node::Text(text) => {
-                    for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+                    let counts =
+                        |word: &&str| !word.is_empty() && (counts_numbers || !word.starts_with(char::is_numeric));
+                    for word in text.split(|c: char| !c.is_alphanumeric()).filter(counts) {
                         *self.0.entry(hash(word)).or_default() += 1;
                     }
                 }

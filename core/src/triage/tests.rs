@@ -120,6 +120,13 @@ fn a_closed_menu_of_commands_is_no_addition() {
 }
 
 #[test]
+fn a_number_is_an_addition_except_in_the_footer() {
+    let timed = |price, ms| page(&format!("<article><footer>{price}</footer></article><footer>Took {ms}ms</footer>"));
+    assert!(!Inventory::of(&timed(5, 12)).lacks_some_of(&timed(5, 13)));
+    assert!(Inventory::of(&timed(5, 12)).lacks_some_of(&timed(6, 12)));
+}
+
+#[test]
 fn numbered_pages_end_at_a_gap() {
     let links: String = [1, 2, 3, 4, 90].map(|n| format!("<a href=?page={n}>{n}</a>")).concat();
     let document = page(&format!("{links}<a href=/item/5>5</a>"));
