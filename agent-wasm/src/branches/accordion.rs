@@ -68,6 +68,10 @@ fn skip_those_held(run: &Run) {
 }
 
 async fn open(run: &mut Run, trigger: &Trigger) -> Outcome {
+    if run.controls.successor(&trigger.history, &run.brief.rules).is_some_and(|now| now.kind() != Some(Kind::Accordion))
+    {
+        return Outcome::Ignored;
+    }
     let outcome = run.operate(trigger, Change::InPlace, Policy::Stay).await;
     trigger.history.spent.set(true);
     if matches!(outcome, Outcome::Gained | Outcome::Reacted { .. }) {

@@ -154,7 +154,7 @@ impl Controls {
     fn add(&mut self, element: Live, page: &Page) {
         let (control, verdict) = self.verdict_on(&element, page);
         if let Verdict::Pass(reason) = verdict {
-            log!("passed over {:?}: {}", control.name, reason.text());
+            log!("passed over {:?}: {}", control.name.chars().take(60).collect::<String>(), reason.text());
         }
         let key = key_of(&element, &control, verdict);
         let (identity, history) = (glue::identity_of(element.node()), self.adopt(key));

@@ -166,11 +166,14 @@ impl Run {
         }
         let before = self.begin(kind, Some(self.target_of(&triggers[0])), triggers.len(), Policy::Stay);
         for trigger in triggers {
+            // A section may have two toggles, and the second would close it again.
+            let is_open =
+                || kind == Kind::Accordion && trigger.element.refreshed().attr("aria-expanded") == Some("true");
             trigger.history.presses.set(1);
-            if trigger.element.is_connected() {
+            if trigger.element.is_connected() && !is_open() {
                 glue::press(trigger.element.node());
                 hop().await;
-                trigger.history.was_seen_open.set(trigger.element.refreshed().attr("aria-expanded") == Some("true"));
+                trigger.history.was_seen_open.set(is_open());
             }
         }
         let outcome = self.conclude(kind, &before, Change::InPlace, Depth::Prompt).await;

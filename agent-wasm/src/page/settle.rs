@@ -224,7 +224,9 @@ impl Run {
             return true;
         }
         let is_blind = self.has_unseen_work && (mood.fruitless || wait.depth == Depth::Drained);
-        let is_empty = mood.empty && !self.waited_while_empty;
+        // Until the end, an empty page may just be one whose sections are closed.
+        let is_final = wait.depth == Depth::Drained || mood.fruitless || self.change == Change::Page;
+        let is_empty = mood.empty && is_final && !self.waited_while_empty;
         if !(is_loading || is_blind || is_empty) {
             return false;
         }
