@@ -31,7 +31,7 @@ class A3Node:
 
 def _read(text: str) -> A3Node:
     data = json.loads(text)
-    return A3Node(**known(A3Node, data) | {"acts": [Act.from_dict(act) for act in data["acts"]]})
+    return A3Node(**known(A3Node, data, acts=[Act.from_dict(act) for act in data["acts"]]))
 
 
 class A3NodeStorage:

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Literal
 from ._errors import BlockedError, DomloaderError, IncompleteError, from_kind
 
 
-def known(cls: type[Any], data: Mapping[str, Any]) -> dict[str, Any]:
-    """The entries that a dataclass has fields for. A newer service may send more."""
-    return {each.name: data[each.name] for each in fields(cls) if each.name in data}
+def known(cls: type[Any], data: Mapping[str, Any], **converted: object) -> dict[str, Any]:
+    """A dataclass's arguments: the entries that it has fields for, since a newer service may send more."""
+    return {each.name: data[each.name] for each in fields(cls) if each.name in data} | converted
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Act:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Act":
         target = data.get("target")
-        return cls(**known(cls, data) | {"target": target and Target(**known(Target, target))})
+        return cls(**known(cls, data, target=target and Target(**known(Target, target))))
 
 
 @dataclass
@@ -84,7 +84,7 @@ class FetchResult:
             "acts": [Act.from_dict(act) for act in data.get("acts", ())],
             "body": None if body is None else base64.b64decode(body),
         }
-        return cls(**known(cls, data) | read)
+        return cls(**known(cls, data, **read))
 
     def to_dict(self) -> dict[str, Any]:
         """The same JSON, ready for `json.dumps`."""

@@ -10,7 +10,6 @@ import random
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from scrapy import Request
@@ -23,7 +22,7 @@ from scrapy.settings import Settings, default_settings
 
 from ._errors import DomloaderError, NetworkError, UsageError, from_kind
 from ._fetcher import Fetcher
-from ._options import to_json
+from ._options import joined_cookies, to_json
 from ._result import FetchResult
 
 __all__ = ["Addon", "DownloadHandler"]
@@ -78,8 +77,7 @@ class DownloadHandler(BaseDownloadHandler):
         settings = self.crawler.settings
         fields = {**self._settings, **options, "url": request.url}
         fields["headers"] = {**(self._settings.get("headers") or {}), **options["headers"]}
-        if isinstance(fields.get("cookies"), str | Path):
-            fields["cookies"] = await asyncio.to_thread(_read_text, fields["cookies"])
+        fields["cookies"] = joined_cookies(self._settings.get("cookies"), options["cookies"])
         token = settings.get("DOMLOADER_TOKEN")
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
         patience = settings.getfloat("DOMLOADER_SERVICE_TIMEOUT", 600)
@@ -125,25 +123,21 @@ def _options_for(request: Request, asked: object) -> dict[str, Any]:
     # To ignore it would show the site the address that the proxy was meant to hide.
     if request.meta.get("proxy") and not request.meta.get("_scheme_proxy"):
         raise UsageError('meta["proxy"] is not supported: set "proxy" in DOMLOADER_OPTIONS, or --proxy on the service')
-    headers = {
-        name: value
-        for name, value in ((name.title(), value) for name, value in request.headers.to_unicode_dict().items())
-        if value and name.lower() not in _NOT_PASSED_ON and _SCRAPYS_OWN.get(name) != value
-    }
+    headers: dict[str, str] = {}
+    for name, value in request.headers.to_tuple_list():
+        if name.lower() not in _NOT_PASSED_ON and _SCRAPYS_OWN.get(name) != value:
+            headers[name] = f"{headers[name]}{'; ' if name == 'Cookie' else ', '}{value}" if name in headers else value
     options = dict(asked)
     for name, option in (("User-Agent", "user_agent"), ("Accept-Language", "lang")):
         if name in headers:
             options.setdefault(option, headers.pop(name))
     # As cookies and not a header, so that the page's scripts see them and the site can renew them.
-    if "Cookie" in headers and not options.get("cookies"):
-        pairs = (pair.strip().partition("=") for pair in headers.pop("Cookie").split(";") if pair.strip())
-        secure = request.url.startswith("https:")
-        options["cookies"] = [{"name": n, "value": v, "url": request.url, "secure": secure} for n, _, v in pairs]
-    return options | {"headers": headers | dict(options.get("headers") or {})}
-
-
-def _read_text(file: str | Path) -> str:
-    return Path(file).expanduser().read_text("utf-8-sig")
+    pairs = (pair.strip().partition("=") for pair in headers.pop("Cookie", "").split(";") if pair.strip())
+    scope = {"url": request.url, "secure": request.url.startswith("https:")}
+    jar = [{"name": name, "value": value, **scope} for name, _, value in pairs]
+    options["cookies"] = joined_cookies(jar, options.get("cookies"))
+    options["headers"] = headers | dict(options.get("headers") or {})
+    return options
 
 
 def _read_answer(service: str, answer: Response) -> FetchResult:

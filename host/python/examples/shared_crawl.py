@@ -36,6 +36,7 @@ class ShopSpider(scrapy.Spider):
         "ADDONS": {"domloader.scrapy.Addon": 0},
         "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
         "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
+        "REDIS_URL": "redis://localhost:6379",
         # Otherwise the first worker to stop empties the queue of them all.
         "SCHEDULER_PERSIST": True,
         # What a worker has taken, the others cannot; about twice what domloader runs at once is enough.
@@ -74,7 +75,8 @@ class ShopSpider(scrapy.Spider):
 
     def parse(self, response: Response, **_: Any) -> None:
         result: FetchResult = response.meta["domloader_result"]
-        rows = [" ".join(row.xpath("string()").get("").split()) for row in response.css(".item")]
+        items = response.css(".item") if result.content else []
+        rows = [" ".join(item.xpath("string()").get("").split()) for item in items]
         self.finish(response.meta["todo"], {"complete": result.complete, "rows": rows})
 
     def failed(self, failure: Failure) -> None:

@@ -21,10 +21,10 @@ COMMAND = Path(sys.executable).with_name("domloader")
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
-    """Each test has its own state, and no display or proxy."""
+    """Each test has its own state, and no display, proxy or key that Yosoi could reach a model with."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.upper().endswith(("_PROXY", "DISPLAY")):
+        if name.upper().endswith(("_PROXY", "DISPLAY", "_KEY")) or name.startswith("YOSOI_"):
             monkeypatch.delenv(name)
 
 

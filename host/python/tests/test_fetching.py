@@ -40,7 +40,7 @@ async def test_an_unusable_recipe_is_reported():
         await storage.load("not a domain")
 
 
-@pytest.mark.parametrize("page", ["demo.html", "api/download", "blocks/refusal.html"])
+@pytest.mark.parametrize("page", ["demo.html", "api/download", "blocks/refusal.html?status=403"])
 def test_the_result_is_that_of_the_command(site, page):
     command = [COMMAND, "fetch", f"{site}/{page}", "--format=jsonl", "--state-dir=other"]
     theirs = json.loads(run("sh", "-c", '"$@"; test $? != 2', "sh", *command).stdout)
@@ -68,7 +68,7 @@ async def test_each_fetcher_keeps_to_its_tier_and_its_tuning(site):
 
 
 def test_a_block_is_no_success(site):
-    result = domloader.fetch(f"{site}/blocks/refusal.html", fetcher="simple")
+    result = domloader.fetch(f"{site}/blocks/refusal.html?status=403", fetcher="simple")
     assert (result.success, result.is_blocked, result.error) == (False, True, None)
     assert "refused" in result.block_reason
     with pytest.raises(domloader.BlockedError):

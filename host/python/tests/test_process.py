@@ -8,9 +8,10 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
-from conftest import COMMAND, EXAMPLES, eventually, run, running, upto
+from conftest import COMMAND, EXAMPLES, eventually, rows, run, running, upto
 
 import domloader
 
@@ -77,10 +78,9 @@ async def test_yosoi_s_discovery_gets_the_whole_page_before_it_asks_for_a_model(
     class Item(yosoi.Contract):
         name: str = yosoi.Field(description="The product's name")
 
-    pipeline, cleaned = yosoi.Pipeline(contract=Item, quiet=True), []
-    clean = pipeline.cleaner.clean_html
-    pipeline.cleaner.clean_html = lambda html: cleaned.append(clean(html)) or cleaned[-1]
+    pipeline = yosoi.Pipeline(contract=Item, quiet=True)
+    clean = pipeline.cleaner.clean_html = Mock(wraps=pipeline.cleaner.clean_html)
     async with pipeline, domloader.create_fetcher() as fetcher:
         with pytest.raises(RuntimeError, match=r"(?i)model"):
             await pipeline.process_url(f"{site}/shared/catalogue.html", fetcher=fetcher)
-    assert "№ 30" in cleaned[0]
+    assert rows(clean.call_args.args[0]) == upto(30)

@@ -26,7 +26,9 @@ def test_the_handler(site, echo, serve, where):
         "post": {"url": echo.origin, "meta": whole, "method": "POST"},
         "proxied": {"url": shop, "meta": whole | {"proxy": echo.origin}},
     }
-    settings = ['DOMLOADER_OPTIONS={"lang": "de", "headers": {"X-Job": "7"}}', "RETRY_TIMES=1"]
+    Path("cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tlogin\tann\n")
+    options = {"lang": "de", "headers": {"X-Job": "7"}, "cookies": "cookies.txt"}
+    settings = [f"DOMLOADER_OPTIONS={json.dumps(options)}", "RETRY_TIMES=1"]
     if where == "through the service":
         # Its queue is shorter than the crawl, so some requests have to wait.
         service = serve([site, echo.origin], "--token=sesame", "--max-pending=2")
@@ -51,7 +53,8 @@ def test_the_handler(site, echo, serve, where):
     }
     assert (got["file"]["text"], got["late"]["retries"], echo.asked) == ("PK", 1, ["/"])
     sent = json.loads(got["session"]["text"])
-    assert [sent[name] for name in ("cookie", "x-key", "x-job", "accept-language")] == ["sid=a=b", "k", "7", "de"]
+    assert [sent[name] for name in ("x-key", "x-job", "accept-language")] == ["k", "7", "de"]
+    assert set(sent["cookie"].split("; ")) == {"login=ann", "sid=a=b"}
     assert "Scrapy" not in sent["user-agent"]
 
 

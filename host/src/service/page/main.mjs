@@ -56,7 +56,7 @@ async function run(body, signal) {
   for await (const events of batches(response.body)) {
     addSteps(events.filter((event) => event.type === "log"));
     const progress = events.findLast((event) => event.type === "progress");
-    if (progress) showVerdict("plain", "Fetching…", progress.step, { Rows: progress.rows, Pages: progress.pages });
+    if (progress) showVerdict("plain", "Fetching…", progress.step.replaceAll("_", " "), { Rows: progress.rows, Pages: progress.pages });
     const result = events.find((event) => "complete" in event);
     if (result) return showResult(result, curl(body));
   }
