@@ -14,6 +14,9 @@ const site = URL.parse(tab.url ?? '');
 /** @type {State | null} */
 let state = null;
 
+/** @param {string[]} origins */
+const accessTo = (origins) => ({ origins: origins.map((origin) => `${origin}/*`) });
+
 /** @param {State} state */
 function detailOf({ phase, detail, stop_reason: reason = '', title, final_url: url }) {
   if (phase === 'running') return 'Keep the tab in view. This popup may close.';
@@ -21,6 +24,14 @@ function detailOf({ phase, detail, stop_reason: reason = '', title, final_url: u
   if (phase === 'complete') return `This is all of “${title || url}”.`;
   const isLimit = reason === 'timeout' || (reason.startsWith('max_') && reason !== 'max_memory');
   return asSentence(detail ?? '') + (isLimit ? ' Options has the limits.' : '');
+}
+
+/** Chrome's prompt closes the popup, so what was wanted may have been allowed since. @param {string[]} wanted */
+async function offerAccess(wanted) {
+  const hosts = wanted.map((origin) => new URL(origin).host).join(', ');
+  const isOwn = wanted.every((origin) => origin === site?.origin);
+  if (hosts) setText('access-reason', isOwn ? `With access to ${hosts}, its pages turn faster.` : `Allow access to ${hosts}, then load again.`);
+  byId('access').hidden = !hosts || (await chrome.permissions.contains(accessTo(wanted)));
 }
 
 /** @param {State | null} next */
@@ -39,10 +50,7 @@ function show(next) {
   setText('pages', pages.toLocaleString());
   setText('time', `${(elapsedMs / 1000).toFixed(1)} s`);
   setText('load-label', isRunning ? 'Stop' : 'Load again');
-  const hosts = wanted.map((origin) => new URL(origin).host).join(', ');
-  const isOwn = wanted.every((origin) => origin === site?.origin);
-  setText('access-reason', isOwn ? `With access to ${hosts}, its pages turn faster.` : `Allow access to ${hosts}, then load again.`);
-  byId('access').hidden = !wanted.length;
+  offerAccess(wanted);
   byId('figures').hidden = phase === 'failed';
   byId('results').hidden = !hasResult;
   byId('load').classList.toggle('primary', phase === 'failed');
@@ -85,7 +93,7 @@ onClick('save-html', () => save('html', 'html'));
 onClick('save-markdown', () => save('markdown', 'md'));
 onClick('copy', copy);
 onClick('options', () => chrome.runtime.openOptionsPage());
-onClick('allow', async () => (byId('access').hidden = await chrome.permissions.request({ origins: state?.wanted?.map((origin) => `${origin}/*`) })));
+onClick('allow', async () => (byId('access').hidden = await chrome.permissions.request(accessTo(state?.wanted ?? []))));
 for (const mode of ['explain', 'teach']) onClick(mode, async () => (await keeper, await call('keeper', 'inspect', tab.id, tab.url, mode), close()));
 
 setText('site', site?.protocol.startsWith('http') ? site.host : '');
