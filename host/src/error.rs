@@ -8,11 +8,14 @@ use serde::Serialize;
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
+    /// Where redirects had led the browser when its connection failed.
+    #[serde(skip)]
+    pub(crate) reached: Option<Box<url::Url>>,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), reached: None }
     }
 }
 

@@ -118,7 +118,8 @@ impl<'a> Run<'a> {
         let Some(error) = error else { return Ok(()) };
         // Chrome counts it an error when we stop a download, and when an error status has no body.
         self.is_over = self.response.is_some();
-        if self.is_over { Ok(()) } else { Err(network_error(error, self.visit)) }
+        let reached = self.responses.get(&self.levels[0].frame).and_then(|response| response.url.parse().ok());
+        if self.is_over { Ok(()) } else { Err(network_error(error, reached.unwrap_or_else(|| self.visit.url.clone()))) }
     }
 
     async fn handle(&mut self, happening: Happening) -> Result<(), Error> {
@@ -339,7 +340,7 @@ fn host_of(visit: &Visit) -> &str {
 }
 
 /// `error` is one of Chromium's `net::ERR_` names.
-fn network_error(error: &str, visit: &Visit) -> Error {
+fn network_error(error: &str, url: url::Url) -> Error {
     let (kind, cause) = match error.trim_start_matches("net::ERR_") {
         "TOO_MANY_REDIRECTS" => (ErrorKind::RedirectLoop, "redirects in a loop; it may need cookies (--cookies)"),
         "NAME_NOT_RESOLVED" => (ErrorKind::Connection, "was not found; check the spelling"),
@@ -351,5 +352,6 @@ fn network_error(error: &str, visit: &Visit) -> Error {
         }
         _ => (ErrorKind::Connection, "could not be reached"),
     };
-    Error::new(kind, format!("{} {cause} ({error})", host_of(visit)))
+    let message = format!("{} {cause} ({error})", url.host_str().unwrap_or_default());
+    Error { reached: Some(url.into()), ..Error::new(kind, message) }
 }

@@ -69,7 +69,9 @@ impl Fetch {
                     }
                     Ok(visited)
                 }
-                Err(error) => Err(self.proxy_failure(&self.url, &error).unwrap_or(error)),
+                Err(error) => {
+                    Err(self.proxy_failure(error.reached.as_deref().unwrap_or(&self.url), &error).unwrap_or(error))
+                }
             };
             let trouble = match &outcome {
                 Ok(Some(visited)) if visited.fault != Some(Fault::Blocked(Block::Challenge)) => {

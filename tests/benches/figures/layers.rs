@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::body::Bytes;
@@ -14,6 +14,9 @@ use serde_json::json;
 
 use crate::line;
 use crate::measure::since;
+
+const ROUNDS: usize = 201;
+const LONGEST: Duration = Duration::from_secs(30);
 
 /// Prints the time of a fetch for each URL that it reads.
 const PYTHON: &str = r#"
@@ -47,10 +50,11 @@ pub fn layers(_: &Site) {
     let mut python = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut python_times = BufReader::new(python.stdout.take().unwrap()).lines();
 
-    for (name, path, rounds, aim) in [("small page", "small", 201, "under 5 ms"), ("10 MB", "large", 15, "under 10%")] {
+    for (name, path, aim) in [("small page", "small", "under 5 ms"), ("10 MB", "large", "under 10%")] {
         let url = site.url(path);
         let mut times = [const { Vec::new() }; 3];
-        for _ in 0..rounds {
+        let begun = Instant::now();
+        while times[0].len() < ROUNDS && begun.elapsed() < LONGEST {
             let start = Instant::now();
             let result = runtime.block_on(loader.fetch(&url, &Options::default()));
             times[0].push(since(start));
@@ -66,7 +70,7 @@ pub fn layers(_: &Site) {
         }
         let [library, service, package] = times.map(|mut times| {
             times.sort_by(f64::total_cmp);
-            times[rounds / 2]
+            times[times.len() / 2]
         });
         for (layer, time) in [("the service", service), ("Python", package)] {
             let added = time - library;
