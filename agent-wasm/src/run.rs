@@ -107,7 +107,10 @@ impl Run {
         self.await_load().await;
         if self.brief.mission == Mission::Answer {
             obstacle::clear(self).await;
-        } else if !self.is_next_page || pagination::arrive(self).await {
+        } else if !self.is_next_page
+            || pagination::arrive(self).await
+            || (self.await_late_rows().await && pagination::arrive(self).await)
+        {
             self.replay().await;
             tree::exhaust(self).await;
             obstacle::report(self);

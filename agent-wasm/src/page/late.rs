@@ -42,6 +42,23 @@ impl Run {
         }
     }
 
+    /// For a next page that shows nothing new: its rows may be on their way, seen or not. Says whether any came.
+    pub async fn await_late_rows(&mut self) -> bool {
+        let before = self.sights.totals;
+        loop {
+            self.settle(Wait { depth: Depth::Drained, change: Change::InPlace, expects: None }).await;
+            if self.sights.totals.gain_since(before) > 0 {
+                self.sights.keep(Change::Page);
+                self.lateness = self.lateness.map(|_| Lateness::default());
+                return true;
+            }
+            if self.lateness.is_none() || glue::now() - self.acted_at > f64::from(GRACE_MS) {
+                return false;
+            }
+            doze(50.0).await;
+        }
+    }
+
     /// Notes that an action is over, and how many requests it was seen to make.
     pub fn note_action(&mut self, requests: u32) {
         if let Some(lateness) = &mut self.lateness {
@@ -77,7 +94,7 @@ impl Run {
         lateness.before = lateness.before.map(|before| if is_last_chance { totals } else { before });
         lateness.waited_in_vain |= is_last_chance && !has_gained && !self.has_unseen_work;
         self.has_unseen_work |= has_gained;
-        if has_gained && wait.depth == Depth::Drained {
+        if has_gained && lateness.has_acted && wait.depth == Depth::Drained {
             self.sights.keep(Change::InPlace);
             self.credit();
         } else if hangs && !has_gained {

@@ -43,6 +43,14 @@ fn pager_that_navigates() {
 }
 
 #[test]
+fn next_page_whose_rows_come_late() {
+    let site = Site::new();
+    let url = site.url("extension/fetching-pager.html");
+    scene("load", &url, "").complete().rows(".item", 1..=30);
+    Cli::new().browse(&url, &[]).complete().rows(".item", 1..=30);
+}
+
+#[test]
 fn failed_page_of_a_pager() {
     load("keeping/linked-pager.html?broken=3&status=500").stopped("load_failed").rows(".item", 1..=20);
 }
