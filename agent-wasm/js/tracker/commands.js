@@ -39,6 +39,7 @@ const commands = {
   isLate: () => isLate,
   isStray,
   hurry,
+  hurryOurs: (/** @type {number} */ within) => hurry(within, true),
   nudge,
   skip,
 
@@ -46,11 +47,10 @@ const commands = {
     handOver();
     reviewTimers();
     const work = [];
-    let hasTimer = false;
+    const timers = new Set();
     for (const { kind, label, since, acted } of pending) {
-      // One timer stands for them all.
-      if (kind === 'timer' && hasTimer) continue;
-      hasTimer ||= kind === 'timer';
+      // One timer stands for all that the agent caused, and one for the rest.
+      if (kind === 'timer' && timers.size === timers.add(acted).size) continue;
       work.push({ kind, label, age: Math.round(now() - since), acted });
     }
     return { work, ...tally, ...interest, looping: hasLoops() };

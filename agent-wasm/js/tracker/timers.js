@@ -164,10 +164,11 @@ function runEarly(timer) {
   }
 }
 
-/** Runs the next timer now, unless it has to run in real time or is further off than `within`. Says whether it did. @param {number} within */
-export function hurry(within) {
+/** Runs the next timer now, unless it has to run in real time or is further off than `within`. Says whether it did. @param {number} within @param {boolean} onlyActed */
+export function hurry(within, onlyActed = false) {
   let next;
   for (const timer of timers.values()) {
+    if (onlyActed && !timer.cause.acted) continue;
     if (kindOf(timer) === 'timer' && (!next || timer.due < next.due)) next = timer;
   }
   if (!next || !canHurry(next) || next.due - pageNow() > within) return false;

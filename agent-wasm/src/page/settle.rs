@@ -19,12 +19,17 @@ const LOOK_FOR_SCRIPTS_MS: f64 = 4.0;
 const SHORT_TIMER_MS: u32 = 100;
 /// How long the tree holds back at first for a request that may be a long poll.
 const HEAD_START_MS: u32 = 1000;
-/// Work that keeps breeding more without adding anything is ignored after this long.
+/// New work is ignored this long after the last gain: that of an action, and the page's own.
 const CHURN_MS: f64 = 15_000.0;
+const OWN_CHURN_MS: f64 = 5_000.0;
 /// A page with this much text is the destination, so a timer that would leave it is stopped.
 const DESTINATION_CHARS: u32 = 1000;
 /// Frames and finished animations can each set off more of the same, without end.
 const MAX_FRAMES: u32 = 6;
+
+const UNDER_WAY: &[WorkKind] = &[WorkKind::Request, WorkKind::Chain, WorkKind::Reply, WorkKind::Task, WorkKind::Growth];
+/// Waited for as a last resort only, so that they do not keep the timers from running.
+const LOOPING: &[WorkKind] = &[WorkKind::Loop, WorkKind::Poll];
 
 /// How sure to be. Each level also waits for what those before it do.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -49,6 +54,9 @@ pub struct Wait {
 /// What a wait has been through.
 #[derive(Default)]
 struct Progress {
+    started: f64,
+    last_gain: f64,
+    totals: Totals,
     frames: u32,
     framed_at: Option<u32>,
     scripts_checked: bool,
@@ -92,95 +100,82 @@ impl Run {
         glue::changes() != before || guard::is_leaving()
     }
 
+    /// Each round waits for one thing, or brings one about, and then looks again.
     async fn await_work(&mut self, wait: &Wait, started: f64) {
-        let mut progress = Progress::default();
-        let (mut last_totals, mut last_gain) = (self.sights.totals, started);
+        let mut progress = Progress { started, last_gain: started, totals: self.sights.totals, ..Progress::default() };
         loop {
             hop().await;
             until(|| !guard::is_leaving()).await;
             let status = tracker::status();
             // Work that has only just begun is waited for whatever the page looks like, so the look is put off.
-            if let Some(work) = status
-                .work
-                .iter()
-                .find(|work| is_fresh(work, wait.depth))
-                .filter(|_| glue::now() - last_gain < CHURN_MS)
-            {
-                progress.announce(work);
-                doze(LOOK_AGAIN_MS).await;
+            if let Some(work) = status.work.iter().find(|work| is_fresh(work, wait.depth) && !progress.is_churn(work)) {
+                progress.await_end(work, LOOK_AGAIN_MS).await;
                 continue;
             }
             self.sights.survey(wait.change);
-            if self.sights.totals.gain_since(std::mem::replace(&mut last_totals, self.sights.totals)) > 0 {
-                last_gain = glue::now();
-            }
+            progress.note(self.sights.totals);
             let mood = self.mood(wait);
-            let is_churning = glue::now() - last_gain > CHURN_MS && !mood.empty;
-            let is_awaited = |work: &&Work| {
-                work.age < self.patience(work, mood, wait.depth) && (!is_churning || work.age > GRACE_MS)
-            };
-            let (timers, others): (Vec<_>, Vec<_>) =
-                status.work.iter().filter(is_awaited).partition(|work| work.kind == WorkKind::Timer);
-            // A loop is only waited for as a last resort, so it must not keep the timers from running.
-            let (loops, others): (Vec<_>, Vec<_>) =
-                others.into_iter().partition(|work| matches!(work.kind, WorkKind::Loop | WorkKind::Poll));
-            if let Some(work) = others.first() {
-                progress.announce(work);
-                progress.scripts_checked = false;
-                doze(LOOK_AGAIN_MS).await;
-                continue;
-            }
-
-            if !timers.is_empty() && tracker::hurry(SHORT_TIMER_MS) {
-                continue;
-            }
-
             let is_thorough = wait.depth > Depth::Prompt || mood.loading || mood.fruitless;
-            if !progress.scripts_checked && (is_thorough || !timers.is_empty() && wait.change != Change::Scrolled) {
-                let scripts = host::ask(Question::Scripts).await.work;
-                let blamed = |script: Work| Work {
-                    acted: mood.fruitless && f64::from(script.age) < glue::now() - started,
-                    ..script
-                };
-                match scripts.into_iter().map(blamed).find(|script| is_awaited(&script)) {
-                    Some(script) => {
-                        progress.announce(&script);
-                        doze(LOOK_FOR_SCRIPTS_MS).await;
-                    }
-                    None => progress.scripts_checked = true,
-                }
-                continue;
-            }
-            if let Some(timer) = timers.first() {
-                self.stop_following_timers();
-                if !tracker::hurry(UNBOUNDED) {
-                    progress.announce(timer);
-                    doze(LOOK_AGAIN_MS).await;
+            let awaited = |kinds: &[WorkKind]| {
+                status
+                    .work
+                    .iter()
+                    .find(|work| kinds.contains(&work.kind) && self.is_awaited(work, mood, wait.depth, &progress))
+            };
+            let (under_way, looping) = (awaited(UNDER_WAY), awaited(LOOPING));
+            // One of the page's own timers may be the timeout of a request that is still in its grace.
+            let in_grace =
+                |work: &Work| UNDER_WAY.contains(&work.kind) && work.age < self.patience(work, mood, Depth::Drained);
+            let only_ours = status.work.iter().any(in_grace);
+            let timer = status
+                .work
+                .iter()
+                .find(|work| work.kind == WorkKind::Timer && (work.acted || !only_ours) && !progress.is_churn(work));
+            let may_outrun_script = timer.is_some() && wait.change != Change::Scrolled;
+
+            if let Some(work) = under_way {
+                progress.await_end(work, LOOK_AGAIN_MS).await;
+            } else if timer.is_some() && self.hurry(SHORT_TIMER_MS, only_ours) {
+                progress.scripts_checked &= !is_thorough;
+            } else if !progress.scripts_checked && (is_thorough || may_outrun_script) {
+                self.await_scripts(mood, wait.depth, &mut progress).await;
+            } else if let Some(timer) = timer {
+                if !self.hurry(UNBOUNDED, only_ours) {
+                    progress.await_end(timer, LOOK_AGAIN_MS).await;
                 }
                 progress.scripts_checked &= !is_thorough;
+            } else if (is_thorough || wait.change == Change::Scrolled)
+                && tracker::nudge(if is_thorough { 2000 } else { 500 })
+            {
                 continue;
-            }
-            let period = if is_thorough { 2000 } else { 500 };
-            if (is_thorough || wait.change == Change::Scrolled) && tracker::nudge(period) {
-                continue;
-            }
-            if !is_thorough {
+            } else if !is_thorough {
                 return;
-            }
-            if progress.needs_frame(status.observing || mood.fruitless || wait.change == Change::Scrolled) {
+            } else if progress.needs_frame(status.observing || mood.fruitless || wait.change == Change::Scrolled) {
                 frame().await;
-                continue;
-            }
-            if let Some(work) = loops.first() {
-                progress.announce(work);
-                doze(LOOK_AGAIN_MS).await;
-                continue;
-            }
-            if !self.await_unaccounted(mood, wait, started).await {
+            } else if let Some(work) = looping {
+                progress.await_end(work, LOOK_AGAIN_MS).await;
+            } else if self.await_unaccounted(mood, wait, started).await {
+                progress.scripts_checked = false;
+            } else {
                 return self.abandon(&status.work, wait.depth);
             }
-            progress.scripts_checked = false;
         }
+    }
+
+    async fn await_scripts(&self, mood: Mood, depth: Depth, progress: &mut Progress) {
+        let scripts = host::ask(Question::Scripts).await.work;
+        // The host cannot know what asked for a script, so one that followed a fruitless press is put down to that.
+        let waited = glue::now() - progress.started;
+        let blamed = |script: Work| Work { acted: mood.fruitless && f64::from(script.age) < waited, ..script };
+        let awaited = scripts.into_iter().map(blamed).find(|script| self.is_awaited(script, mood, depth, progress));
+        match awaited {
+            Some(script) => progress.await_end(&script, LOOK_FOR_SCRIPTS_MS).await,
+            None => progress.scripts_checked = true,
+        }
+    }
+
+    fn is_awaited(&self, work: &Work, mood: Mood, depth: Depth, progress: &Progress) -> bool {
+        work.age < self.patience(work, mood, depth) && (mood.empty || mood.loading || !progress.is_churn(work))
     }
 
     fn mood(&mut self, wait: &Wait) -> Mood {
@@ -207,11 +202,15 @@ impl Run {
         }
     }
 
-    /// Timers run early, so one that refreshes or redirects a finished page must not be taken for part of its loading.
-    fn stop_following_timers(&self) {
-        if guard::policy() == Policy::Loading && self.sights.totals.chars > DESTINATION_CHARS {
+    fn hurry(&self, within_ms: u32, only_ours: bool) -> bool {
+        // A timer that refreshes or redirects a finished page must not be taken for part of its loading.
+        if within_ms > SHORT_TIMER_MS
+            && guard::policy() == Policy::Loading
+            && self.sights.totals.chars > DESTINATION_CHARS
+        {
             guard::set(Policy::Stay);
         }
+        tracker::hurry(within_ms, only_ours)
     }
 
     /// With no work pending, an empty or loading page gets `quiet_ms` to change. Says whether to look again.
@@ -265,12 +264,24 @@ fn is_fresh(work: &Work, depth: Depth) -> bool {
 }
 
 impl Progress {
-    fn announce(&mut self, work: &Work) {
+    async fn await_end(&mut self, work: &Work, at_most_ms: f64) {
         self.scripts_checked = false;
         if host::is_logging() && self.waiting_for != work.label {
             log!("waiting for {:?}: {}", work.kind, work.label);
             self.waiting_for.clone_from(&work.label);
         }
+        doze(at_most_ms).await;
+    }
+
+    fn note(&mut self, totals: Totals) {
+        if totals.gain_since(std::mem::replace(&mut self.totals, totals)) > 0 {
+            self.last_gain = glue::now();
+        }
+    }
+
+    /// Whether it began so long after the last gain that it is only work breeding work, as advertising does.
+    fn is_churn(&self, work: &Work) -> bool {
+        glue::now() - f64::from(work.age) - self.last_gain > if work.acted { CHURN_MS } else { OWN_CHURN_MS }
     }
 
     /// Ends the running transitions, whose events come with the next frame, as do the reports of observers.

@@ -46,9 +46,9 @@ pub fn rest() {
     ask_tracker("rest", JsValue::NULL);
 }
 
-/// Runs the next timer now, if it can be, and is due `within_ms`.
-pub fn hurry(within_ms: u32) -> bool {
-    ask_tracker("hurry", within_ms.into()).is_truthy()
+/// Runs the next timer now, if it can be, and is due `within_ms`. `only_ours`: of those that our actions caused.
+pub fn hurry(within_ms: u32, only_ours: bool) -> bool {
+    ask_tracker(if only_ours { "hurryOurs" } else { "hurry" }, within_ms.into()).is_truthy()
 }
 
 /// Gives an extra round to a loop that has not had one since the last action.

@@ -135,3 +135,8 @@ fn feed_that_fills_itself() {
 fn worker_that_answers_in_parts() {
     whole("worker-in-parts", 16);
 }
+
+#[test]
+fn timeout_of_a_slow_request_is_not_run_early() {
+    whole("slow-with-timeout", 20);
+}
