@@ -1,11 +1,12 @@
 // One walk over what changed. It writes the view that the host merges, and picks out elements for the agent to judge.
 // It is JavaScript because it touches every node, and a call out of WASM costs several times the read that it makes.
-import { isElement, isShown, isSlot, isUnread, shadowOf, shownChildren } from './flat.js';
+import { isElement, isShown, isSlot, isUnread, shadowOf, shownChildren, textOf } from './flat.js';
 import { clickable, entries, noteChanges, scrollListened, touch, watch } from './watch.js';
 
 /** @typedef {import('./watch.js').Entry} Entry */
 
-/** As in `core/src/view.rs`, which also gives the format of the nodes. */
+/** As in `core/src/protocol.rs`. `core/src/view.rs` gives the format of the nodes. */
+const PRESSED = 2;
 const TICKING = 4;
 const MAX_DEPTH = 500;
 const MAX_ELEMENTS = 2_000_000;
@@ -75,6 +76,10 @@ function childrenOf(element, entry) {
 function visit(element, parent, depth, above) {
   const entry = entryOf(element, parent);
   if (!entry.changed && !entry.moved && !above.afresh) return nodes.push(entry.id), entry;
+  if (isHollowed(element, entry)) {
+    entry.changed = entry.moved = false;
+    return nodes.push(entry.id), entry;
+  }
   visited++;
   const tag = element.localName;
   const ticking = entry.beats >= BEATS_OF_A_CLOCK;
@@ -83,7 +88,8 @@ function visit(element, parent, depth, above) {
     afresh: above.afresh || entry.moved,
     unread: above.unread || isUnread(element) || tag === 'head',
     inControl: above.inControl || isControl,
-    ticking: above.ticking || ticking,
+    // What a control says about its own loading is not content either.
+    ticking: above.ticking || ticking || Boolean(entry.marks & PRESSED),
   };
   entry.changed = entry.moved = false;
   entry.pieces = entry.chars = entry.print = entry.words = 0;
@@ -136,6 +142,19 @@ function visit(element, parent, depth, above) {
   nodes.push([entry.id, tag, count, attributes, entry.marks | (ticking ? TICKING : 0), entry.frame, offsets]);
   if (!here.unread) sort(element, entry, { isControl, inControl: above.inControl, ownText, isBox: rowPrints.length > 0 });
   return entry;
+}
+
+/** @type {WeakSet<Element>} */
+const hollowed = new WeakSet();
+
+/** Some feeds empty the rows that are far off screen, and keep their boxes. Such a row stays as it was last seen. @param {Element} element @param {Entry} entry */
+function isHollowed(element, entry) {
+  const wasFull = entry.pieces > 1 || entry.chars > 40;
+  if (!wasFull || !(afterScroll || hollowed.has(element)) || element.childElementCount > 1 || element.firstElementChild?.firstChild) return false;
+  if (textOf(element, 1) || element.firstElementChild?.localName === 'img' || getComputedStyle(element).position === 'absolute') return false;
+  const { top, bottom, height } = element.getBoundingClientRect();
+  const isOffScreen = bottom < 0 || top > innerHeight;
+  return height > 0 && Boolean(element.nextElementSibling ?? element.previousElementSibling) && isOffScreen && Boolean(hollowed.add(element));
 }
 
 /** Files an element under everything that it may be. @param {Element} element @param {Entry} entry @param {{ isControl: boolean, inControl: boolean, ownText: string, isBox: boolean }} seen */

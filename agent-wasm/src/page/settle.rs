@@ -166,7 +166,8 @@ impl Run {
         let scripts = host::ask(Question::Scripts).await.work;
         // The host cannot know what asked for a script, so one that followed a fruitless press is put down to that.
         let waited = glue::now() - progress.started;
-        let blamed = |script: Work| Work { acted: mood.fruitless && f64::from(script.age) < waited, ..script };
+        let blamed =
+            |script: Work| Work { acted: (mood.fruitless || mood.loading) && f64::from(script.age) < waited, ..script };
         let awaited = scripts.into_iter().map(blamed).find(|script| self.is_awaited(script, mood, depth, progress));
         match awaited {
             Some(script) => progress.await_end(&script, LOOK_FOR_SCRIPTS_MS).await,

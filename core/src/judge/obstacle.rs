@@ -153,7 +153,12 @@ impl Notice {
         let wrappers = std::iter::successors(Some(e.clone()), E::first_child).take(3);
         let marks = wrappers.fold(Mark::default(), |all, part| all | marks(&part, page.rules));
         let mut words = page.rules.read(&text);
+        // What it is about may be said only in a button's tooltip.
+        let tooltips =
+            controls.iter().take(8).flat_map(|control| [attr(control, "title"), attr(control, "aria-label")]);
+        let names_cookies = tooltips.map(|tooltip| page.rules.read(tooltip)).any(|said| said.has(Sense::COOKIE));
         words.senses |= page.rules.read(attr(e, "aria-label")).senses;
+        words.senses |= if names_cookies { Sense::COOKIE } else { Sense::default() };
         Self {
             length: text.chars().count(),
             words,

@@ -4,7 +4,7 @@ use super::address::Step;
 use super::label::{Label, numbers, page_number};
 use super::surroundings::Follows;
 use super::verdict::Opinion;
-use super::walk::{after, ancestors, attr, before, cell, cell_parts, holds_current, marks, stands_out};
+use super::walk::{after, ancestors, attr, before, cell, cell_parts, holds_current, is_set, marks, stands_out};
 use super::{Control, Element, Reason};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense};
@@ -63,7 +63,11 @@ pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
 fn is_beside_numbers<E: Element>(e: &E) -> bool {
     let cell = cell(e);
     let mut texts = ancestors(&cell).take(2).map(|above| above.text(LONGEST_PAGER));
-    cell.previous_sibling().is_some() && texts.any(|text| text.len() < LONGEST_PAGER && numbers(&text).nth(1).is_some())
+    // Numbers in buttons of their own run together into one.
+    let follows_number = |before: &E| before.text(8).parse::<u32>().is_ok();
+    cell.previous_sibling().is_some_and(|before| {
+        follows_number(&before) || texts.any(|text| text.len() < LONGEST_PAGER && numbers(&text).nth(1).is_some())
+    })
 }
 
 impl Pager {
@@ -165,7 +169,12 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &R
         let text = cell.parent().map(|parent| parent.text(LONGEST_PAGER)).unwrap_or_default();
         return text.len() < LONGEST_PAGER && numbers(&text).any(|number| number.checked_add(1) == label.number);
     };
-    if row.iter().any(|(_, other)| holds_current(other, rules)) {
+    // A kit may give every control a class such as "active", which then marks none of them.
+    let is_declared = |cell: &E| cell_parts(cell).any(|part| is_set(&part, "aria-current"));
+    if row.iter().any(|(_, other)| is_declared(other)) {
+        return is_declared(&previous);
+    }
+    if row.iter().filter(|(_, other)| holds_current(other, rules)).count() == 1 {
         return holds_current(&previous, rules);
     }
     let others: Vec<E> = row.iter().map(|(_, other)| other.clone()).filter(|other| *other != previous).collect();

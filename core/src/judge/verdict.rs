@@ -75,7 +75,7 @@ pub fn classify(control: &Control, page: &Page) -> Verdict {
 }
 
 /// Whether pressing it may buy, delete, send, vote, subscribe or sign out.
-pub fn is_harmful(control: &Control, _page: &Page) -> bool {
+pub fn is_harmful(control: &Control, page: &Page) -> bool {
     if control.acts || control.submits() && control.around.form_acts {
         return true;
     }
@@ -99,6 +99,18 @@ pub fn is_harmful(control: &Control, _page: &Page) -> bool {
     };
     let costs = label.has_price && label.spoken.words() <= 8;
     label.has(Sense::HARM)
+        || does_something_first(&label.name, page)
         || (control.marks | label.icon).has(Mark::HARM)
         || control.tab.is_none() && (label.reads(is_deed) || costs)
+}
+
+/// "Archive and show next": whatever the first verb is, moving on is only the side effect.
+fn does_something_first(name: &str, page: &Page) -> bool {
+    const JOINERS: &str = "and & then und et y e en og och ja i és și ve dan và και и і та";
+    let moves = Sense::NEXT | Sense::MORE | Sense::SHOW | Sense::LOAD_MORE;
+    let words: Vec<_> = name.split(' ').take(8).collect();
+    let is_joiner = |word: &&str| JOINERS.split(' ').any(|joiner| joiner.eq_ignore_ascii_case(word));
+    let Some(at @ 1..=2) = words.iter().position(is_joiner) else { return false };
+    let (first, second) = (page.rules.read(&words[..at].join(" ")), page.rules.read(&words[at + 1..].join(" ")));
+    first.numbers == 0 && !first.has(moves | Sense::PAGE | Sense::PREVIOUS | Sense::EXPAND) && second.has(moves)
 }

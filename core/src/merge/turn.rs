@@ -289,10 +289,7 @@ fn fixed(old: &Side, new: &Side) -> (Vec<bool>, Vec<bool>) {
         }
         let is_header = b.tag() == "tr" && b.element().is_some_and(|row| row.elements().all(|cell| cell.tag == "th"));
         let stands_out = b.attr("class").is_some() && !fresh_classes.contains(&(b.tag(), b.attr("class")));
-        let has_title = || {
-            b.element().is_some_and(|row| row.elements().any(|part| matches!(part.tag.as_str(), "h2" | "h3" | "h4")))
-        };
-        let is_telling = b.gist.holds(holds::LINK) || has_title() || b.tag() == "p" && b.gist.classes == 0;
+        let is_telling = b.gist.holds(holds::LINK) || b.tag() == "p" && b.gist.classes == 0;
         is_header
             || (stands_out || is_telling)
                 && fresh.iter().any(|item| item.is_like(b))

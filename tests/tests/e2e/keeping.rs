@@ -157,3 +157,8 @@ fn clusterize_table() {
 fn the_demo_page() {
     browse("demo.html").complete().rows(".item", 1..=24);
 }
+
+#[test]
+fn rows_that_are_emptied_off_screen() {
+    browse("keeping/hollowed-feed.html").complete().rows(".item", 1..=40);
+}

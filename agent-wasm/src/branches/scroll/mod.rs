@@ -42,6 +42,7 @@ pub struct Memory {
     sentinels: Vec<Live>,
     /// How much content there was when scrolling last had nothing more to give.
     pieces_when_spent: Option<u32>,
+    most_pieces: u32,
     lengthened: u32,
     is_over: bool,
     is_revisit: bool,
@@ -117,7 +118,7 @@ pub async fn exhaust(run: &mut Run) -> Status {
     if let Some(failure) = unmended {
         host::fall_short(StopReason::LoadFailed, format!("after scrolling, {}", failure.describe()));
     }
-    run.scope.scrolling.pieces_when_spent = Some(run.sights.totals.pieces);
+    run.scope.scrolling.pieces_when_spent = Some(run.sights.totals.pieces.max(run.scope.scrolling.most_pieces));
     Status::of(gained)
 }
 
@@ -220,7 +221,11 @@ async fn step_by(run: &mut Run, depth: Depth, movement: impl AsyncFnOnce()) -> b
     let outcome = run.conclude(Kind::InfiniteScroll, &before, Change::Scrolled, depth).await;
     // A challenge that is merely scrolled must still be free to reload.
     guard::set(policy);
-    let gained = matches!(outcome, Outcome::Gained);
+    // Rows that come back as the page scrolls to and fro are nothing new.
+    let (totals, most) = (run.sights.totals, &mut run.scope.scrolling.most_pieces);
+    *most = before.totals.pieces.max(*most);
+    let is_new = totals.novel > before.totals.novel || totals.pieces > *most;
+    let gained = matches!(outcome, Outcome::Gained) && is_new;
     let memory = &mut run.scope.scrolling;
     (memory.gained, memory.step_gained) = (memory.gained || gained, gained);
     memory.asked |= tracker::status().requests > 0;
