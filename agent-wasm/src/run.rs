@@ -11,6 +11,7 @@ use crate::page::guard::{self, Policy};
 use crate::page::late::Lateness;
 use crate::page::settle::{Depth, Wait};
 use crate::page::sights::Sights;
+use crate::page::subject::Subject;
 use crate::runtime::executor::{self, until};
 use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
@@ -42,6 +43,7 @@ pub struct Run {
     pub lateness: Option<Lateness>,
     /// Names of controls that were waited for in vain.
     pub silent_names: Vec<String>,
+    pub subject: Subject,
     pub reacts_to_scroll: bool,
     /// The survey at which taught controls were last looked up.
     pub taught_at: u32,
@@ -79,6 +81,7 @@ impl Run {
             stale_signs: Vec::new(),
             waited_while_empty: false,
             silent_names: Vec::new(),
+            subject: Subject::default(),
             reacts_to_scroll: false,
             taught_at: 0,
             is_next_page: start.is_next_page,
@@ -90,7 +93,9 @@ impl Run {
         glue::set_running(true);
         tracker::start(self.may_hurry);
         executor::unless(host::is_stopped, self.reveal()).await;
-        self.sights.keep(self.change);
+        if !self.subject.was_left {
+            self.sights.keep(self.change);
+        }
         let ending = Ending { reacts_to_scroll: self.reacts_to_scroll, needs_consent: obstacle::needs_consent(&self) };
         tracker::release();
         glue::aim_at(None);
@@ -126,6 +131,7 @@ impl Run {
         self.sights.keep(std::mem::replace(&mut self.change, Change::InPlace));
         self.look();
         self.controls.mark_reviewed(self.sights.generation);
+        self.subject = Subject::now();
         self.report_load_failures();
         let is_only_a_message = self.sights.content.pieces <= MESSAGE_PIECES && tracker::status().requests > 0;
         if let Some(failure) = is_only_a_message.then(|| self.reported_failure()).flatten() {
@@ -165,6 +171,13 @@ impl Run {
             self.report_load_failures();
         }
         self.sights.totals.pieces > before.pieces
+    }
+
+    /// Ends the run from wherever in the tree it is.
+    pub async fn end_now<T>(&self) -> T {
+        host::stop();
+        glue::request_hop();
+        std::future::pending().await
     }
 
     /// Counts the act that was last begun as one that worked.

@@ -37,6 +37,12 @@ export function parentOf(element) {
 export const firstChildOf = (element) =>
   (isSlot(element) ? element.assignedElements()[0] : null) ?? (shadowOf(element) ?? element).firstElementChild;
 
+/** @param {Element} element @param {boolean} next @returns {Element | null} */
+export function siblingOf(element, next) {
+  const sibling = next ? element.nextElementSibling : element.previousElementSibling;
+  return sibling && isUnread(sibling) ? siblingOf(sibling, next) : sibling;
+}
+
 /** @param {Element} ancestor @param {Element} element */
 export function encloses(ancestor, element) {
   for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) if (at === ancestor) return true;

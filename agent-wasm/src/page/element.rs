@@ -162,11 +162,11 @@ impl Element for Live {
     }
 
     fn previous_sibling(&self) -> Option<Self> {
-        self.node().previous_element_sibling().map(Self::new)
+        glue::sibling_of(self.node(), false).map(Self::new)
     }
 
     fn next_sibling(&self) -> Option<Self> {
-        self.node().next_element_sibling().map(Self::new)
+        glue::sibling_of(self.node(), true).map(Self::new)
     }
 
     fn by_id(&self, id: &str) -> Option<Self> {

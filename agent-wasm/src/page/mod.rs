@@ -7,6 +7,7 @@ pub mod late;
 pub mod press;
 pub mod settle;
 pub mod sights;
+pub mod subject;
 pub mod target;
 
 use wasm_bindgen::UnwrapThrowExt;

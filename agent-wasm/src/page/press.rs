@@ -70,6 +70,11 @@ impl Run {
         if matches!(kind, Kind::LoadMore | Kind::Accordion) && has_strayed(&before.url) {
             return self.go_back().await;
         }
+        if kind == Kind::InfiniteScroll && self.subject.is_left() {
+            log!("scrolling has led on to another article, which is left out");
+            self.subject.was_left = true;
+            return self.end_now().await;
+        }
         let gain = self.sights.totals.gain_since(before.totals);
         let all_failed = status.failures.len() as u32 >= status.requests;
         let lost = status.failures.into_iter().find(|failure| failure.costs_content(Some(kind), &before.url));
@@ -285,7 +290,7 @@ pub async fn real_pointer(element: &Live, click: bool) -> bool {
 }
 
 /// A load-more may write its page number into the address; any other change of path is another page.
-fn has_strayed(from: &str) -> bool {
+pub fn has_strayed(from: &str) -> bool {
     let to = super::url();
     let path = |url: &str| url.split(['?', '#']).next().map(String::from);
     path(from) != path(&to) && !judge::stays_in_list(from, &to)

@@ -57,6 +57,8 @@ extern "C" {
     pub fn parent_of(element: &Element) -> Option<Element>;
     #[wasm_bindgen(js_name = firstChildOf)]
     pub fn first_child_of(element: &Element) -> Option<Element>;
+    #[wasm_bindgen(js_name = siblingOf)]
+    pub fn sibling_of(element: &Element, next: bool) -> Option<Element>;
     pub fn resolve(href: &str) -> Option<String>;
     #[wasm_bindgen(js_name = isShown)]
     pub fn is_shown(element: &Element, opaque: bool) -> bool;

@@ -11,6 +11,7 @@ pub trait Element: Clone + PartialEq {
     fn text(&self, limit: usize) -> String;
     fn parent(&self) -> Option<Self>;
     fn first_child(&self) -> Option<Self>;
+    /// Scripts, styles and templates do not count as siblings.
     fn previous_sibling(&self) -> Option<Self>;
     fn next_sibling(&self) -> Option<Self>;
     /// The element with this id in the same document or shadow root.

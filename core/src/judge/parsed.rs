@@ -93,6 +93,12 @@ impl<'d> Parsed<'d> {
         &self.tree.places[self.index]
     }
 
+    fn sibling(&self, step: impl Fn(&Place) -> Option<usize>) -> Option<Self> {
+        let places = &self.tree.places;
+        let mut row = std::iter::successors(step(self.place()), |&index| step(&places[index]));
+        self.at(row.find(|&index| !holds_no_text(&places[index].element.tag)))
+    }
+
     fn at(&self, index: Option<usize>) -> Option<Self> {
         index.map(|index| Self { tree: Rc::clone(&self.tree), index })
     }
@@ -153,11 +159,11 @@ impl Element for Parsed<'_> {
     }
 
     fn previous_sibling(&self) -> Option<Self> {
-        self.at(self.place().previous)
+        self.sibling(|place| place.previous)
     }
 
     fn next_sibling(&self) -> Option<Self> {
-        self.at(self.place().next)
+        self.sibling(|place| place.next)
     }
 
     fn by_id(&self, id: &str) -> Option<Self> {

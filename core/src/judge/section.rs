@@ -55,11 +55,15 @@ impl Section {
             Some(panel) => head.opens(panel).then_some(false)?,
             None => head.state_without_hidden_panel()?,
         };
+        let heads_an_item = || is_heading(&head.parent) && head.parent.parent().is_some_and(|item| has_twin(&item));
         // "Really delete?" on a bare button is an order too.
         let is_titled = (hidden.is_some() || head.is_named)
             && head.is_title
             && (!gives_order || contents.is_some_and(|found| found != Contents::Controls))
-            || label.is_topic() && (label.spoken.words() > 3 || !label.has(Sense::HARM));
+            || label.is_topic()
+                && (label.spoken.words() > 3
+                    || !label.has(Sense::HARM)
+                    || !gives_order && !label.has(Sense::DESTROY) && heads_an_item());
         Some(Self { is_open, is_declared: false, is_titled, hides_menu, is_chapter })
     }
 }

@@ -1,10 +1,11 @@
 //! Compares two pages of a pager, to find the list that was replaced and the furniture around it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::gist::{SHORT, hash, holds};
+use super::gist::{Gist, SHORT, hash, holds};
 use super::item::{self, Item};
 use super::pairing::{Labels, Pairing};
 use super::statement::Statement;
@@ -282,6 +283,14 @@ fn fixed(old: &Side, new: &Side) -> (Vec<bool>, Vec<bool>) {
         .collect();
     let fresh_classes: HashSet<_> = fresh.iter().map(|item| (item.tag(), item.attr("class"))).collect();
     let labels = Labels::new(&old.items, &new.items);
+    // Where no other row repeats, one that has a title of its own is the same row.
+    let repeated = new.content().count() + old.content().count()
+        - old.content().chain(new.content()).map(|(_, item)| item.gist.content).collect::<HashSet<_>>().len();
+    let is_lone_title = |row: &Item| {
+        let is_title =
+            |part: &&Arc<Element>| matches!(part.tag.as_str(), "h2" | "h3" | "h4") && Gist::of(part).size >= 8;
+        repeated == 1 && fresh.len() >= 4 && row.element().is_some_and(|row| row.elements().any(|part| is_title(&part)))
+    };
     let is_fixed = |a: &Item, b: &Item| {
         if a.gist.content != b.gist.content {
             let is_line = !b.is_list_item() && b.is_text_block() && b.gist.wording != 0 && fresh.len() > 1;
@@ -289,7 +298,7 @@ fn fixed(old: &Side, new: &Side) -> (Vec<bool>, Vec<bool>) {
         }
         let is_header = b.tag() == "tr" && b.element().is_some_and(|row| row.elements().all(|cell| cell.tag == "th"));
         let stands_out = b.attr("class").is_some() && !fresh_classes.contains(&(b.tag(), b.attr("class")));
-        let is_telling = b.gist.holds(holds::LINK) || b.tag() == "p" && b.gist.classes == 0;
+        let is_telling = b.gist.holds(holds::LINK) || is_lone_title(b) || b.tag() == "p" && b.gist.classes == 0;
         is_header
             || (stands_out || is_telling)
                 && fresh.iter().any(|item| item.is_like(b))

@@ -9,7 +9,7 @@ use super::template::{is_scripted, template};
 use super::{code, letters, walk};
 use crate::dom::{Document, Element, Node};
 use crate::judge::parsed::{Parsed, triggers};
-use crate::judge::{Control, Element as _, FrameRole, Page, frame_role, says_loading, stays_in_list};
+use crate::judge::{Control, Element as _, FrameRole, Page, frame_role, says_loading, stays_in_list, wall};
 use crate::outcome::Kind;
 use crate::rules::Rules;
 
@@ -45,6 +45,7 @@ pub enum Reason {
     LazyImages,
     Frame,
     Refresh,
+    Wall,
     /// A control, by its kind and name, that works only in a browser.
     Trigger(Kind, String),
 }
@@ -58,6 +59,7 @@ impl fmt::Display for Reason {
             Self::LazyImages => out.write_str("scripts load its images"),
             Self::Frame => out.write_str("it shows a frame"),
             Self::Refresh => out.write_str("it refreshes to another page"),
+            Self::Wall => out.write_str("it asks for consent or age before it shows anything"),
             Self::Trigger(kind, name) => write!(out, "it has the {} control {name:?}", kind.name()),
         }
     }
@@ -95,6 +97,7 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
     let reason = (refresh.is_some_and(leads_on).then_some(Reason::Refresh))
         .or_else(|| (scripted && awaits_script(&document.root)).then_some(Reason::Shell))
         .or_else(|| trigger.map(|(control, kind)| Reason::Trigger(*kind, control.name.clone())))
+        .or_else(|| is_wall(document, &page).then_some(Reason::Wall))
         .or_else(|| visible_sign(document, &page, scripted));
     let need = match reason {
         Some(reason) => Need::Browser(reason),
@@ -102,6 +105,15 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
         None => Need::Nothing,
     };
     (need, next)
+}
+
+/// A wall can be a plain form, with no script at all.
+fn is_wall(document: &Document, page: &Page) -> bool {
+    const LONGEST_WALL: usize = 1500;
+    letters(&document.root, LONGEST_WALL) < LONGEST_WALL && {
+        let controls: Vec<_> = Parsed::all(document).filter(|e| e.is_visible() && e.is_control()).collect();
+        Parsed::all(document).find(|e| e.tag() == "body").is_some_and(|body| wall(&body, &controls, page).is_some())
+    }
 }
 
 /// Whether it has scripts and nothing to see.

@@ -132,3 +132,9 @@ fn numbered_pages_end_at_a_gap() {
     let document = page(&format!("{links}<a href=/item/5>5</a>"));
     assert_eq!(numbered_after(&document, &url("?page=2")), [url("?page=3"), url("?page=4")]);
 }
+
+#[test]
+fn a_consent_wall_without_scripts_needs_a_browser() {
+    let form = "<form method=post><button name=v value=no>Reject all</button><button name=v>Accept all</button></form>";
+    assert_eq!(need(&format!("<p>We and our partners use cookies.</p>{form}")), Need::Browser(Reason::Wall));
+}

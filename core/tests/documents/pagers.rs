@@ -318,3 +318,10 @@ fn numbered_links_are_not_facets_of_another_list() {
     };
     Run::of(Change::Page, [1, 2].map(page)).has("li", &named("Order ", 1..=8));
 }
+
+#[test]
+fn a_titled_row_that_alone_leads_every_page_is_pinned() {
+    let thread = |n| format!("<article class=topic><h3>Forum topic {n}</h3></article>");
+    let page = |page| format!("<div>{}{}</div>", thread(0), each(rows(page, 4, 12), thread));
+    Run::of(Change::Page, (1..=3).map(page)).has("topic", &named("Forum topic ", 0..=12));
+}

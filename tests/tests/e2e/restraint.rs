@@ -63,3 +63,8 @@ fn control_that_brings_nothing_is_dropped() {
 fn show_more_is_not_undone_by_show_less() {
     browse("restraint/toggle.html").complete().rows(".item", 1..=15);
 }
+
+#[test]
+fn article_that_scrolling_appends_is_left_out() {
+    browse("restraint/next-article-on-scroll.html").complete().rows(".item", 1..=12).lacks("Ferry fares");
+}
