@@ -86,6 +86,14 @@ serve('worker', {
   /** Done while the popup opens, so that its button acts at once. @param {number} tabId */
   prepare: async (tabId) => void (await equip(await probe(tabId, 0), false)),
 
+  /** Has the agent judge a small page once, pressing nothing, so that its code is compiled. @param {number} tabId @param {string} start */
+  async rehearse(tabId, start) {
+    const look = (/** @type {string} */ start) => {
+      if (!domloader.isRunning() && document.getElementsByTagName('*').length < 5000) domloader.awaken().exports.explain(JSON.parse(start));
+    };
+    await evaluate({ tabId }, look, start);
+  },
+
   /** The keeper asks until it has its port, so calls may overlap. @param {number} tabId @param {number} frameId @param {string} name */
   async connect(tabId, frameId, name) {
     const probed = await probe(tabId, frameId);

@@ -50,8 +50,20 @@ function learn(port, domain) {
   });
 }
 
+/** The message with which a run at `url` would start. @param {string} url */
+async function startFor(url) {
+  await engineIsLoaded;
+  const journal = journalFor(url);
+  const { start } = JSON.parse(journal.arrive(url, 200)).tell;
+  journal.free();
+  return start;
+}
+
 serve('keeper', {
   forget,
+
+  /** @param {number} tabId @param {string} url */
+  rehearse: async (tabId, url) => call('worker', 'rehearse', tabId, JSON.stringify(await startFor(url))),
 
   /** Starts a run, or stops the one under way. @param {number} tabId @param {string} url */
   async toggle(tabId, url) {
@@ -67,8 +79,7 @@ serve('keeper', {
 
   /** @param {number} tabId @param {string} url @param {'explain' | 'teach'} mode */
   async inspect(tabId, url, mode) {
-    await engineIsLoaded;
-    const { start } = JSON.parse(journalFor(url).arrive(url, 200)).tell;
+    const start = await startFor(url);
     const name = newName();
     if (mode === 'teach') expectedPorts.set(name, (port) => learn(port, Recipe.domainOf(url)));
     await call('worker', 'inspect', tabId, mode, start, namesOf(mode === 'teach' ? TEACHABLE : Object.keys(KINDS)), name);

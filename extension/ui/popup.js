@@ -106,6 +106,7 @@ if (site?.protocol.startsWith('http')) {
   chrome.runtime.connect({ name: String(tab.id) }).onMessage.addListener(show);
   const problem = await prepared;
   if (problem && !state) refuse(problem);
+  else await call('keeper', 'rehearse', tab.id, tab.url).catch(() => {});
   document.body.dataset.prepared = '';
 } else {
   refuse('domloader works on web pages, whose address starts with http or https');
