@@ -65,11 +65,12 @@ pub struct Journal {
     ending: Ending,
 }
 
+/// What set off the navigation that is under way.
 #[derive(Clone, Copy, PartialEq)]
 enum Departure {
-    ByPage,
-    ByAnswer,
-    ByPager,
+    Own,
+    Answer,
+    Pager,
 }
 
 impl Journal {
@@ -83,7 +84,7 @@ impl Journal {
 
     /// Whether the documents that come now are further pages rather than the page itself.
     pub fn is_paging(&self) -> bool {
-        self.turned > 0 || self.departure == Some(Departure::ByPager)
+        self.turned > 0 || self.departure == Some(Departure::Pager)
     }
 
     /// Whether the agent let a navigation through, and its document has yet to come.
@@ -94,7 +95,7 @@ impl Journal {
     /// A document has an agent. `status` is that of its response.
     pub fn arrive(&mut self, url: &str, status: u16) -> Next {
         let departure = self.departure.take();
-        let by_pager = departure == Some(Departure::ByPager);
+        let by_pager = departure == Some(Departure::Pager);
         let is_repeat = self.detours.iter().any(|earlier| earlier == url);
         if by_pager {
             if status >= 400 {
@@ -110,7 +111,7 @@ impl Journal {
         } else {
             self.detours.push(url.into());
         }
-        if departure == Some(Departure::ByAnswer) {
+        if departure == Some(Departure::Answer) {
             self.answered.extend(self.trying.as_ref().map(|act| act.kind));
             self.confirm();
         }
@@ -124,7 +125,7 @@ impl Journal {
             turned: self.turned,
             is_next_page: by_pager,
             answered: self.answered.clone(),
-            may_hurry: status < 400 && (by_pager || !is_repeat || departure == Some(Departure::ByAnswer)),
+            may_hurry: status < 400 && (by_pager || !is_repeat || departure == Some(Departure::Answer)),
         })))
     }
 
@@ -144,9 +145,9 @@ impl Journal {
             ToHost::Dud(target) => push_new(&mut self.duds, target),
             ToHost::Leaving { by_act } => {
                 self.departure = Some(match self.trying.as_ref().filter(|_| by_act) {
-                    Some(act) if act.kind.is_obstacle() => Departure::ByAnswer,
-                    Some(_) => Departure::ByPager,
-                    None => Departure::ByPage,
+                    Some(act) if act.kind.is_obstacle() => Departure::Answer,
+                    Some(_) => Departure::Pager,
+                    None => Departure::Own,
                 });
             }
             ToHost::Later(url) => self.later.extend(self.queued.insert(url.clone()).then_some(url)),
@@ -193,7 +194,7 @@ impl Journal {
             return self.cut_short(StopReason::MaxPages, format!("the list goes on after {} pages", self.turned + 1));
         }
         self.trying = Some(Act { kind: Kind::Pagination, cycles: 1, target: None, rows: 0 });
-        self.departure = Some(Departure::ByPager);
+        self.departure = Some(Departure::Pager);
         Next::Tell(ToAgent::Go(url))
     }
 

@@ -60,10 +60,8 @@ impl Section {
         let is_titled = (hidden.is_some() || head.is_named)
             && head.is_title
             && (!gives_order || contents.is_some_and(|found| found != Contents::Controls))
-            || label.is_topic()
-                && (label.spoken.words() > 3
-                    || !label.has(Sense::HARM)
-                    || !gives_order && !label.has(Sense::DESTROY) && heads_an_item());
+            || label.is_topic() && (label.spoken.words() > 3 || !label.has(Sense::HARM))
+            || label.name.contains('?') && !gives_order && !label.has(Sense::DESTROY) && heads_an_item();
         Some(Self { is_open, is_declared: false, is_titled, hides_menu, is_chapter })
     }
 }

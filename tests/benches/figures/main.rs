@@ -10,7 +10,9 @@ use std::process::ExitCode;
 use domloader_tests::{Cli, Site, scene};
 use measure::{Job, bare_requests, median};
 
-const GROUPS: [(&str, fn(&Site)); 12] = [
+type Group = (&'static str, fn(&Site));
+
+const GROUPS: [Group; 12] = [
     ("start", start),
     ("action", action),
     ("probe", probe),
