@@ -98,8 +98,9 @@ impl Call {
     pub fn answer(mut self) -> Answer {
         let head: Vec<_> = self.0.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
         let mut answer = Answer { status: head[0][9..12].parse().unwrap(), head, body: String::new() };
-        let length = answer.header("content-length").map_or(u64::MAX, |length| length.parse().unwrap());
-        self.0.take(length).read_to_string(&mut answer.body).unwrap();
+        let length = answer.header("content-length").map(|length| length.parse::<u64>().unwrap());
+        answer.body.reserve(length.unwrap_or(0) as usize);
+        self.0.take(length.unwrap_or(u64::MAX)).read_to_string(&mut answer.body).unwrap();
         answer
     }
 
