@@ -13,6 +13,8 @@ const rejected = Promise.reject.bind(Promise);
 /** Revealing content never needs these. */
 const ALTERING = /^(DELETE|PUT|PATCH) /;
 
+const BODY = 'a streamed body';
+
 let readOnly = false;
 
 /** @param {boolean} on */
@@ -154,7 +156,9 @@ class Stream {
 
   /** One that has just added to the page may well add more. */
   grew() {
-    if (!this.isOver && !isEndless(this.loop)) pending.add(Object.assign(this.opening, { since: now() }));
+    // Unlike a socket, a body is meant to end, so a pause in it gets the grace of a request.
+    const kind = this.label === BODY ? 'chain' : 'reply';
+    if (!this.isOver && !isEndless(this.loop)) pending.add(Object.assign(this.opening, { kind, since: now() }));
   }
 
   ended() {
@@ -195,14 +199,14 @@ export function hearAlso(source, type) {
 const bodyIterator = Object.getPrototypeOf(/** @type {any} */ (new ReadableStream()).values());
 for (const [owner, name] of [[ReadableStreamDefaultReader.prototype, 'read'], [bodyIterator, 'next']]) {
   wrap(owner, name, (call, _, reader) => {
-    const stream = streams.get(reader) ?? new Stream('a streamed body');
+    const stream = streams.get(reader) ?? new Stream(BODY);
     streams.set(reader, stream);
     return follow(call(), (/** @type {{ done: boolean }} */ { done }) => (done ? stream.ended() : stream.heard()), () => stream.ended());
   });
 }
 wrapConstructor('WritableStream', (make, [sink, ...rest]) => {
   if (typeof sink?.write !== 'function') return make();
-  const stream = new Stream('a streamed body');
+  const stream = new Stream(BODY);
   /** @param {string} name @param {() => void} noticed */
   const passOn = (name, noticed) => ({ value: (/** @type {unknown[]} */ ...args) => (noticed(), sink[name]?.(...args)) });
   const ended = () => stream.ended();

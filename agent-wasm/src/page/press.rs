@@ -149,6 +149,8 @@ impl Run {
             sleep(if failure.is_overload() { OVERLOAD_PAUSE_MS } else { pause }).await;
             outcome = match self.press(&again, kind, change, policy).await {
                 Outcome::Ignored | Outcome::Reacted { asked: false } => outcome,
+                // The same message a second time changes nothing on the page.
+                Outcome::Reacted { asked: true } if failure.status == Failure::IN_WORDS => outcome,
                 other => other,
             };
         }

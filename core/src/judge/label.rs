@@ -79,7 +79,10 @@ impl Label {
 
     /// Whether it names a subject, as a question or an API route does, rather than giving an order.
     pub fn is_topic(&self) -> bool {
-        let asks = self.name.contains(['?', '？', '؟']) && self.spoken.words() >= 3;
+        // Some scripts put no spaces between their words.
+        let is_sentence =
+            self.spoken.words() >= 3 || !self.name.contains(' ') && self.name.len() > 3 * 5 && !self.name.is_ascii();
+        let asks = self.name.contains(['?', '？', '؟']) && is_sentence;
         let is_route = |(method, path): (&str, &str)| {
             matches!(
                 method.trim_ascii(),

@@ -227,7 +227,6 @@ fn flags(mode: Mode, launch: &Launch) -> Vec<String> {
         ]),
         None => flags.push("--no-proxy-server".into()),
     }
-    flags.extend(env::var("DOMLOADER_FLAGS").unwrap_or_default().split_whitespace().map(String::from));
     flags
 }
 

@@ -122,3 +122,8 @@ fn paywall_is_left_alone() {
 fn talk_of_cookies_is_no_banner() {
     browse("obstacles/article-on-cookies.html").complete().rows(".item", 1..=10);
 }
+
+#[test]
+fn nameless_icon_in_the_corner() {
+    browse("obstacles/corner-icon.html").complete().did("popup").rows(".item", 1..=10);
+}

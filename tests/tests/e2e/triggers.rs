@@ -135,3 +135,8 @@ fn feed_that_measures_against_the_screen() {
 fn pictures_whose_loading_is_cancelled() {
     browse("triggers/cancelled-images.html").complete().count("figure img[src]", 12);
 }
+
+#[test]
+fn shelf_that_loads_sideways() {
+    browse("triggers/shelf.html").complete().rows(".item", 1..=30);
+}

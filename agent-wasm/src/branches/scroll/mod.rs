@@ -108,8 +108,7 @@ pub async fn exhaust(run: &mut Run) -> Status {
             (failed_passes, unmended) = (0, None);
         }
         if memory.lengthened > cap {
-            memory.is_over = true;
-            host::fall_short(StopReason::MaxScrollCycles, format!("the feed goes on after {cap} scrolls"));
+            give_up(run);
         } else if obstacle::is_due(run) {
             run.scope.scrolling.panes.iter_mut().for_each(Pane::retry_end);
             return Status::Success;
@@ -120,6 +119,12 @@ pub async fn exhaust(run: &mut Run) -> Status {
     }
     run.scope.scrolling.pieces_when_spent = Some(run.sights.totals.pieces.max(run.scope.scrolling.most_pieces));
     Status::of(gained)
+}
+
+fn give_up(run: &mut Run) {
+    run.scope.scrolling.is_over = true;
+    let cap = run.brief.tuning.max_scroll_cycles;
+    host::fall_short(StopReason::MaxScrollCycles, format!("the feed goes on after {cap} scrolls"));
 }
 
 /// Once through everything that there is now. What this adds is for the next pass.

@@ -178,14 +178,27 @@ async fn sweep_columns(run: &mut Run) {
     for index in 0..run.scope.scrolling.panes.len() {
         let Pane { element, has_columns: true, .. } = &run.scope.scrolling.panes[index] else { continue };
         let pane = element.clone();
-        let (width, end) = (f64::from(pane.node().client_width()), f64::from(pane.node().scroll_width()));
-        let (mut left, mut gained) = (0.0, false);
-        while width > 0.0 && left + width < end {
-            left += width * STRIDE;
-            gained |= step(run, Depth::Prompt, true, &|| glue::scroll_to(pane.node(), left, position(&pane))).await;
+        run.scope.scrolling.panes[index].has_columns = false;
+        let left = || f64::from(pane.node().scroll_left());
+        // Right-to-left panes count in negative numbers.
+        pane.node().set_scroll_left(-1);
+        let stride = f64::from(pane.node().client_width()) * STRIDE * if left() < 0.0 { -1.0 } else { 1.0 };
+        let (mut gained, mut lengthened) = (false, 0);
+        loop {
+            let (from, length) = (left(), pane.node().scroll_width());
+            gained |=
+                step(run, Depth::Prompt, true, &|| glue::scroll_to(pane.node(), from + stride, position(&pane))).await;
+            lengthened += u32::from(pane.node().scroll_width() > length);
+            if lengthened > run.brief.tuning.max_scroll_cycles {
+                return super::give_up(run);
+            }
+            // A carousel that loops jumps back.
+            if left().abs() <= from.abs() && pane.node().scroll_width() <= length {
+                break;
+            }
         }
         step(run, Depth::Prompt, gained, &|| glue::scroll_to(pane.node(), 0.0, position(&pane))).await;
-        run.scope.scrolling.panes[index].has_columns = gained;
+        run.scope.scrolling.panes[index].has_columns = gained && lengthened == 0;
     }
 }
 
