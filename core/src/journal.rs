@@ -188,7 +188,9 @@ impl Journal {
     }
 
     fn end_document(&mut self, ending: Ending) -> Next {
-        self.ending = Ending { reacts_to_scroll: ending.reacts_to_scroll || self.ending.reacts_to_scroll, ..ending };
+        self.ending.reacts_to_scroll |= ending.reacts_to_scroll;
+        // The agent sees only the last page or tab, which may be short.
+        self.ending.needs_consent = ending.needs_consent && self.acts.iter().all(|act| act.kind.is_obstacle());
         let Some(url) = self.later.pop_front() else { return Next::Finish };
         if self.turned + 1 >= self.brief.tuning.max_pages {
             return self.cut_short(StopReason::MaxPages, format!("the list goes on after {} pages", self.turned + 1));

@@ -69,7 +69,7 @@ async fn press_once(run: &mut Run, trigger: &Trigger) -> bool {
         history.spent.set(true);
         host::fall_short(
             StopReason::MaxClickCycles,
-            format!("{:?} still offers more after {cap} clicks", trigger.name()),
+            format!("{:?} still offers more at the cap of {cap}", trigger.name()),
         );
         return false;
     }

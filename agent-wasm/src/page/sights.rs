@@ -21,6 +21,17 @@ pub struct Amount {
     pub pieces: u32,
 }
 
+impl Amount {
+    fn of(element: &Live) -> Self {
+        Self { chars: element.chars(), pieces: glue::pieces_in(element.node()) }
+    }
+
+    pub fn without(self, element: &Live) -> Self {
+        let part = Self::of(element);
+        Self { chars: self.chars.saturating_sub(part.chars), pieces: self.pieces.saturating_sub(part.pieces) }
+    }
+}
+
 /// Running totals of the page's content. Clocks, tickers and the labels of buttons are left out.
 #[derive(Clone, Copy, Default, Deserialize)]
 pub struct Totals {
@@ -143,15 +154,11 @@ impl Sights {
 
 /// The page's `<main>`, or else all of it, less its headings, navigation and footer.
 fn content_of(all: Amount) -> Amount {
-    let amount = |element: &Live| Amount { chars: element.chars(), pieces: glue::pieces_in(element.node()) };
     let main = Live::query("main, [role=main]").into_iter().max_by_key(Live::chars);
     let furniture = ":is(h1, h2, nav, header, footer, aside):not(:is(nav, header, footer, aside, article, li, td) *)";
     let furniture =
         Live::query(furniture).into_iter().take(12).filter(|part| main.as_ref().is_none_or(|main| main.encloses(part)));
-    furniture.map(|part| amount(&part)).fold(main.as_ref().map_or(all, amount), |rest, part| Amount {
-        chars: rest.chars.saturating_sub(part.chars),
-        pieces: rest.pieces.saturating_sub(part.pieces),
-    })
+    furniture.fold(main.as_ref().map_or(all, Amount::of), |rest, part| rest.without(&part))
 }
 
 pub fn micros_since(started: f64) -> u32 {

@@ -127,3 +127,11 @@ fn talk_of_cookies_is_no_banner() {
 fn nameless_icon_in_the_corner() {
     browse("obstacles/corner-icon.html").complete().did("popup").rows(".item", 1..=10);
 }
+
+#[test]
+fn a_short_last_page_is_no_reason_to_consent() {
+    let site = Site::new();
+    let fetched = Cli::new().browse(&site.url("demo.html"), &[]);
+    assert_eq!(fetched["acts"][0]["target"]["name"], "Reject all");
+    assert_eq!(site.hits("/demo.html").len(), 1, "it was loaded again, to accept");
+}

@@ -12,7 +12,7 @@ use crate::page::element::Live;
 use crate::page::guard::Policy;
 use crate::page::press::{Outcome, real_pointer};
 use crate::page::settle::Depth;
-use crate::page::sights::micros_since;
+use crate::page::sights::{Amount, micros_since};
 use crate::page::{self, target};
 use crate::run::Run;
 use crate::runtime::glue;
@@ -21,6 +21,7 @@ use crate::tree::Status;
 
 /// What is left of a page whose content waits for consent: a heading, and perhaps a note that says so.
 const THIN_CHARS: u32 = 300;
+const THIN_PIECES: u32 = 5;
 /// A banner that comes back this often is left where it is.
 const MAX_RETURNS: usize = 3;
 
@@ -149,21 +150,19 @@ async fn press(run: &mut Run, kind: Kind, control: &Live, is_real: bool) -> Outc
     run.conclude(kind, &before, Change::InPlace, Depth::Thorough).await
 }
 
+/// The content that there is apart from the obstacles, which often stay in the DOM once answered.
+fn content_behind(run: &Run) -> Amount {
+    let main = Live::query("main, [role=main]").into_iter().next();
+    let is_counted = |overlay: &&Live| {
+        overlay.is_connected() && overlay.tag() != "body" && main.as_ref().is_none_or(|main| main.encloses(overlay))
+    };
+    let overlays = run.obstacles.tried.iter().map(|(overlay, ..)| overlay).filter(is_counted);
+    overlays.fold(run.sights.content, Amount::without)
+}
+
 fn is_thin(run: &Run) -> bool {
-    let is_overlay = |overlay: &&Live| overlay.is_connected() && overlay.tag() != "body";
-    let is_counted =
-        |overlay: &&Live| Live::query("main, [role=main]").first().is_none_or(|main| main.encloses(overlay));
-    let overlays: u32 = run
-        .obstacles
-        .tried
-        .iter()
-        .map(|(overlay, ..)| overlay)
-        .filter(is_overlay)
-        .filter(is_counted)
-        .map(Live::chars)
-        .sum();
-    run.sights.frames.iter().all(|frame| run.obstacles.covers(frame))
-        && run.sights.content.chars.saturating_sub(overlays) < THIN_CHARS
+    let Amount { chars, pieces } = content_behind(run);
+    chars < THIN_CHARS && pieces <= THIN_PIECES && run.sights.frames.iter().all(|frame| run.obstacles.covers(frame))
 }
 
 /// Whether the page is probably holding its content back until consent is given.
