@@ -54,24 +54,18 @@ impl Selector {
 /// Reveals everything in the current page or tab.
 pub async fn exhaust(run: &mut Run) {
     let max_cycles = run.brief.tuning.max_cycles;
-    loop {
-        if run.scope.cycles >= max_cycles {
-            if TREE.is_due(run) {
-                host::fall_short(StopReason::MaxCycles, format!("triggers remain after {max_cycles} cycles"));
-            }
-            return;
-        }
+    // Late content is a reason to look again, but a live feed must not be one for ever.
+    while run.scope.cycles.max(run.scope.second_looks) < max_cycles {
         if TREE.tick(run).await == Status::Success {
             run.scope.cycles += 1;
-        } else if !run.drain().await && !TREE.is_due(run) {
-            return;
-        } else {
-            // Late content is a reason to look again, but a live feed must not be one for ever.
+        } else if run.drain().await || TREE.is_due(run) {
             run.scope.second_looks += 1;
-            if run.scope.second_looks > max_cycles {
-                return;
-            }
+        } else {
+            return;
         }
+    }
+    if TREE.is_due(run) {
+        host::fall_short(StopReason::MaxCycles, format!("triggers remain after {max_cycles} cycles"));
     }
 }
 

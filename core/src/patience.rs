@@ -96,6 +96,7 @@ impl Failure {
             (500.. | 429, None) => reads && own,
             (500.. | 429, _) => reads || own || extends_list,
             (_, None) | (404 | 410, Some(Kind::LoadMore | Kind::InfiniteScroll)) => false,
+            (_, Some(Kind::InfiniteScroll)) => own,
             _ => (own && (reads || extends_list)) || (reads && extends_list),
         }
     }

@@ -68,6 +68,7 @@ export function connect(instantiate, post) {
 
   const glue = {
     ...flat, ...input, ...survey, ...targets, askTracker, send,
+    historyEntry: () => navigation?.currentEntry?.key ?? '',
     now: () => performance.now(),
     isParsed: () => parsed || document.readyState === 'complete',
     hasScripting: () => !matchMedia('(scripting: none)').matches,

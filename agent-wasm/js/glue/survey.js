@@ -268,7 +268,7 @@ export function survey(scrolled) {
   const { pieces, chars, print } = known && !known.changed && !isFirst ? known : visit(root, null, 0, above);
   isFirst = false;
   if (visited) revision++;
-  return { visited, revision, novel, pieces, chars, print, overflowed: elements >= MAX_ELEMENTS };
+  return { visited, revision, novel, pieces, chars, print, elements, overflowed: elements >= MAX_ELEMENTS };
 }
 
 /** A new run has a new host, which has seen nothing of this document. */

@@ -8,12 +8,15 @@ const unseen = new Set();
 /** @type {Element[]} */
 const lately = [];
 
-const sighting = new IntersectionObserver((reports) => {
-  for (const { target, isIntersecting } of reports) {
-    if (!isIntersecting || !unseen.has(target)) continue;
-    markSeen(target);
-  }
-});
+// One that only peeks in is not seen: the page's observer may ask for half of it, or for all.
+const sighting = new IntersectionObserver(
+  (reports) => {
+    for (const { target, intersectionRatio, intersectionRect } of reports) {
+      if (unseen.has(target) && (intersectionRatio > 0.99 || intersectionRect.height > 0.9 * innerHeight)) markSeen(target);
+    }
+  },
+  { threshold: [0, 0.5, 0.995] },
+);
 
 /** @param {Element} target */
 export function addTarget(target) {

@@ -41,7 +41,7 @@ const ENDLESS = { rounds: 300, ms: 10_000 };
 export const pending = new Set();
 
 /** What the agent's last action led to. */
-export const tally = { requests: 0, failures: /** @type {{ label: string, url: string, status: number }[]} */ ([]) };
+export const tally = { requests: 0, failures: /** @type {{ label: string, key: string, status: number }[]} */ ([]) };
 
 /** @param {boolean} acted @returns {Cause} */
 export const rootCause = (acted) => ({ acted, trail: [], chain: null, loop: null, backingOff: false });

@@ -53,7 +53,8 @@ const commands = {
       if (kind === 'timer' && timers.size === timers.add(acted).size) continue;
       work.push({ kind, label, age: Math.round(now() - since), acted });
     }
-    return { work, ...tally, ...interest, looping: hasLoops() };
+    const failures = tally.failures.map(({ label, status }) => ({ label, status }));
+    return { work, ...tally, failures, ...interest, looping: hasLoops() };
   },
 
   /** Hears that the DOM changed, and says whether the page did it by itself. @param {number} chars */

@@ -31,8 +31,11 @@ function labelOf(method, url) {
 /** @param {string} label */
 const isForbidden = (label) => readOnly && cause().acted && ALTERING.test(label);
 
-/** Opens the work of a request, and gives the function that ends it. @param {string} label @param {string} url */
-function startRequest(label, url) {
+/** Opens the work of a request, and gives the function that ends it. @param {string} label @param {string} url @param {unknown} body */
+function startRequest(label, url, body) {
+  // Only a later try of the very same request mends a failure.
+  const key = `${label} ${url} ${typeof body === 'string' ? body : ''}`;
+  const mends = tally.failures.filter((failure) => failure.key === key);
   const from = cause();
   const again = repeats(from, label) > 1 || (from.loop !== null && from.loop.askedIn === from.loop.round - 1);
   const loop = from.loop ?? (again ? newLoop() : null);
@@ -47,16 +50,16 @@ function startRequest(label, url) {
   /** @param {number | null} status 0 when the network failed, null when the page called it off. */
   return (status) => {
     const failed = status === 0 || (status ?? 0) >= 400;
-    if (failed && kind !== 'poll') tally.failures.push({ label, url, status: status ?? 0 });
-    if (status && !failed) tally.failures = tally.failures.filter((failure) => failure.url !== url);
+    if (failed && kind !== 'poll') tally.failures.push({ label, key, status: status ?? 0 });
+    if (status && !failed) tally.failures = tally.failures.filter((failure) => !mends.includes(failure));
     if (kind === 'request') renewNudges();
     const answered = { ...next, backingOff: failed || status === 202 };
     close(work, answered);
-    return { work, cause: answered };
+    return { work, key, cause: answered };
   };
 }
 
-/** The request behind a response or its body. @type {WeakMap<object, { work: Work, cause: Cause }>} */
+/** The request behind a response or its body. @type {WeakMap<object, { work: Work, key: string, cause: Cause }>} */
 const origins = new WeakMap();
 
 wrap(window, 'fetch', (call, [input, init]) => {
@@ -65,7 +68,7 @@ wrap(window, 'fetch', (call, [input, init]) => {
   if (isForbidden(label)) return rejected(new TypeError('Failed to fetch'));
   const isBeacon = (init?.mode ?? request?.mode) === 'no-cors' || ((init?.keepalive ?? request?.keepalive) && !label.startsWith('GET'));
   if (isBeacon) return call();
-  const finish = startRequest(label, String(request?.url ?? input));
+  const finish = startRequest(label, String(request?.url ?? input), init?.body);
   return follow(
     call(),
     (/** @type {Response} */ response) => origins.set(response, finish(response.status || 200)),
@@ -79,7 +82,12 @@ for (const name of ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData'])
     const next = origin?.cause ?? cause();
     const work = origin ? { ...origin.work } : open('request', 'a response body', next);
     pending.add(work);
-    return follow(call(), () => close(work, next), () => close(work, next));
+    const wasUnread = !response.bodyUsed;
+    return follow(call(), () => close(work, next), (error) => {
+      // The connection broke after the headers.
+      if (origin && wasUnread && error?.name === 'TypeError') tally.failures.push({ label: work.label, key: origin.key, status: 0 });
+      close(work, next);
+    });
   });
 }
 
@@ -106,11 +114,11 @@ wrap(XMLHttpRequest.prototype, 'open', (call, [method, url], xhr) => {
   exchanges.set(xhr, { label: labelOf(method, url), url: String(url) });
   return call();
 });
-wrap(XMLHttpRequest.prototype, 'send', (call, _, xhr) => {
+wrap(XMLHttpRequest.prototype, 'send', (call, [body], xhr) => {
   const exchange = exchanges.get(xhr);
   if (!exchange || xhr.readyState !== xhr.OPENED || exchange.finish) return call();
   if (isForbidden(exchange.label)) return xhr.abort();
-  exchange.finish = startRequest(exchange.label, exchange.url);
+  exchange.finish = startRequest(exchange.label, exchange.url, body);
   try {
     return call();
   } catch (error) {

@@ -14,7 +14,7 @@ import {
  * @property {() => void} fire
  */
 
-/** Longer timers are idle warnings, refreshes and the like. The second limit is for one that cannot be run early. */
+/** Longer timers are idle warnings, refreshes and the like. The second limit is for one of the page's own that cannot be run early. */
 const HORIZON = { hurried: 5000, real: 2000 };
 const POLL_PAUSE = 200;
 /** Servers that check a client's clock allow a few minutes. */
@@ -133,7 +133,7 @@ const canHurry = ({ cause: { backingOff, loop }, repeating, due }) =>
 /** What a timer amounts to now; null when it is too far off to matter. @param {Timer} timer */
 function kindOf(timer) {
   const { loop } = timer.cause;
-  const horizon = canHurry(timer) ? HORIZON.hurried : HORIZON.real;
+  const horizon = canHurry(timer) || (timer.cause.acted && !timer.repeating) ? HORIZON.hurried : HORIZON.real;
   // Rows revealed one after another have ever longer timers, each soon after the one before.
   if (timer.delay > horizon && (timer.repeating || timer.due > lastGrowth + HORIZON.real)) return null;
   if (!loop || (!timer.repeating && canHurry(timer) && !loop.polls)) return 'timer';

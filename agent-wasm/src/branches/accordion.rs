@@ -35,8 +35,12 @@ pub async fn open_all(run: &mut Run) -> Status {
         let outcome =
             if batch.len() > 1 { run.press_together(&batch, Kind::Accordion).await } else { open(run, &first).await };
         opened |= matches!(outcome, Outcome::Gained | Outcome::Reacted { .. });
-        if matches!(outcome, Outcome::Strayed) {
-            run.controls.unspent(Kind::Accordion).for_each(|trigger| trigger.history.spent.set(true));
+        // Its fellows are routes as well. Which one of a batch it was shows when they are pressed singly.
+        if matches!(outcome, Outcome::Strayed) && batch.len() <= 1 {
+            let is_fellow = |other: &&Trigger| {
+                other.element.attr("class") == first.element.attr("class") && other.element.tag() == first.element.tag()
+            };
+            run.controls.unspent(Kind::Accordion).filter(is_fellow).for_each(|other| other.history.spent.set(true));
         }
         // What a section holds has to be had before the next one closes it.
         load_more::exhaust(run).await;

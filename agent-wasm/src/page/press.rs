@@ -1,6 +1,8 @@
 //! Pressing a control, and finding out what came of it.
 
-use domloader_core::judge::{self, Element};
+use std::rc::Rc;
+
+use domloader_core::judge::{self, Element, Page};
 use domloader_core::outcome::{Act, Kind, StopReason};
 use domloader_core::patience::Failure;
 use domloader_core::protocol::{Change, Question, ToHost, marks};
@@ -45,6 +47,7 @@ pub struct Before {
     pub totals: Totals,
     changes: u32,
     url: String,
+    history_entry: String,
 }
 
 impl Run {
@@ -56,7 +59,12 @@ impl Run {
         guard::set(policy);
         tracker::act(!kind.is_obstacle());
         self.acted_at = glue::now();
-        Before { totals: self.sights.totals, changes: glue::changes(), url: super::url() }
+        Before {
+            totals: self.sights.totals,
+            changes: glue::changes(),
+            url: super::url(),
+            history_entry: glue::history_entry(),
+        }
     }
 
     /// Waits for the action's effects, and sends the page to be kept.
@@ -67,7 +75,9 @@ impl Run {
         let status = tracker::status();
         tracker::rest();
         self.note_action(status.requests);
-        if matches!(kind, Kind::LoadMore | Kind::Accordion) && has_strayed(&before.url) {
+        // An address that was only replaced has nothing to go back to.
+        let has_moved = || has_strayed(&before.url) && glue::history_entry() != before.history_entry;
+        if matches!(kind, Kind::LoadMore | Kind::Accordion) && has_moved() {
             return self.go_back().await;
         }
         if kind == Kind::InfiniteScroll && self.subject.is_left() {
@@ -132,6 +142,7 @@ impl Run {
         let kind = trigger.kind().unwrap_or(Kind::LoadMore);
         let history = &trigger.history;
         history.presses.set(history.presses.get() + 1);
+        let known_elements = self.sights.totals.elements;
         let mut outcome = self.press(trigger, kind, change, policy).await;
         if self.may_need_more_than_a_script(trigger, &outcome) {
             let length = super::length();
@@ -144,7 +155,7 @@ impl Run {
         }
         for pause in RETRY_PAUSES_MS {
             let Outcome::Failed(failure) = &outcome else { break };
-            let Some(again) = self.control_to_retry(trigger, kind) else { break };
+            let Some(again) = self.control_to_retry(trigger, kind, known_elements) else { break };
             log!("{}; trying again", failure.describe());
             sleep(if failure.is_overload() { OVERLOAD_PAUSE_MS } else { pause }).await;
             outcome = match self.press(&again, kind, change, policy).await {
@@ -189,11 +200,18 @@ impl Run {
         }
         // One panel's failure is easily hidden by the gains of the others.
         let url = super::url();
-        let lost = tracker::status().failures.into_iter().find(|failure| failure.costs_content(Some(kind), &url));
-        if let Some(failure) = lost.filter(|failure| kind == Kind::Accordion && failure.label.starts_with("GET")) {
+        let mut lost = tracker::status().failures;
+        lost.retain(|failure| {
+            failure.costs_content(Some(kind), &url) && (kind == Kind::LoadMore || failure.label.starts_with("GET"))
+        });
+        self.review();
+        // A load-more that is still there gets its second try.
+        let is_left = |trigger: &&Trigger| {
+            self.controls.due(Kind::LoadMore).any(|due| Rc::ptr_eq(&due.history, &trigger.history))
+        };
+        if let Some(failure) = lost.first().filter(|_| lost.len() > triggers.iter().filter(is_left).count()) {
             host::fall_short(StopReason::LoadFailed, failure.describe());
         }
-        self.review();
         outcome
     }
 
@@ -270,9 +288,14 @@ impl Run {
     }
 
     /// The same control, or the "Try again" that took its place.
-    fn control_to_retry(&mut self, trigger: &Trigger, kind: Kind) -> Option<Trigger> {
+    fn control_to_retry(&mut self, trigger: &Trigger, kind: Kind, known_elements: u32) -> Option<Trigger> {
         let same = self.controls.successor(&trigger.history, &self.brief.rules);
-        let offers_retry = |element: &Live| judge::says_failed(&element.text(40), &self.brief.rules);
+        let offers_retry = |element: &Live| {
+            let page = Page { url: &super::url(), rules: &self.brief.rules };
+            glue::identity_of(element.node()) >= known_elements
+                && judge::says_failed(&element.text(40), page.rules)
+                && !judge::is_harmful(&judge::describe(element, &page), &page)
+        };
         let retry = || Some(Trigger::standing_in(trigger, Live::all_controls().into_iter().rfind(offers_retry)?));
         same.filter(|same| !same.control.disabled && (kind == Kind::LoadMore || same.kind().is_some())).or_else(retry)
     }

@@ -46,6 +46,8 @@ pub struct Totals {
     pub chars: u32,
     /// Differs when any text does.
     pub print: i32,
+    /// Elements ever seen; the next gets this as its identity.
+    pub elements: u32,
     overflowed: bool,
 }
 

@@ -15,6 +15,9 @@ extern "C" {
     #[wasm_bindgen(js_name = hasScripting)]
     pub fn has_scripting() -> bool;
 
+    #[wasm_bindgen(js_name = historyEntry)]
+    pub fn history_entry() -> String;
+
     pub fn now() -> f64;
     pub fn hops() -> u32;
     pub fn frames() -> u32;

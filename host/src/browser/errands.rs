@@ -93,20 +93,22 @@ pub async fn reveal_closed_roots(agent: &Agent, request: &str) -> Result<(), Err
     Ok(())
 }
 
-/// Scripts that were asked for after parsing, or that do not block it.
+/// The scripts that are on their way, or have only just arrived.
 #[derive(Default)]
 pub struct Scripts(HashMap<String, Script>);
 
 struct Script {
     frame: String,
     url: String,
+    /// If it did block the parser, it has run by the time an agent asks. A preloaded module looks the same, and has not.
+    may_block: bool,
     asked: Instant,
     arrived: Option<Instant>,
 }
 
 impl Scripts {
-    pub fn asked(&mut self, request: String, frame: String, url: String) {
-        self.0.insert(request, Script { frame, url, asked: Instant::now(), arrived: None });
+    pub fn asked(&mut self, request: String, frame: String, url: String, may_block: bool) {
+        self.0.insert(request, Script { frame, url, may_block, asked: Instant::now(), arrived: None });
     }
 
     pub fn ended(&mut self, request: &str) {
@@ -121,7 +123,10 @@ impl Scripts {
     }
 
     pub fn pending(&mut self, frame: &str) -> Vec<Work> {
-        self.0.retain(|_, script| script.arrived.is_none_or(|arrived| arrived.elapsed() < TIME_TO_RUN));
+        self.0.retain(|_, script| {
+            let has_run = script.frame == frame && std::mem::take(&mut script.may_block);
+            script.arrived.is_none_or(|arrived| !has_run && arrived.elapsed() < TIME_TO_RUN)
+        });
         let as_work = |script: &Script| Work {
             kind: WorkKind::Request,
             label: format!("GET {}", script.url.split(['?', '#']).next().unwrap_or_default()),

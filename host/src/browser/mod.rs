@@ -25,7 +25,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::CaptureScreenshotParams;
 use domloader_core::dom::Document;
 use domloader_core::html;
 use domloader_core::journal::Record;
-use domloader_core::outcome::{Act, Shortfall};
+use domloader_core::outcome::{Act, Shortfall, StopReason};
 use domloader_core::protocol::Brief;
 use domloader_core::recipe::Plan;
 use domloader_core::rules::Rules;
@@ -122,7 +122,12 @@ impl Browser {
         let length = |gathered: &Gathered| gathered.document.as_ref().map_or(0, |document| document.root.text().len());
         Ok(match self.attempt(&visit, true).await {
             Ok((accepted, _)) if length(&accepted) > length(&gathered) => accepted,
-            _ => gathered,
+            Ok((Gathered { shortfall: None, .. }, _)) => gathered,
+            _ => {
+                let withheld =
+                    Shortfall::new(StopReason::Obstacle, "the page is empty without consent, and failed with it");
+                Gathered { shortfall: Some(withheld), ..gathered }
+            }
         })
     }
 

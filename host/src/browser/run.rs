@@ -131,7 +131,9 @@ impl<'a> Run<'a> {
                     self.end(depth);
                 }
             }
-            Happening::ScriptAsked { frame, request, url } => self.scripts.asked(request, frame, url),
+            Happening::ScriptAsked { frame, request, url, may_block } => {
+                self.scripts.asked(request, frame, url, may_block)
+            }
             Happening::RequestEnded(request) => self.scripts.ended(&request),
             Happening::Crashed => return Err(Error::new(ErrorKind::Browser, "the page crashed its tab")),
         }
@@ -199,7 +201,7 @@ impl<'a> Run<'a> {
         // A frame whose document failed is a loss. One that refuses to be framed, or is no page, shows nobody anything.
         let is_error_page = agent.as_ref().is_some_and(|(_, url)| url.starts_with("chrome-error:"));
         if depth > 0 && (is_error_page || !is_shown || status >= 400) {
-            if matches!(status, 0 | 500..) {
+            if matches!(status, 0 | 408 | 429 | 500..) {
                 self.levels[depth].journal.cut_short(StopReason::LoadFailed, "the document could not be loaded");
             }
             return self.end(depth);

@@ -41,7 +41,7 @@ pub enum Happening {
     Said { frame: String, agent: Agent, json: String },
     Answered { frame: String, response: Response },
     FrameGone(String),
-    ScriptAsked { frame: String, request: String, url: String },
+    ScriptAsked { frame: String, request: String, url: String, may_block: bool },
     RequestEnded(String),
     Crashed,
 }
@@ -51,6 +51,8 @@ struct Steward {
     identity: Arc<Identity>,
     /// The frame of each of the agent's execution contexts.
     frames: HashMap<(SessionId, i64), String>,
+    /// The frames that have a session of their own.
+    children: HashMap<SessionId, String>,
 }
 
 /// The happenings end when the tab or Chrome does.
@@ -60,7 +62,7 @@ pub fn attend(
     identity: Arc<Identity>,
 ) -> mpsc::UnboundedReceiver<Happening> {
     let (sender, happenings) = mpsc::unbounded_channel();
-    let mut steward = Steward { tab, identity, frames: HashMap::new() };
+    let mut steward = Steward { tab, identity, frames: HashMap::new(), children: HashMap::new() };
     tokio::spawn(async move {
         while let Some(event) = tokio::select! { event = events.recv() => event, () = sender.closed() => None } {
             if let Some(happening) = steward.handle(event) {
@@ -103,11 +105,15 @@ impl Steward {
             }
             "Network.requestWillBeSent" => {
                 let sent = fields()?;
-                // One that blocks the parser has run by the time the document is parsed.
-                let blocks = sent["initiator"]["type"] == "parser" && sent["request"]["initialPriority"] != "Low";
-                if sent["type"] == "Script" && !blocks && sent["loaderId"] != "" {
+                let may_block = sent["initiator"]["type"] == "parser" && sent["request"]["initialPriority"] != "Low";
+                if sent["type"] == "Script" && sent["loaderId"] != "" {
                     let (frame, request) = (text(&sent["frameId"])?, text(&sent["requestId"])?);
-                    return Some(Happening::ScriptAsked { frame, request, url: text(&sent["request"]["url"])? });
+                    return Some(Happening::ScriptAsked {
+                        frame,
+                        request,
+                        url: text(&sent["request"]["url"])?,
+                        may_block,
+                    });
                 }
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
@@ -126,9 +132,18 @@ impl Steward {
             "Target.attachedToTarget" => {
                 let attached = fields()?;
                 let child = session.with_id(attached["sessionId"].as_str()?.into());
-                tokio::spawn(release(child, attached["targetInfo"]["type"] == "iframe", self.identity.clone()));
+                let is_frame = attached["targetInfo"]["type"] == "iframe";
+                if is_frame {
+                    self.children
+                        .insert(attached["sessionId"].as_str()?.into(), text(&attached["targetInfo"]["targetId"])?);
+                }
+                tokio::spawn(release(child, is_frame, self.identity.clone()));
             }
-            "Inspector.targetCrashed" => return Some(Happening::Crashed),
+            "Inspector.targetCrashed" if session.is_same(&self.tab) => return Some(Happening::Crashed),
+            // A frame's crash is that frame's loss. A service worker sends this whenever it stops.
+            "Inspector.targetCrashed" => {
+                return Some(Happening::Answered { frame: self.children.remove(&id)?, response: Response::default() });
+            }
             _ => {}
         }
         None

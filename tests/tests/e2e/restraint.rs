@@ -68,3 +68,13 @@ fn show_more_is_not_undone_by_show_less() {
 fn article_that_scrolling_appends_is_left_out() {
     browse("restraint/next-article-on-scroll.html").complete().rows(".item", 1..=12).lacks("Ferry fares");
 }
+
+#[test]
+fn retry_of_something_else_is_not_pressed() {
+    browse("restraint/retry-elsewhere.html").stopped("load_failed").rows(".item", 1..=10);
+}
+
+#[test]
+fn address_that_is_only_replaced_is_no_other_page() {
+    browse("restraint/replaced-address.html").complete().rows(".item", 1..=30);
+}

@@ -140,3 +140,8 @@ fn pictures_whose_loading_is_cancelled() {
 fn shelf_that_loads_sideways() {
     browse("triggers/shelf.html").complete().rows(".item", 1..=30);
 }
+
+#[test]
+fn sections_that_have_to_be_mostly_in_view() {
+    browse("triggers/half-in-view.html").complete().rows(".item", 1..=16);
+}

@@ -115,7 +115,7 @@ fn by_judgement(run: &mut Run, overlay: Live) -> Option<Found> {
     found
 }
 
-fn is_modal(overlay: &Live) -> bool {
+pub fn is_modal(overlay: &Live) -> bool {
     let area = |rect: Rect| rect.width() * rect.height();
     area(overlay.rect()) > 0.8 * area(Rect::viewport())
 }

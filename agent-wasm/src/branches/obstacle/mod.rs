@@ -6,7 +6,7 @@ use domloader_core::judge::{self, Element, Page};
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Change, Mission, marks};
 
-use self::find::{Found, find, is_in_the_way};
+use self::find::{Found, find, is_in_the_way, is_modal};
 use super::frame;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
@@ -107,7 +107,10 @@ async fn answer(run: &mut Run, found: &Found, text: &str) -> bool {
     // An answer that reloaded into the same obstacle did not work.
     let failed_before = run.obstacles.answered.iter().filter(|kind| **kind == found.kind).count();
     let accept = found.accept.iter().filter(|_| run.brief.must_consent);
-    let answers: Vec<_> = accept.chain(&found.answers).skip(failed_before).collect();
+    // A banner that can be refused, and that keeps nothing from us, is never accepted.
+    let may_accept = found.answers.len() == 1 || found.is_wall || is_modal(&found.overlay) || is_thin(run);
+    let harmless = found.answers.iter().filter(|answer| may_accept || found.accept.as_ref() != Some(answer));
+    let answers: Vec<_> = accept.chain(harmless).skip(failed_before).collect();
     for control in answers {
         for is_real in [false, true] {
             let outcome = press(run, found.kind, control, is_real).await;
