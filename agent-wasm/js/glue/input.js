@@ -63,6 +63,8 @@ export function turnWheel(scroller) {
   scroller.dispatchEvent(new WheelEvent('wheel', { deltaY: 120, bubbles: true, cancelable: true, composed: true }));
 }
 
+export const hasPicturesInFlight = () => [...document.images].some((image) => !image.complete && image.loading !== 'lazy');
+
 /** Ends the transitions that would end anyway, and says whether there were any. */
 export function finishAnimations() {
   let any = false;

@@ -17,6 +17,7 @@ import {
 /** Longer timers are idle warnings, refreshes and the like. The second limit is for one of the page's own that cannot be run early. */
 const HORIZON = { hurried: 5000, real: 2000 };
 const POLL_PAUSE = 200;
+const STEPS_OF_A_ROUND = 6;
 /** Servers that check a client's clock allow a few minutes. */
 const MAX_SKEW = 90_000;
 
@@ -25,8 +26,8 @@ const nativeDateNow = Date.now;
 
 /** @type {Map<number | string, Timer>} */
 const timers = new Map();
-/** Loops that have had their extra round since the page last had news. @type {WeakSet<object>} */
-let nudged = new WeakSet();
+/** The extra steps that each loop has had since the page last had news. @type {WeakMap<object, number>} */
+let nudged = new WeakMap();
 let skew = 0;
 let mayHurry = false;
 let lastGrowth = -Infinity;
@@ -181,8 +182,11 @@ export function hurry(within, onlyActed = false) {
 export function nudge(maxPeriod) {
   for (const timer of timers.values()) {
     const { loop } = timer.cause;
-    if (!loop || !timer.repeating || nudged.has(loop) || timer.delay > maxPeriod || !canHurry(timer)) continue;
-    nudged.add(loop);
+    if (!loop || !timer.repeating || timer.delay > maxPeriod || !canHurry(timer)) continue;
+    // One round of a throttle is several steps: a pause, then a frame, then a task.
+    const steps = nudged.get(loop) ?? 0;
+    if (steps >= STEPS_OF_A_ROUND) continue;
+    nudged.set(loop, timer.delay >= POLL_PAUSE ? STEPS_OF_A_ROUND : steps + 1);
     runEarly(timer);
     return true;
   }
@@ -190,7 +194,7 @@ export function nudge(maxPeriod) {
 }
 
 export function renewNudges() {
-  nudged = new WeakSet();
+  nudged = new WeakMap();
 }
 
 export const hasLoops = () => [...timers.values()].some(({ repeating, delay }) => repeating && delay <= HORIZON.real);

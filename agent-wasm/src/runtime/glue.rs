@@ -87,6 +87,8 @@ extern "C" {
     pub fn scroll_to(scroller: &Element, left: f64, top: f64);
     #[wasm_bindgen(js_name = turnWheel)]
     pub fn turn_wheel(scroller: &Element);
+    #[wasm_bindgen(js_name = hasPicturesInFlight)]
+    pub fn has_pictures_in_flight() -> bool;
     #[wasm_bindgen(js_name = finishAnimations)]
     pub fn finish_animations() -> bool;
 

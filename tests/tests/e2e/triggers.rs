@@ -145,3 +145,8 @@ fn shelf_that_loads_sideways() {
 fn sections_that_have_to_be_mostly_in_view() {
     browse("triggers/half-in-view.html").complete().rows(".item", 1..=16);
 }
+
+#[test]
+fn pictures_that_a_busy_loader_passed_over() {
+    browse("triggers/busy-image-loader.html").complete().count("figure img[src]", 10);
+}

@@ -4,6 +4,7 @@
 //! all, and one that only observes is scrolled straight to its targets.
 
 mod pane;
+mod pictures;
 
 use domloader_core::judge::Element;
 use domloader_core::outcome::{Kind, StopReason};
@@ -113,6 +114,9 @@ pub async fn exhaust(run: &mut Run) -> Status {
             run.scope.scrolling.panes.iter_mut().for_each(Pane::retry_end);
             return Status::Success;
         }
+    }
+    if !run.scope.scrolling.panes.is_empty() && run.sights.recyclers.is_empty() {
+        pictures::revisit(run).await;
     }
     if let Some(failure) = unmended {
         host::fall_short(StopReason::LoadFailed, format!("after scrolling, {}", failure.describe()));

@@ -1,0 +1,31 @@
+//! Lazy pictures that a sweep passed by. A loader that has many in flight ignores scrolling until they have come.
+
+use domloader_core::judge::Element;
+use domloader_core::patience::GRACE_MS;
+use web_sys::ScrollLogicalPosition;
+
+use super::step;
+use crate::page::element::Live;
+use crate::page::settle::Depth;
+use crate::run::Run;
+use crate::runtime::executor::sleep;
+use crate::runtime::glue;
+
+const WAITING: &str = "img:is([data-src], [data-original], [data-lazy-src]):is(:not([src]), [src=''], [src^='data:'])";
+/// Visits in vain after which the rest are taken to wait for something other than scrolling.
+const MAX_VAIN_VISITS: u32 = 2;
+
+pub async fn revisit(run: &mut Run) {
+    let is_waiting = |picture: &Live| picture.node().matches(WAITING).unwrap_or(false) && picture.is_visible();
+    let mut vain_visits = 0;
+    for picture in Live::query(WAITING) {
+        if vain_visits < MAX_VAIN_VISITS && is_waiting(&picture) {
+            let patience = glue::now() + f64::from(GRACE_MS);
+            while glue::has_pictures_in_flight() && glue::now() < patience {
+                sleep(10.0).await;
+            }
+            step(run, Depth::Thorough, true, &|| picture.scroll_into_view(ScrollLogicalPosition::Center)).await;
+            vain_visits += u32::from(is_waiting(&picture));
+        }
+    }
+}
