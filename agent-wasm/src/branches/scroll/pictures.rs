@@ -20,12 +20,18 @@ pub async fn revisit(run: &mut Run) {
     let mut vain_visits = 0;
     for picture in Live::query(WAITING) {
         if vain_visits < MAX_VAIN_VISITS && is_waiting(&picture) {
-            let patience = glue::now() + f64::from(GRACE_MS);
-            while glue::has_pictures_in_flight() && glue::now() < patience {
-                sleep(10.0).await;
-            }
+            wait_while(GRACE_MS, &glue::has_pictures_in_flight).await;
             step(run, Depth::Thorough, true, &|| picture.scroll_into_view(ScrollLogicalPosition::Center)).await;
+            // A late tracker does not see the loader's throttle.
+            wait_while(run.brief.tuning.quiet_ms / 2, &|| is_waiting(&picture)).await;
             vain_visits += u32::from(is_waiting(&picture));
         }
+    }
+}
+
+async fn wait_while(at_most_ms: u32, holds: &dyn Fn() -> bool) {
+    let end = glue::now() + f64::from(at_most_ms);
+    while holds() && glue::now() < end {
+        sleep(10.0).await;
     }
 }
