@@ -112,9 +112,8 @@ impl Overrides {
             Some(json) => &json.to_string(),
         };
         let file: CookieFile = text.parse().map_err(|error| usage(format!("cookies: {error}")))?;
-        // Of two cookies with one name, domain and path, a jar keeps the later.
-        Arc::make_mut(&mut shared).cookies.extend(file.cookies);
-        Ok((shared, file.warnings))
+        let warnings = Arc::make_mut(&mut shared).add_cookie_file(file);
+        Ok((shared, warnings))
     }
 }
 

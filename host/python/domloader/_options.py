@@ -119,12 +119,12 @@ def apply(base: _native.Options, options: Mapping[str, Any]) -> _native.Options:
     return base.with_overrides(to_json(given)) if given else base
 
 
-def joined_cookies(*sources: object) -> list[dict[str, Any]]:
-    """The cookies of several files or lists, as one list."""
+def joined_cookies(*sources: object) -> Any:
+    """The cookies of several files or lists, as one list or storage state."""
     options = _native.Options()
     for source in sources:
         options = apply(options, {"cookies": source})
-    return list(json.loads(options.cookies()))
+    return json.loads(options.cookies())
 
 
 def state_folder(folder: AnyPath | None) -> Path:

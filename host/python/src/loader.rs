@@ -4,12 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
-use domloader::identity::{Cookie, CookieFile, Identity};
+use domloader::identity::{CookieFile, Identity};
 use domloader::{Error, ErrorKind, Overrides, Politeness, Upstream, state};
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -41,22 +40,16 @@ impl Options {
     }
 
     fn with_cookie_file(&self, file: PathBuf) -> PyResult<Self> {
-        let CookieFile { cookies, warnings } = CookieFile::read(&file).map_err(raise)?;
+        let file = CookieFile::read(&file).map_err(raise)?;
         let mut changed = self.clone();
-        Arc::<Identity>::make_mut(&mut changed.options.identity).cookies.extend(cookies);
+        let warnings = Arc::<Identity>::make_mut(&mut changed.options.identity).add_cookie_file(file);
         changed.warnings.extend(warnings);
         Ok(changed)
     }
 
-    /// Its cookies, whichever form they came in, as the JSON list that a service takes.
+    /// Its cookies, whichever form they came in, as the JSON that a service takes.
     fn cookies(&self) -> String {
-        let entry = |cookie: &Cookie| {
-            json!({
-                "name": cookie.name, "value": cookie.value, "domain": cookie.domain, "hostOnly": cookie.host_only,
-                "path": cookie.path, "secure": cookie.secure, "httpOnly": cookie.http_only, "expires": cookie.expires,
-            })
-        };
-        self.options.identity.cookies.iter().map(entry).collect::<Value>().to_string()
+        self.options.identity.cookie_file().to_string()
     }
 }
 

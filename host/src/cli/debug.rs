@@ -33,7 +33,8 @@ pub fn save(parent: &Path, result: &FetchResult, log: &str, identity: &Identity)
 fn redacted(text: &str, identity: &Identity) -> String {
     let headers = identity.headers.iter().filter(|header| header.is_credential());
     let parts = headers.flat_map(|header| header.value.split([' ', ';', '=']));
-    let secrets = parts.chain(identity.cookies.iter().map(|cookie| cookie.value.as_str()));
+    let stored = identity.local_storage().iter().flat_map(|(_, items)| items).map(|(_, value)| value.as_str());
+    let secrets = parts.chain(identity.cookies.iter().map(|cookie| cookie.value.as_str())).chain(stored);
     secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).fold(text.to_owned(), |text, secret| {
         if text.contains(secret) { text.replace(secret, "[redacted]") } else { text }
     })

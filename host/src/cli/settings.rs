@@ -37,9 +37,7 @@ impl SessionArgs {
             identity.add_header(text.parse()?);
         }
         if let Some(file) = &self.cookies {
-            let CookieFile { cookies, warnings } = CookieFile::read(file)?;
-            warnings.iter().for_each(|warning| say("warning", warning));
-            identity.cookies = cookies;
+            identity.add_cookie_file(CookieFile::read(file)?).iter().for_each(|warning| say("warning", warning));
         }
         Ok(Arc::new(identity))
     }

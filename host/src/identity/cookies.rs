@@ -23,7 +23,12 @@ pub struct Cookie {
     pub http_only: bool,
     /// Seconds since 1970; none for a session cookie.
     pub expires: Option<i64>,
+    /// `Strict`, `Lax` or `None`. Chrome takes a cookie without one for `Lax`, and keeps it from other sites' pages.
+    pub same_site: Option<&'static str>,
 }
+
+/// An origin such as `https://example.com`, and the names and values in its `localStorage`.
+pub type LocalStorage = (String, Vec<(String, String)>);
 
 impl Cookie {
     pub fn is_for(&self, host: &str) -> bool {
@@ -54,8 +59,10 @@ impl Cookie {
 }
 
 /// The cookies of a file that are still good, and what the user should know about the rest of it.
+#[derive(Default)]
 pub struct CookieFile {
     pub cookies: Vec<Cookie>,
+    pub local_storage: Vec<LocalStorage>,
     pub warnings: Vec<String>,
 }
 
@@ -72,17 +79,17 @@ impl FromStr for CookieFile {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let mut warnings = Vec::new();
-        let read = if text.trim_start().starts_with(['[', '{']) { json(text, &mut warnings) } else { netscape(text) };
-        let mut cookies = read.map_err(|message| Error::new(ErrorKind::Usage, message))?;
-        let count = cookies.len();
-        cookies.retain(|cookie| !cookie.is_expired());
-        match (count, cookies.len()) {
-            (0, _) => warnings.push("the cookie file holds no cookies".into()),
-            (_, 0) => warnings.push("every cookie in the cookie file has expired; export it again".into()),
+        let is_json = text.trim_start().starts_with(['[', '{']);
+        let read = if is_json { json(text) } else { netscape(text).map(|cookies| Self { cookies, ..Self::default() }) };
+        let mut file = read.map_err(|message| Error::new(ErrorKind::Usage, message))?;
+        let count = file.cookies.len();
+        file.cookies.retain(|cookie| !cookie.is_expired());
+        match (count, file.cookies.len()) {
+            (0, _) if file.local_storage.is_empty() => file.warnings.push("the cookie file holds no cookies".into()),
+            (1.., 0) => file.warnings.push("every cookie in the cookie file has expired; export it again".into()),
             _ => {}
         }
-        Ok(Self { cookies, warnings })
+        Ok(file)
     }
 }
 
@@ -142,6 +149,7 @@ fn netscape_line(line: &str) -> Result<Cookie, &'static str> {
         secure: flag(secure)?,
         http_only: plain.is_some(),
         expires: expiry(&ungrouped(expires))?,
+        same_site: None,
     })
 }
 
@@ -155,11 +163,15 @@ fn ungrouped(number: &str) -> String {
     }
 }
 
-fn json(text: &str, warnings: &mut Vec<String>) -> Result<Vec<Cookie>, String> {
+fn json(text: &str) -> Result<CookieFile, String> {
     let file: Value = serde_json::from_str(text).map_err(|error| format!("it is not valid JSON: {error}"))?;
-    let origins = field(&file, &["origins"]).and_then(Value::as_array);
-    if origins.is_some_and(|origins| !origins.is_empty()) {
-        warnings.push("only the cookies of the storage state are used, not its local storage; see --cdp".into());
+    let origins = elements(&file, "origins");
+    let stored = |(index, entry)| local_storage(entry).map_err(|fault| format!("origin {} {fault}", index + 1));
+    let mut local_storage = origins.iter().enumerate().map(stored).collect::<Result<Vec<_>, _>>()?;
+    local_storage.retain(|(_, items)| !items.is_empty());
+    let mut warnings = Vec::new();
+    if origins.iter().any(|origin| !elements(origin, "indexeddb").is_empty()) {
+        warnings.push("the IndexedDB of the storage state is not used; --cdp brings a whole session".into());
     }
     let list = field(&file, &["cookies"]).unwrap_or(&file).as_array();
     let list = list.ok_or("it is neither a list of cookies nor an object with one under \"cookies\"")?;
@@ -168,7 +180,20 @@ fn json(text: &str, warnings: &mut Vec<String>) -> Result<Vec<Cookie>, String> {
             .and_then(Cookie::checked)
             .map_err(|fault| format!("entry {} is not a cookie: {fault}", index + 1))
     };
-    list.iter().enumerate().map(read).collect()
+    Ok(CookieFile { cookies: list.iter().enumerate().map(read).collect::<Result<_, _>>()?, local_storage, warnings })
+}
+
+fn local_storage(entry: &Value) -> Result<LocalStorage, &'static str> {
+    let text = |object, name| Some(field(object, &[name])?.as_str()?.to_owned());
+    let url = text(entry, "origin").and_then(|origin| url::Url::parse(&origin).ok()).ok_or("is not a URL")?;
+    let items = elements(entry, "localstorage").iter().map(|item| text(item, "name").zip(text(item, "value")));
+    let items = items.collect::<Option<_>>().ok_or("has an item whose name or value is not text")?;
+    // An origin such as `file://` is that of no page that can be fetched.
+    Ok((url.origin().ascii_serialization(), if url.origin().is_tuple() { items } else { Vec::new() }))
+}
+
+fn elements<'a>(object: &'a Value, name: &str) -> &'a [Value] {
+    field(object, &[name]).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 fn json_entry(entry: &Value) -> Result<Cookie, &'static str> {
@@ -178,13 +203,21 @@ fn json_entry(entry: &Value) -> Result<Cookie, &'static str> {
     let from_url = || Some(url::Url::parse(&text(&["url"])?).ok()?.host_str()?.to_owned());
     let domain = text(&["domain", "host"]).or_else(from_url).ok_or("it has no domain")?;
     let expires = text(&["expires", "expirationdate", "expiry"]).unwrap_or_default();
+    let secure = flag("secure")?.unwrap_or(false);
     Ok(Cookie {
         name: text(&["name"]).ok_or("it has no name")?,
         value: text(&["value"]).ok_or("it has no value")?,
         host_only: flag("hostonly")?.unwrap_or(!domain.starts_with('.')),
         domain,
         path: text(&["path"]).unwrap_or_default(),
-        secure: flag("secure")?.unwrap_or(false),
+        secure,
+        same_site: match text(&["samesite"]).unwrap_or_default().to_ascii_lowercase().as_str() {
+            "strict" => Some("Strict"),
+            "lax" => Some("Lax"),
+            // Chrome would reject it without `Secure`.
+            "none" | "no_restriction" if secure => Some("None"),
+            _ => None,
+        },
         http_only: flag("httponly")?.unwrap_or(false),
         expires: if flag("session")? == Some(true) { None } else { expiry(&expires)? },
     })
@@ -231,19 +264,34 @@ mod tests {
             secure: true,
             http_only: true,
             expires: Some(4102444800),
+            same_site: None,
         };
         for text in [
             "# Netscape HTTP Cookie File\r\n\r\n#HttpOnly_.Example.com\tTRUE\t/\tTRUE\t4102444800\tsid\ta=b\t\r\n",
             "My cookies\n;;\n#HttpOnly_.example.com;TRUE;/;TRUE;4.102.444.800;sid;a=b;\n",
             "#HttpOnly_.example.com  true  /  true  4102444800  sid  a=b\n.example.com TRUE / FALSE 1 old gone",
             r#"{"cookies":[{"name":"sid","value":"a=b","domain":".example.com","path":"/","expires":4102444800,
-                "httpOnly":true,"secure":true,"sameSite":"Lax"}],"origins":[]}"#,
+                "httpOnly":true,"secure":true,"sameSite":"unspecified"}],"origins":[]}"#,
             r#"[{"name":"sid","value":"a=b","domain":"example.com","hostOnly":false,"expirationDate":4102444800.5,
                 "httpOnly":true,"secure":true,"storeId":null}]"#,
         ] {
             assert!(text.parse::<CookieFile>().unwrap().cookies == [expected.clone()], "{text}");
         }
         assert!(expected.is_for("shop.example.com") && !expected.is_for("badexample.com"));
+    }
+
+    #[test]
+    fn a_storage_state_brings_local_storage_and_can_be_written_again() {
+        let mut text = r#"{"cookies":[{"name":"a","value":"1","domain":"a.example","secure":true,"sameSite":"None"}],
+            "origins":[{"origin":"https://A.example:443/","localStorage":[{"name":"jwt","value":"x;\"y"}]}]}"#
+            .to_owned();
+        for _ in 0..2 {
+            let mut identity = crate::identity::Identity::default();
+            assert!(identity.add_cookie_file(text.parse().unwrap()).is_empty());
+            assert_eq!(identity.local_storage(), [("https://a.example".into(), vec![("jwt".into(), "x;\"y".into())])]);
+            assert_eq!(identity.cookies[0].same_site, Some("None"));
+            text = identity.cookie_file().to_string();
+        }
     }
 
     #[test]

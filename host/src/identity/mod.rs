@@ -5,9 +5,10 @@ mod header;
 
 use std::sync::Arc;
 
-pub use cookies::{Cookie, CookieFile};
+pub use cookies::{Cookie, CookieFile, LocalStorage};
 pub use header::Header;
 use reqwest::header::HeaderValue;
+use serde_json::{Value, json};
 use url::Url;
 
 use crate::{Error, ErrorKind};
@@ -20,6 +21,7 @@ pub struct Identity {
     pub lang: Option<String>,
     pub cookies: Vec<Cookie>,
     pub headers: Vec<Header>,
+    local_storage: Vec<LocalStorage>,
 }
 
 impl Identity {
@@ -41,6 +43,34 @@ impl Identity {
             ("accept-language", None) => self.lang = Some(header.value),
             _ => self.headers.push(header),
         }
+    }
+
+    /// Takes in a file's cookies and local storage, and returns its warnings. Of two with one name, the later holds.
+    pub fn add_cookie_file(&mut self, file: CookieFile) -> Vec<String> {
+        self.cookies.extend(file.cookies);
+        self.local_storage.extend(file.local_storage);
+        file.warnings
+    }
+
+    /// What a browser's `localStorage` holds at the start, in the order in which to set it. An origin may recur.
+    pub fn local_storage(&self) -> &[LocalStorage] {
+        &self.local_storage
+    }
+
+    /// The JSON that reads back as these cookies: a list, or a storage state where there is local storage too.
+    pub fn cookie_file(&self) -> Value {
+        let cookies = Value::from_iter(self.cookies.iter().map(|cookie| {
+            json!({
+                "name": cookie.name, "value": cookie.value, "domain": cookie.domain, "hostOnly": cookie.host_only,
+                "path": cookie.path, "secure": cookie.secure, "httpOnly": cookie.http_only, "expires": cookie.expires,
+                "sameSite": cookie.same_site,
+            })
+        }));
+        let origins = Value::from_iter(self.local_storage.iter().map(|(origin, items)| {
+            let items = items.iter().map(|(name, value)| json!({ "name": name, "value": value }));
+            json!({ "origin": origin, "localStorage": Value::from_iter(items) })
+        }));
+        if self.local_storage.is_empty() { cookies } else { json!({ "cookies": cookies, "origins": origins }) }
     }
 
     /// The extra headers, as name and value, for a request to this URL. Ask again after each redirect.
