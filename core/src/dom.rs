@@ -10,6 +10,9 @@ use crate::merge::Gist;
 /// No element lies deeper than this, as in Chrome's parser, so code may recurse over a tree.
 pub const MAX_DEPTH: usize = 512;
 
+/// Where lazy loaders keep the address that they will put in `src`.
+pub const LAZY_SOURCES: [&str; 3] = ["data-src", "data-lazy-src", "data-original"];
+
 #[derive(Clone, Debug)]
 pub enum Node {
     Element(Arc<Element>),
@@ -34,6 +37,7 @@ pub struct Element {
     pub children: Vec<Node>,
     pub hints: Hints,
     digest: u64,
+    height: usize,
     /// Worked out when the merge first asks.
     pub(crate) gist: OnceLock<Gist>,
 }
@@ -66,7 +70,8 @@ impl Element {
                 Node::Text(text) | Node::Comment(text) => text.hash(&mut hasher),
             }
         }
-        Arc::new(Self { tag, attrs, children, hints, digest: hasher.finish(), gist: OnceLock::new() })
+        let height = 1 + children.iter().filter_map(Node::element).map(|child| child.height).max().unwrap_or(0);
+        Arc::new(Self { tag, attrs, children, hints, digest: hasher.finish(), height, gist: OnceLock::new() })
     }
 
     pub fn attr(&self, name: &str) -> Option<&str> {
@@ -105,6 +110,40 @@ impl Element {
         self.tag == "script" && self.attr("type").is_some_and(|kind| essence(kind).ends_with("json"))
     }
 
+    /// Whether it is a `<script>` of a type that a browser runs. Any other type marks a block of data.
+    pub fn is_code(&self) -> bool {
+        self.tag == "script" && !self.is_json() && {
+            let kind = self.attr("type").unwrap_or_default().trim().to_ascii_lowercase();
+            matches!(kind.as_str(), "" | "module") || kind.contains("script")
+        }
+    }
+
+    /// The text of a script, a style or a `<noscript>`.
+    pub fn raw_text(&self) -> &str {
+        match self.children.first() {
+            Some(Node::Text(text)) => text,
+            _ => "",
+        }
+    }
+
+    /// The address that a lazy loader has yet to load, or has loaded.
+    pub fn lazy_source(&self) -> Option<&str> {
+        LAZY_SOURCES.iter().find_map(|name| self.attr(name).filter(|source| !source.is_empty()))
+    }
+
+    /// The picture, recording or document that it shows or will show, as its markup names it.
+    pub fn media_source(&self) -> Option<&str> {
+        let first = |names: &[&str]| names.iter().find_map(|name| self.attr(name).filter(|source| !source.is_empty()));
+        match self.tag.as_str() {
+            "img" | "video" | "audio" | "source" | "embed" | "iframe" => {
+                self.lazy_source().or_else(|| first(&["data-srcset", "src", "srcset", "srcdoc", "poster"]))
+            }
+            "image" => first(&["href", "xlink:href"]),
+            "object" => first(&["data"]),
+            _ => self.attr("style")?.split_once("url(")?.1.split(')').next(),
+        }
+    }
+
     /// Whether it is a `<style>` or links to a style sheet.
     pub fn is_style(&self) -> bool {
         self.tag == "style" || self.tag == "link" && self.has_token("rel", "stylesheet")
@@ -129,6 +168,11 @@ impl Element {
         let mut out = String::new();
         gather(self, &mut out);
         out
+    }
+
+    /// How many levels of elements it has, its own included.
+    pub fn height(&self) -> usize {
+        self.height
     }
 
     /// Equal for subtrees with equal markup.

@@ -9,6 +9,7 @@ use crate::merge::{self, MEMORY_BUDGET, Merge};
 use crate::outcome::{Act, Kind, Shortfall, StopReason};
 use crate::protocol::{Answer, Brief, Change, Ending, Mission, Question, Start, ToAgent, ToHost};
 use crate::recipe::{Plan, Target};
+use crate::triage::refusal;
 use crate::view::{Mirror, Token};
 
 /// Documents in a row that no pager asked for: redirects in script, reloads, answers to a wall.
@@ -99,7 +100,7 @@ impl Journal {
         let is_repeat = self.detours.iter().any(|earlier| earlier == url);
         if by_pager {
             if status >= 400 {
-                let reason = if matches!(status, 403 | 429) { StopReason::Blocked } else { StopReason::LoadFailed };
+                let reason = if refusal(status).is_some() { StopReason::Blocked } else { StopReason::LoadFailed };
                 return self.cut_short(reason, format!("page {} was answered with {status}", self.pages() + 1));
             }
             self.turned += 1;

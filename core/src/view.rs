@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 
-use crate::dom::{Element, Hints, Node};
+use crate::dom::{Element, Hints, MAX_DEPTH, Node};
 use crate::protocol::marks;
 
 #[derive(Debug)]
@@ -57,7 +57,11 @@ impl Mirror {
                         frame: (frame != 0).then_some(frame),
                         offsets,
                     };
-                    let element = Element::new(tag, attrs, children, hints);
+                    let mut element = Element::new(tag, attrs, children, hints);
+                    if element.height() > MAX_DEPTH {
+                        // Well short of the limit, so that the next levels up need not do it again.
+                        element = lowered(&element, MAX_DEPTH / 2);
+                    }
                     self.elements.insert(number, element.clone());
                     Node::Element(element)
                 }
@@ -69,6 +73,31 @@ impl Mirror {
             self.root = Some(root);
         }
         self.root.clone()
+    }
+}
+
+/// A script can nest elements without end. Those below `levels` become siblings, as they do in a parser.
+fn lowered(element: &Arc<Element>, levels: usize) -> Arc<Element> {
+    if element.height() <= levels {
+        return element.clone();
+    }
+    let mut children = Vec::new();
+    for node in &element.children {
+        match node {
+            Node::Element(child) if levels > 2 => children.push(Node::Element(lowered(child, levels - 1))),
+            _ => spread(node, &mut children),
+        }
+    }
+    element.rebuilt(element.attrs.clone(), children)
+}
+
+/// Each element keeps the text that it opens with, and the rest follows it.
+fn spread(node: &Node, out: &mut Vec<Node>) {
+    let Node::Element(element) = node else { return out.push(node.clone()) };
+    let own = element.children.iter().take_while(|child| child.element().is_none()).count();
+    out.push(Node::Element(element.rebuilt(element.attrs.clone(), element.children[..own].to_vec())));
+    if !element.is_unrendered() {
+        element.children[own..].iter().for_each(|child| spread(child, out));
     }
 }
 
@@ -122,6 +151,16 @@ mod tests {
         assert_eq!(update(&mut mirror, first).unwrap(), r#"<ul><li class="x">a</li><!--c--></ul>"#);
         let second = r#"[1, "b", [2,"li",1,[],0,0,null], [0,"ul",2,[],0,0,null]]"#;
         assert_eq!(update(&mut mirror, second).unwrap(), r#"<ul><li class="x">a</li><li>b</li></ul>"#);
+    }
+
+    #[test]
+    fn nesting_by_script_is_capped_and_keeps_its_text_in_order() {
+        let opening: String = (0..5000).map(|n| format!(r#""{n} ","#)).collect();
+        let closing: String = (0..5000).map(|n| format!(r#",[{n},"div",2,[],0,0,null]"#)).collect();
+        let root = Mirror::default().update(serde_json::from_str(&format!(r#"[{opening}"end"{closing}]"#)).unwrap());
+        let root = root.unwrap();
+        assert!(root.height() <= MAX_DEPTH);
+        assert_eq!(root.text(), opening.replace(['"', ','], "") + "end");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::dom::{Element, Node};
+use crate::dom::{Element, LAZY_SOURCES, Node};
 
 /// A copy whose links no longer depend on `base`. Links to a fragment stay: their targets move with them.
 pub fn absolute(element: &Element, base: &Url) -> Arc<Element> {
@@ -18,8 +18,10 @@ pub fn absolute(element: &Element, base: &Url) -> Arc<Element> {
 
 pub fn absolute_attrs(element: &Element, base: &Url) -> Vec<(String, String)> {
     let resolved = |name: &str, value: &str| match name {
-        "href" | "src" | "poster" | "action" | "formaction" | "cite" | "background" | "xlink:href" | "data-src"
-        | "data-lazy-src" => resolve(value, base),
+        "href" | "src" | "poster" | "action" | "formaction" | "cite" | "background" | "xlink:href" => {
+            resolve(value, base)
+        }
+        _ if LAZY_SOURCES.contains(&name) && (name.ends_with("src") || element.tag == "img") => resolve(value, base),
         "data" if element.tag == "object" => resolve(value, base),
         "srcset" | "data-srcset" | "imagesrcset" => in_srcset(value, base),
         "style" => in_css(value, base),

@@ -67,6 +67,11 @@ fn bit(name: &str) -> u64 {
     1 << (hash(name.trim_end_matches(|c: char| c.is_ascii_digit())) % 64)
 }
 
+/// Where a link leads, if that is away from the page.
+pub fn target(element: &Element) -> Option<&str> {
+    element.attr("href").filter(|href| element.tag == "a" && !href.starts_with('#'))
+}
+
 impl Gist {
     pub fn of(element: &Element) -> &Self {
         element.gist.get_or_init(|| Self::of_element(element))
@@ -120,7 +125,8 @@ impl Gist {
             gist.absorb(&Self::of_node(child));
         }
         let hints = &element.hints;
-        let spins = gist.size <= 2 * SHORT && gist.loose <= 1 && words::is_named_spinner(element);
+        let is_linked = gist.holds(holds::LINK) || target(element).is_some();
+        let spins = gist.size <= 2 * SHORT && gist.loose <= 1 && !is_linked && words::is_named_spinner(element);
         if element.is_unrendered() || hints.overlay || spins {
             gist = Self { memory: gist.memory, marks: gist.marks, ..Self::default() };
         } else {
@@ -165,20 +171,17 @@ impl Gist {
     /// Content that is not text: an image, a frame, a field's value, the target of a link.
     fn note_sources(&mut self, element: &Element) {
         let source = match element.tag.as_str() {
-            "img" | "video" | "audio" | "source" | "embed" | "iframe" => {
-                ["data-src", "src", "srcset", "srcdoc"].iter().find_map(|name| element.attr(name))
-            }
             "input" if element.attr("type").is_none_or(|kind| matches!(kind, "text" | "number")) => {
                 element.attr("value")
             }
-            _ => element.attr("style").and_then(|style| style.split_once("url(")?.1.split(')').next()),
+            _ => element.media_source(),
         };
         if let Some(source) = source.filter(|source| !source.is_empty()) {
             let (words, size) = (hash(source), SHORT / 2);
             let media = Self { words, content: words, size, prose: size, substance: size, ..Self::default() };
             self.absorb(&Self { holds: holds::MEDIA, ..media });
         }
-        if let Some(href) = element.attr("href").filter(|href| element.tag == "a" && !href.starts_with('#')) {
+        if let Some(href) = target(element) {
             self.content = chain(self.content, hash(href));
             self.holds |= holds::LINK;
             if self.size == 0 {

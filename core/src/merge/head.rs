@@ -31,7 +31,8 @@ impl Head {
             if is_new && !is_first {
                 // A style sheet that scripts append to is held in its longest form.
                 let text = resolved.text();
-                self.added.retain(|held| held.tag != "style" || !text.starts_with(&held.text()));
+                let is_extended = |held: &Element| text.starts_with(held.raw_text()) && text.starts_with(&held.text());
+                self.added.retain(|held| held.tag != "style" || !is_extended(held));
                 self.added.push(resolved);
                 bytes += text.len();
             }

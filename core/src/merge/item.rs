@@ -35,10 +35,10 @@ pub fn items(parent: &Element) -> Vec<Item> {
     let mut items: Vec<Item> = children
         .map(|(at, node)| {
             let places = node.element().map(|element| window::places(element, offsets.next())).unwrap_or_default();
-            let gist = if window::is_parked(places) { Gist::default() } else { Gist::of_node(node) };
-            Item { node: node.clone(), at, gist, row: false, places }
+            Item { node: node.clone(), at, gist: Gist::of_node(node), row: false, places }
         })
         .collect();
+    window::blank_parked(&mut items);
     let rows = with_a_like_sibling(&items.iter().collect::<Vec<_>>());
     for (item, row) in items.iter_mut().zip(rows) {
         item.row = row || item.gist.size > 0 && window::is_measured(item.places);
@@ -165,7 +165,10 @@ impl Item {
         };
         if element.tag == "nav" && gist.holds(holds::PAGER) || words::is_named_pager(element) {
             // The name may be on a wrapper around the list as well.
-            let is_content = |row: &Item| row.gist.prose > 0 && row.is_list_item() && !row.gist.holds(holds::PAGER);
+            let is_content = |row: &Item| {
+                let is_entry = row.is_list_item() || row.gist.holds(holds::LINK) && !words::mentions_page(&row.text());
+                row.gist.prose > 0 && !row.gist.holds(holds::PAGER) && is_entry
+            };
             let is_numbers = gist.prose == 0 || self.is_text_block() || gist.controls > 2;
             let holds_table = element.find(&|inner| inner.tag == "tbody" && inner.elements().count() > 1).is_some();
             return is_numbers

@@ -11,6 +11,8 @@ mod gist;
 mod head;
 mod item;
 mod kept;
+mod listing;
+mod overlap;
 mod pages;
 mod pairing;
 mod print;

@@ -26,6 +26,8 @@ pub struct Pages {
     seen: HashSet<u64>,
     has_lists: bool,
     has_single_rows: bool,
+    has_twins: bool,
+    lies_in_landmark: bool,
 }
 
 impl Pages {
@@ -59,16 +61,30 @@ impl Pages {
             self.seen.extend(prints(survey, 0, old).into_iter().chain(prints(survey, 1, new)));
             self.has_lists |= !survey.lists.is_empty();
             self.has_single_rows |= survey.single_rows;
+            self.has_twins |= survey.has_twins;
+            self.lies_in_landmark |= survey.enters_landmarks;
         }
         if repeats { Verdict::Repeat(turn) } else { Verdict::Next(turn) }
     }
 
     fn survey(&self, old: &Element, new: &Element) -> (Turn, Survey) {
-        let mut survey = Survey { allows_facets: true, ..Survey::default() };
+        let (turn, survey) = self.survey_content(old, new);
+        let is_found = !survey.lists.is_empty() || !survey.gained.is_empty();
+        if is_found || (self.has_lists || self.has_single_rows) && !self.lies_in_landmark {
+            return (turn, survey);
+        }
+        let mut wider = Survey { enters_landmarks: true, has_twins: self.has_twins, ..Survey::default() };
+        let wider_turn = wider.compare(old, new);
+        if wider.lists.is_empty() { (turn, survey) } else { (wider_turn, wider) }
+    }
+
+    fn survey_content(&self, old: &Element, new: &Element) -> (Turn, Survey) {
+        let blank = || Survey { has_twins: self.has_twins, ..Survey::default() };
+        let mut survey = Survey { allows_facets: true, ..blank() };
         let mut turn = survey.compare(old, new);
         // With no other list to filter, they are the list.
         if survey.has_facets && survey.lists.is_empty() && lost_rows(&survey).len() < 2 {
-            survey = Survey::default();
+            survey = blank();
             turn = survey.compare(old, new);
         }
         // Once pages are known to hold lists, one that differs in digits alone is the same page, a moment later.
@@ -76,7 +92,7 @@ impl Pages {
         if is_same_page || !survey.lists.is_empty() {
             return (turn, survey);
         }
-        let mut single = Survey { single_rows: true, ..Survey::default() };
+        let mut single = Survey { single_rows: true, ..blank() };
         let single_turn = single.compare(old, new);
         // A list that went away may have been part of the one row, if another such row has come.
         let is_replaced = |row: &Item| {

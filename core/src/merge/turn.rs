@@ -1,15 +1,11 @@
 //! Compares two pages of a pager, to find the list that was replaced and the furniture around it.
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use foldhash::HashSet;
-
-use super::gist::{Gist, SHORT, hash, holds};
+use super::gist::{SHORT, holds};
 use super::item::{self, Item};
-use super::pairing::{Labels, Pairing};
+use super::listing::{Side, find_list};
+use super::pairing::Pairing;
 use super::statement::Statement;
-use super::{facets, words};
+use super::{facets, overlap, words};
 use crate::dom::Element;
 
 /// What becomes of one item of the new page. The numbers are indices of the old page's items.
@@ -49,6 +45,10 @@ pub struct Survey {
     /// Whether to look for facets, and whether any were found.
     pub allows_facets: bool,
     pub has_facets: bool,
+    /// Nothing else differs, so the list may lie in what passes for a sidebar, a menu or a header.
+    pub enters_landmarks: bool,
+    /// A page has shown two equal rows.
+    pub has_twins: bool,
     pub lists: Vec<List>,
     /// Content outside those lists that only the old page has, and only the new.
     pub lost: Vec<Item>,
@@ -57,66 +57,9 @@ pub struct Survey {
     pub shared: usize,
 }
 
-/// One page's items, and which of them could be content that the pager turned.
-struct Side {
-    items: Vec<Item>,
-    pagers: Vec<bool>,
-}
-
-impl Side {
-    fn of(element: &Element) -> Self {
-        let items = item::items(element);
-        let mut pagers: Vec<bool> = items.iter().map(Item::is_pager).collect();
-        // Page numbers lie next to Previous and Next, or to one another.
-        let is_number = |item: &Item| {
-            let is_link = item.is_inline()
-                || matches!(item.tag(), "a" | "button")
-                || item.gist.controls == 1 && item.tag() == items[0].tag() && item.gist.elements <= 2;
-            item.gist.prose == 0 && item.gist.size <= 4 && is_link
-        };
-        let neighbours = (1..items.len()).map(|at| (at, at - 1));
-        for (at, beside) in neighbours.clone().chain(neighbours.rev().map(|(after, at)| (at, after))) {
-            pagers[at] |= pagers[beside] && items[beside].gist.controls <= 1 && is_number(&items[at]);
-        }
-        Self { items, pagers }
-    }
-
-    fn is_content(&self, at: usize) -> bool {
-        let item = &self.items[at];
-        !self.pagers[at] && (item.row || !item.gist.is_disposable()) && !item.is_landmark()
-    }
-
-    fn content(&self) -> impl DoubleEndedIterator<Item = (usize, &Item)> {
-        self.items.iter().enumerate().filter(|&(at, _)| self.is_content(at))
-    }
-
-    /// From the first row to the last, with whatever lies between and belongs with them.
-    fn span(&self, is_row: impl Fn(usize, &Item) -> bool, fixed: &[bool]) -> Option<Range<usize>> {
-        let mut rows = self.content().filter(|&(at, item)| !fixed[at] && is_row(at, item)).map(|(at, _)| at);
-        let start = rows.next()?;
-        let mut span = start..rows.next_back().unwrap_or(start) + 1;
-        let kinds: HashSet<u64> = self.items[span.clone()].iter().map(Item::signature).collect();
-        let belongs = |&at: &usize| {
-            let item = &self.items[at];
-            let is_kin = item.row && kinds.contains(&item.signature()) || matches!(item.tag(), "dt" | "dd");
-            is_kin && !fixed[at] && !self.pagers[at]
-        };
-        span.start = (0..span.start).rev().take_while(belongs).last().unwrap_or(span.start);
-        span.end += (span.end..self.items.len()).take_while(belongs).count();
-        Some(span)
-    }
-
-    /// Links often carry the page's number, so they count only where the words do not tell the rows apart.
-    fn print(&self, tag: &str) -> u64 {
-        let rows: Vec<_> = self.content().map(|(_, item)| item).filter(|item| item.row || item.tag() == tag).collect();
-        let by_words = rows.iter().any(|row| row.gist.words != rows[0].gist.words);
-        hash(rows.iter().map(|row| if by_words { row.gist.words } else { row.gist.content }).collect::<Vec<_>>())
-    }
-}
-
 impl Survey {
     pub fn compare(&mut self, old: &Element, new: &Element) -> Turn {
-        let (old, mut new) = (Side::of(old), Side::of(new));
+        let (old, mut new) = (Side::of(old, self.enters_landmarks), Side::of(new, self.enters_landmarks));
         // The last page may have a single row.
         if let Some(model) = old.items.iter().find(|item| item.row) {
             new.items
@@ -128,10 +71,13 @@ impl Survey {
         if let Some((model, olds, news)) = find_list(&old, &new) {
             self.lists
                 .push(List { prints: [old.print(model.tag()), new.print(model.tag())], is_prose: model.tag() == "p" });
-            let kept = appended_to(&old.items[olds.clone()], &new.items[news.clone()]);
+            let (before, after) = (&old.items[olds.clone()], &new.items[news.clone()]);
+            self.has_twins |= overlap::has_twins(before) || overlap::has_twins(after);
+            let carried =
+                if appends(before, after) { before.len() } else { overlap::length(before, after, self.has_twins) };
             olds.clone().for_each(|at| pairing.taken[at] = !old.pagers[at]);
             news.clone().for_each(|at| pairing.settled[at] = !new.pagers[at]);
-            (0..kept).for_each(|at| pairing.join(olds.start + at, news.start + at));
+            (0..carried).for_each(|at| pairing.join(olds.end - carried + at, news.start + at));
             rows = news.clone();
             // What stands before the rows on one page is not what stands after them on the other.
             let same_side = |a: &Item, b: &Item| (a.at < old.items[olds.start].at) == (b.at < new.items[news.start].at);
@@ -167,7 +113,8 @@ impl Survey {
             return if a.fingerprint() == b.fingerprint() { Step::Stays(was) } else { Step::New };
         }
         let is_same = a.gist.content == b.gist.content || a.gist.words == b.gist.words && a.gist.controls <= 1;
-        if is_same || b.is_landmark() && a.is_landmark() || a.gist.is_disposable() && b.gist.is_disposable() {
+        let is_furniture = !self.enters_landmarks && a.is_landmark() && b.is_landmark();
+        if is_same || is_furniture || a.gist.is_disposable() && b.gist.is_disposable() {
             self.shared += b.gist.size;
             return Step::Stays(was);
         }
@@ -206,12 +153,12 @@ fn is_line(item: &Item) -> bool {
     is_short && item.gist.elements <= 6 && item.element().is_none_or(|element| element.find(&is_row).is_none())
 }
 
-fn differ_in_digits(a: &Item, b: &Item) -> bool {
+pub fn differ_in_digits(a: &Item, b: &Item) -> bool {
     a.gist.wording == b.gist.wording && b.gist.size <= 3 * SHORT && !b.gist.holds(holds::MEDIA)
 }
 
 /// "Page 2", "2 / 5" or "11-20 of 47", as against "Chapter 2".
-fn is_counter(a: &Item, b: &Item) -> bool {
+pub fn is_counter(a: &Item, b: &Item) -> bool {
     let numbers = |text: &str| -> Vec<String> {
         text.split(|c: char| !c.is_numeric()).filter(|digits| !digits.is_empty()).map(str::to_owned).collect()
     };
@@ -222,106 +169,8 @@ fn is_counter(a: &Item, b: &Item) -> bool {
     differ_in_digits(a, b) && (words::mentions_page(&text) && b.gist.size <= SHORT + SHORT / 2 || same_total || is_time)
 }
 
-/// A row that stands for the list, and the span of the rows on the old page and on the new.
-fn find_list<'a>(old: &'a Side, new: &'a Side) -> Option<(&'a Item, Range<usize>, Range<usize>)> {
-    let (fixed_old, fixed_new) = fixed(old, new);
-    let free = |side: &'a Side, fixed: &[bool]| -> Vec<&'a Item> {
-        side.content().filter(|&(at, item)| !fixed[at] && item.can_be_row()).map(|(_, item)| item).collect()
-    };
-    let (olds, news) = (free(old, &fixed_old), free(new, &fixed_new));
-    // A row stands for the list if both pages have one like it, and one of them has two.
-    let has_twin = |items: &[&'a Item]| {
-        let twins = item::with_a_like_sibling(items);
-        items.iter().zip(twins).filter(|&(_, twin)| twin).map(|(&item, _)| item).take(16).collect::<Vec<_>>()
-    };
-    let like =
-        |items: &[&'a Item], model: &Item| items.iter().copied().filter(|item| item.is_like(model)).collect::<Vec<_>>();
-    let is_turned = |model: &&Item| were_turned(&like(&olds, model), &like(&news, model));
-    let mut models: Vec<&Item> = has_twin(&olds).into_iter().chain(has_twin(&news)).filter(is_turned).collect();
-    // Pinned rows aside, a page may have a single row.
-    if models.is_empty() && olds.len() == 1 {
-        models.extend(olds.iter().copied().filter(|item| item.row && item.is_list_item()).filter(is_turned));
-    }
-    let is_row = |_, item: &Item| models.iter().any(|model| model.is_like(item));
-    Some((models.first()?, old.span(is_row, &fixed_old)?, new.span(is_row, &fixed_new)?))
-}
-
-/// Whether like siblings are the pager's list, rather than a menu or the blocks of a layout.
-fn were_turned(olds: &[&Item], news: &[&Item]) -> bool {
-    if olds.is_empty() || news.is_empty() || olds.len() != news.len() {
-        return !olds.is_empty() && !news.is_empty();
-    }
-    let by_words = olds.iter().any(|row| row.gist.words != olds[0].gist.words);
-    let differs =
-        |a: &Item, b: &Item| if by_words { a.gist.words != b.gist.words } else { a.gist.content != b.gist.content };
-    let changed: Vec<_> = olds.iter().zip(news).filter(|(a, b)| differs(a, b)).collect();
-    let counts_pages = |a: &Item, b: &Item| {
-        let is_alone = changed.len() <= 3 && news.iter().filter(|row| row.gist.wording == b.gist.wording).count() == 1;
-        is_alone && differ_in_digits(a, b) && words::mentions_page(&b.text()) && changed.len() < news.len()
-    };
-    let changed: Vec<_> = changed.iter().filter(|(a, b)| !counts_pages(a, b)).collect();
-    let sizes = [olds, news].map(|rows| item::size(rows.iter().copied()));
-    let is_bulk =
-        |a: &Item, b: &Item| changed.len() == 1 || 5 * a.gist.size > 4 * sizes[0] && 5 * b.gist.size > 4 * sizes[1];
-    !changed.is_empty() && !changed.iter().any(|(a, b)| is_bulk(a, b) && is_section(b))
-}
-
-/// One of several like blocks that holds the list, rather than being a row.
-fn is_section(item: &Item) -> bool {
-    let holds_list = |element: &Element| item::main_list(element).iter().filter(|row| !row.is_inline()).count() > 2;
-    item.tag() != "li" && (item.gist.holds(holds::PAGER) || item.element().is_some_and(|element| holds_list(element)))
-}
-
-/// The items at either end that both pages carry although they look like rows: pinned rows, header rows, counters.
-fn fixed(old: &Side, new: &Side) -> (Vec<bool>, Vec<bool>) {
-    let (mut olds, mut news) = (vec![false; old.items.len()], vec![false; new.items.len()]);
-    let before: HashSet<u64> = old.content().map(|(_, item)| item.gist.content).collect();
-    let fresh: Vec<&Item> = new
-        .content()
-        .map(|(_, item)| item)
-        .filter(|item| item.can_be_row() && !before.contains(&item.gist.content))
-        .collect();
-    let fresh_classes: HashSet<_> = fresh.iter().map(|item| (item.tag(), item.attr("class"))).collect();
-    let labels = Labels::new(&old.items, &new.items);
-    // Where no other row repeats, one that has a title of its own is the same row.
-    let repeated = new.content().count() + old.content().count()
-        - old.content().chain(new.content()).map(|(_, item)| item.gist.content).collect::<HashSet<_>>().len();
-    let is_lone_title = |row: &Item| {
-        let is_title =
-            |part: &&Arc<Element>| matches!(part.tag.as_str(), "h2" | "h3" | "h4") && Gist::of(part).size >= 8;
-        repeated == 1 && fresh.len() >= 4 && row.element().is_some_and(|row| row.elements().any(|part| is_title(&part)))
-    };
-    let is_fixed = |a: &Item, b: &Item| {
-        if a.gist.content != b.gist.content {
-            let is_line = !b.is_list_item() && b.is_text_block() && b.gist.wording != 0 && fresh.len() > 1;
-            return is_line && differ_in_digits(a, b) && labels.agree(a, b) && is_counter(a, b);
-        }
-        let is_header = b.tag() == "tr" && b.element().is_some_and(|row| row.elements().all(|cell| cell.tag == "th"));
-        let stands_out = b.attr("class").is_some() && !fresh_classes.contains(&(b.tag(), b.attr("class")));
-        let is_telling = b.gist.holds(holds::LINK) || is_lone_title(b) || b.tag() == "p" && b.gist.classes == 0;
-        is_header
-            || (stands_out || is_telling)
-                && fresh.iter().any(|item| item.is_like(b))
-                && !matches!(b.tag(), "dt" | "dd")
-                && labels.agree(a, b)
-    };
-    let passes = |((_, a), (_, b)): &((usize, &Item), (usize, &Item))| {
-        is_fixed(a, b) || !a.row && !b.row && a.gist.content == b.gist.content && !b.is_list_item()
-    };
-    let leading = old.content().zip(new.content()).take_while(passes);
-    let trailing = old.content().rev().zip(new.content().rev()).take_while(passes);
-    // A pager that appends repeats every row, and that is not pinning.
-    let pairs: Vec<_> = leading.chain(trailing).collect();
-    let passed: HashSet<usize> = pairs.iter().map(|&((was, _), _)| was).collect();
-    let is_appended = old.content().filter(|(_, item)| item.row).all(|(at, _)| passed.contains(&at));
-    for ((was, _), (now, _)) in pairs.into_iter().filter(|((_, a), _)| !(is_appended && a.row)) {
-        (olds[was], news[now]) = (true, true);
-    }
-    (olds, news)
-}
-
-/// How many rows the new page carries over, if the pager appends.
-fn appended_to(old: &[Item], new: &[Item]) -> usize {
+/// Whether the new page carries all the old rows over.
+fn appends(old: &[Item], new: &[Item]) -> bool {
     let same = old.iter().zip(new).filter(|(a, b)| a.gist.content == b.gist.content).count();
-    if new.len() > old.len() && 4 * same > 3 * old.len() { old.len() } else { 0 }
+    new.len() > old.len() && 4 * same > 3 * old.len()
 }

@@ -2,8 +2,10 @@
 
 use foldhash::HashSet;
 
+use super::gist::{Gist, holds};
 use super::item::Item;
 use super::kept::{Children, Entry, Fate};
+use super::overlap;
 use super::pairing::{Labels, Pairing};
 use crate::dom::Element;
 
@@ -64,6 +66,23 @@ fn rank(item: &Item, scale: usize) -> Option<i64> {
 /// A pooled row that waits far off screen, still showing what it last held.
 pub fn is_parked(places: Places) -> bool {
     places[STYLED].is_some_and(|offset| (-10_000..=-9_999).contains(&offset))
+}
+
+/// A parked row says nothing. Where no row like it is placed on screen, it is no part of a pool but hidden content.
+pub fn blank_parked(items: &mut [Item]) {
+    if !items.iter().any(|item| is_parked(item.places)) {
+        return;
+    }
+    let is_placed = |item: &&Item| item.places[STYLED].is_some() && !is_parked(item.places);
+    let pools: HashSet<u64> = items.iter().filter(is_placed).map(Item::signature).collect();
+    for item in items.iter_mut().filter(|item| is_parked(item.places)) {
+        let is_moved = item.attr("style").is_some_and(|style| style.contains("translate"));
+        if pools.contains(&item.signature()) || is_moved && !item.gist.holds(holds::RECYCLER) {
+            item.gist = Gist::default();
+        } else {
+            item.places[STYLED] = None;
+        }
+    }
 }
 
 /// The items that have content and a place on a scale, in that scale's order. Cards on one line share a measured place.
@@ -164,8 +183,7 @@ fn held_around(children: &Children, scale: usize, low: i64, high: i64) -> Option
 }
 
 fn are_distinct(items: &[Item]) -> bool {
-    let mut seen = HashSet::default();
-    items.iter().filter(|item| item.row).all(|item| seen.insert(item.gist.content))
+    overlap::are_distinct(items.iter().filter(|item| item.row))
 }
 
 /// The mean distance between measured rows, and the place of the first.

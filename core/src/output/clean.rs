@@ -81,7 +81,7 @@ fn is_noise(element: &Element) -> bool {
     let is_noisy_kind = match element.tag.as_str() {
         "link" => !["canonical", "alternate", "next", "prev"].iter().any(|rel| element.has_token("rel", rel)),
         "meta" => element.attr("http-equiv").is_some(),
-        "img" | "iframe" => is_tiny("width") && is_tiny("height") && element.attr("data-src").is_none(),
+        "img" | "iframe" => is_tiny("width") && is_tiny("height") && element.lazy_source().is_none(),
         _ => element.is_unrendered(),
     };
     is_noisy_kind && element.attr("itemprop").is_none_or(|_| element.tag != "link")

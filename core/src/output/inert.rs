@@ -57,7 +57,7 @@ pub fn fallback(noscript: &Element, base: &Url) -> Vec<Node> {
 
 fn defused(element: &Element) -> Option<Vec<(String, String)>> {
     let added = match element.tag.as_str() {
-        "script" if is_code(element) => Some(("type", "text/plain")),
+        "script" if element.is_code() || is_directive(element) => Some(("type", "text/plain")),
         "iframe" if element.attr("sandbox") != Some("") => Some(("sandbox", "")),
         _ => None,
     };
@@ -73,11 +73,9 @@ fn defused(element: &Element) -> Option<Vec<(String, String)>> {
     Some(renamed.chain(added.map(|(name, value)| (name.to_owned(), value.to_owned()))).collect())
 }
 
-/// Any other type marks a block of data, which a browser leaves alone.
-fn is_code(script: &Element) -> bool {
-    let kind = script.attr("type").unwrap_or_default().trim().to_ascii_lowercase();
-    kind.contains("script") && !script.is_json()
-        || matches!(kind.as_str(), "" | "module" | "importmap" | "speculationrules")
+/// Import maps and speculation rules are data, but a browser acts on them.
+fn is_directive(script: &Element) -> bool {
+    ["importmap", "speculationrules"].iter().any(|kind| script.has_token("type", kind))
 }
 
 /// Whether an attribute runs code, redirects or sets a policy.

@@ -88,7 +88,7 @@ fn value(input: &Element) -> Option<&str> {
 /// A lazy image goes by its real source. Inline data is left out, as it would bury the text.
 fn image(element: &Element) -> Option<Node> {
     let listed = || element.attr("srcset")?.split_ascii_whitespace().next().map(|link| link.trim_end_matches(','));
-    let sources = ["data-src", "data-lazy-src", "src"].into_iter().filter_map(|name| element.attr(name));
+    let sources = element.lazy_source().into_iter().chain(element.attr("src"));
     let source = sources.chain(listed()).find(|source| !source.is_empty() && !source.starts_with("data:"));
     let alt = element.attr("alt").unwrap_or_default();
     match source {

@@ -5,7 +5,7 @@
 
 use url::Url;
 
-use super::{code, letters};
+use super::letters;
 use crate::dom::{Document, Element};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,9 @@ const CHALLENGE_PHRASES: &[&str] = &[
     "robot or human",
     "robot check",
     "human verification",
+    "bot verification",
+    "client challenge",
+    "vercel security checkpoint",
     "making sure you re not a bot",
     "pardon our interruption",
     "attention required",
@@ -72,15 +75,9 @@ const REFUSAL_PHRASES: &[&str] = &[
     "acceso denegado",
 ];
 
-const VENDOR_IDS: &[&str] = &[
-    "challenge-form",
-    "challenge-running",
-    "challenge-error-text",
-    "cf-challenge-running",
-    "px-captcha",
-    "anubis_challenge",
-    "sec-if-cpt-container",
-];
+const VENDOR_IDS: &[&str] = &["cf-challenge-running", "px-captcha", "anubis_challenge", "sec-if-cpt-container"];
+/// Cloudflare's, which a site of quizzes or exercises may use as well.
+const COMMON_IDS: &[&str] = &["challenge-form", "challenge-running", "challenge-error-text"];
 
 const CAPTCHA_CLASSES: &[&str] = &["g-recaptcha", "h-captcha", "cf-turnstile"];
 
@@ -167,7 +164,7 @@ fn is_vendor_challenge(element: &Element) -> bool {
         || match element.tag.as_str() {
             "script" => {
                 source.contains("captcha-delivery.com/")
-                    || ["_cf_chl_opt", "window.gokuProps"].iter().any(|mark| code(element).contains(mark))
+                    || ["_cf_chl_opt", "window.gokuProps"].iter().any(|mark| element.raw_text().contains(mark))
             }
             "iframe" => source.contains("captcha-delivery.com/") || source.contains("_Incapsula_Resource"),
             "form" => element.attr("action").is_some_and(|action| action.contains("validateCaptcha")),
@@ -175,8 +172,12 @@ fn is_vendor_challenge(element: &Element) -> bool {
         }
 }
 
+/// An invisible CAPTCHA guards a button of the page, and asks nothing of a reader.
 fn is_captcha(element: &Element) -> bool {
-    element.attr("class").is_some_and(|class| class.split_whitespace().any(|name| CAPTCHA_CLASSES.contains(&name)))
+    let is_invisible =
+        matches!(element.tag.as_str(), "button" | "input") || element.has_token("data-size", "invisible");
+    element.attr("id").is_some_and(|id| COMMON_IDS.contains(&id))
+        || !is_invisible && CAPTCHA_CLASSES.iter().any(|name| element.has_token("class", name))
 }
 
 /// A contact or sign-up form has fields beside its CAPTCHA; a challenge has none.

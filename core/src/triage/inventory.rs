@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::hash;
 use crate::dom::{Document, Element, Node};
 
-/// How often each word and each image occurs. Markup and order do not count, since hydration reshuffles both.
+/// How often each word occurs, and which media and links there are. Markup and order do not count, since hydration reshuffles both.
 pub struct Inventory(HashMap<u64, usize>);
 
 impl Inventory {
@@ -28,8 +28,16 @@ impl Inventory {
             return;
         }
         let is_speck = ["width", "height"].iter().all(|side| matches!(element.attr(side), Some("0" | "1")));
-        if let Some(source) = element.attr("src").filter(|_| element.tag == "img" && !is_speck) {
-            self.0.insert(hash(document.base.join(source).ok()), 1);
+        let source = if element.tag == "img" { element.attr("src") } else { element.media_source() };
+        if let Some(source) = source.filter(|_| !is_speck && element.tag != "iframe") {
+            self.0.insert(hash(document.base.join(source.trim_matches(['"', '\'', ' '])).ok()), 1);
+        }
+        // Trackers add to the query of links, and a fragment or a script leads nowhere new.
+        let href = element.attr("href").filter(|href| element.tag == "a" && !href.is_empty() && !href.starts_with('#'));
+        if let Some(link) =
+            href.and_then(|href| document.base.join(href).ok()).filter(|url| url.scheme() != "javascript")
+        {
+            self.0.insert(hash(&link[..url::Position::AfterPath]), 1);
         }
         for child in &element.children {
             match child {

@@ -34,14 +34,6 @@ fn letters(element: &Element, limit: usize) -> usize {
     count
 }
 
-/// The source text of an inline script.
-fn code(script: &Element) -> &str {
-    match script.children.first() {
-        Some(Node::Text(text)) => text,
-        _ => "",
-    }
-}
-
 /// Calls `visit` on `element` and all below it, but not on what templates and `<noscript>` hold.
 fn walk<'a>(element: &'a Element, visit: &mut impl FnMut(&'a Element)) {
     visit(element);

@@ -6,7 +6,7 @@ use std::fmt;
 use url::Url;
 
 use super::template::{is_scripted, template};
-use super::{code, letters, walk};
+use super::{letters, walk};
 use crate::dom::{Document, Element, Node};
 use crate::judge::parsed::{Parsed, triggers};
 use crate::judge::{Control, Element as _, FrameRole, Page, frame_role, says_loading, stays_in_list, wall};
@@ -158,11 +158,12 @@ fn holds(element: &Element, tags: &[&str]) -> bool {
 
 /// Whether it has no content, or only a few words and a plea for JavaScript.
 fn awaits_script(root: &Element) -> bool {
-    let pleads = |element: &Element| element.tag == "noscript" && code(element).to_lowercase().contains("javascript");
+    let pleads =
+        |element: &Element| element.tag == "noscript" && element.raw_text().to_lowercase().contains("javascript");
     lacks_content(root) || letters(root, FEW_LETTERS) < FEW_LETTERS && root.find(&pleads).is_some()
 }
 
-/// Whether its content has an empty list. That a script left it empty, as after a search with no results or below an
+/// Whether its content has an empty list or a box to be fetched. That a script left it empty, as after a search with no results or below an
 /// article with no comments, says nothing about the next page.
 fn has_vacancy(element: &Element) -> bool {
     if element.is_unrendered() || matches!(element.tag.as_str(), "head" | "header" | "nav" | "footer" | "svg") {
@@ -175,7 +176,15 @@ fn has_vacancy(element: &Element) -> bool {
         _ => false,
     };
     is_list && element.elements().next().is_none() && is_blank(element)
+        || names_source(element) && lacks_content(element)
         || element.elements().any(|child| has_vacancy(child))
+}
+
+/// Whether it is a box that says where its content is to be fetched from, as those of htmx and Turbo do.
+fn names_source(element: &Element) -> bool {
+    let is_source = |name: &str| matches!(name, "src" | "hx-get" | "data-hx-get" | "data-url" | "data-endpoint");
+    (matches!(element.tag.as_str(), "div" | "section") || element.tag.contains('-'))
+        && element.attrs.iter().any(|(name, _)| is_source(name))
 }
 
 fn visible_sign(document: &Document, page: &Page, scripted: bool) -> Option<Reason> {
@@ -206,8 +215,7 @@ fn sign_of_script(element: &Element, rules: &Rules) -> Option<Reason> {
         return Some(Reason::Shell);
     }
     if element.tag == "img" {
-        let waits = ["data-src", "data-lazy-src", "data-original"].iter().filter_map(|name| element.attr(name));
-        return waits.into_iter().any(|source| Some(source) != element.attr("src")).then_some(Reason::LazyImages);
+        return element.lazy_source().filter(|&source| Some(source) != element.attr("src")).map(|_| Reason::LazyImages);
     }
     // A note stands alone in its element; the same words in a link, a heading or a quotation are content.
     let may_be_note = matches!(element.tag.as_str(), "div" | "p" | "span" | "li" | "td" | "main" | "section" | "body");
@@ -244,7 +252,8 @@ fn lacks_panel(control: &Parsed) -> bool {
 
 /// Whether a refresh directive, such as `0; url=/new`, soon leads somewhere.
 fn leads_on(directive: &str) -> bool {
-    directive.split_once([';', ',']).is_some_and(|(seconds, target)| {
-        seconds.trim().parse().is_ok_and(|seconds: f32| seconds <= LONGEST_REFRESH_SECONDS) && !target.trim().is_empty()
+    directive.trim_start().split_once([';', ',', ' ']).is_some_and(|(seconds, target)| {
+        seconds.trim().parse().is_ok_and(|seconds: f32| seconds <= LONGEST_REFRESH_SECONDS)
+            && !target.trim_matches([';', ',', ' ']).is_empty()
     })
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{code, hash, letters, walk};
+use super::{hash, letters, walk};
 use crate::dom::{Document, Element};
 
 /// With fewer letters than this, an element may be a place that a script fills.
@@ -25,7 +25,7 @@ pub fn scripts(document: &Document) -> BTreeSet<u64> {
             // A query is a version where it differs only in digits, and a setting otherwise.
             let source = element.attr("src").unwrap_or_default();
             let (path, query) = source.split_once('?').unwrap_or((source, ""));
-            scripts.insert(hash((path, without_digits(query), without_literals(code(element)))));
+            scripts.insert(hash((path, without_digits(query), without_literals(element.raw_text()))));
         }
     });
     scripts
@@ -34,9 +34,8 @@ pub fn scripts(document: &Document) -> BTreeSet<u64> {
 /// Whether it is a script that runs, or has a handler. JSON and templates in a `<script>` are only data.
 pub(super) fn is_scripted(element: &Element) -> bool {
     if element.tag == "script" {
-        let kind = element.attr("type").unwrap_or_default().trim().to_ascii_lowercase();
-        let runs = matches!(kind.as_str(), "" | "module") || kind.contains("javascript") || kind.contains("ecmascript");
-        return runs && (element.attr("src").or(element.attr("href")).is_some() || !code(element).trim().is_empty());
+        let has_source = ["src", "href", "xlink:href"].iter().any(|name| element.attr(name).is_some());
+        return element.is_code() && (has_source || !element.raw_text().trim().is_empty());
     }
     element.attrs.iter().any(|(name, value)| {
         name.starts_with("on")

@@ -31,6 +31,10 @@ fn blocks_are_told_from_pages_about_them() {
         (200, "<title>Access Denied</title>", Some(Block::Refused)),
         (200, "<h1>Contact</h1><form><input name=email><div class=g-recaptcha></div></form>", None),
         (200, &essay, None),
+        (200, "<title>Client Challenge</title>", Some(Block::Challenge)),
+        (403, "<form id=challenge-form></form>", Some(Block::Challenge)),
+        (200, "<h1>Reverse a list</h1><form id=challenge-form><textarea name=code></textarea></form>", None),
+        (200, "<h1>Bike for sale</h1><button class=g-recaptcha>Show phone number</button>", None),
         (503, "<h1>Down for maintenance</h1>", None),
     ] {
         assert_eq!(block(status, &page(html)), expected, "{html}");
@@ -72,6 +76,7 @@ fn what_visibly_needs_script_needs_a_browser() {
         "<div role=tablist><button role=tab aria-selected=true>Rye</button><button role=tab>Spelt</button></div>",
         "<iframe src=/table></iframe>",
         "<meta http-equiv=Refresh content='0; url=/new'>",
+        "<meta http-equiv=refresh content='0 url=/new'>",
     ] {
         assert!(matches!(need(&format!("{PROSE}{extra}{SCRIPT}")), Need::Browser(_)), "{extra}");
     }
@@ -82,7 +87,9 @@ fn a_template_ignores_words_but_not_what_a_script_could_use() {
     let article = |text: &str, extra: &str| need(&format!("<div class=post>{PROSE}{text}</div>{extra}{SCRIPT}"));
     let plain = article("", "<script>track(17, 'Bread Day')</script>");
     assert!(matches!(plain, Need::Check { template: Some(_) }));
-    for vacancy in ["<ul></ul>", "<div id=searchResults> </div>"] {
+    for vacancy in
+        ["<ul></ul>", "<div id=searchResults> </div>", "<turbo-frame src=/a></turbo-frame>", "<div hx-get=/a></div>"]
+    {
         assert_eq!(article("", vacancy), Need::Check { template: None });
     }
     assert_eq!(plain, article("<h2 id=rye>Rye</h2><p>Add <em>rye</em>.", "<script>track(4, 'Rye')</script>"));
@@ -105,6 +112,16 @@ fn an_inventory_notices_only_additions() {
     assert!(!before.lacks_some_of(&page("<b>spelt</b> and rye<img src=http://example.com/a.png>")));
     assert!(before.lacks_some_of(&page("<p>rye and spelt</p><p>rye</p>")));
     assert!(before.lacks_some_of(&page("<img src=/b.png>")));
+}
+
+#[test]
+fn links_and_media_are_additions_but_a_decorated_link_is_not() {
+    let before = Inventory::of(&page("<a href=/rye>Rye</a><p style='background:url(a.png)'>"));
+    let same = r#"<a href=/rye?_gl=1>Rye</a><a href=#top></a><p style='background: url("a.png")'>"#;
+    assert!(!before.lacks_some_of(&page(same)));
+    for added in ["<a href=/rye.pdf>Rye</a>", "<video src=/rye.mp4></video>", "<p style='background:url(b.png)'>"] {
+        assert!(before.lacks_some_of(&page(added)), "{added}");
+    }
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod counts;
 mod html;
+mod lookalikes;
 mod output;
+mod overlaps;
 mod pagers;
 mod properties;
 mod unfolding;
@@ -102,7 +104,14 @@ fn named(prefix: &str, numbers: impl IntoIterator<Item = usize>) -> Vec<String> 
     numbers.into_iter().map(|n| format!("{prefix}{n}")).collect()
 }
 
+/// `PROPTEST_CASES` overrides `cases`.
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_global_rejects: u32::MAX,
+        ..Default::default()
+    }
 }

@@ -1,0 +1,100 @@
+//! A live list shifts while it is read, so the last rows of one page come again as the first of the next.
+//!
+//! Equal rows may also be data that repeats, such as two like fees on a statement. So two rows are one only on
+//! evidence of identity, and both are kept without it.
+
+use foldhash::HashSet;
+
+use super::gist::{Gist, SHORT, hash, holds, target};
+use super::item::Item;
+use crate::dom::Element;
+
+/// With fewer rows than this around the run, it says little that none of them repeats.
+const WITNESSES: usize = 4;
+/// A heading of fewer bytes is a label, which many rows may carry.
+const TITLE: usize = 8;
+
+/// How many rows at the start of `new` are the last rows of `old`. `repeats` says that the list is known to have
+/// equal rows elsewhere.
+pub fn length(old: &[Item], new: &[Item], repeats: bool) -> usize {
+    let Some(first) = new.first() else { return 0 };
+    let mut keys: HashSet<u64> = old.iter().filter_map(key).collect();
+    // Keys that only number the places on a page are used again, and tell nothing.
+    let is_same = |a: &Item, b: &Item| match key(a).zip(key(b)) {
+        Some((was, now)) if was == now => a.gist.wording == b.gist.wording && is_unchanged_or_named(a, b),
+        Some((_, now)) => keys.contains(&now) && a.gist.content == b.gist.content,
+        None => a.gist.content == b.gist.content,
+    };
+    let Some(start) = old.iter().rposition(|row| is_same(row, first)).filter(|&start| start > 0) else { return 0 };
+    let length = old.len() - start;
+    if length > new.len() || !old[start..].iter().zip(new).all(|(a, b)| is_same(a, b)) {
+        return 0;
+    }
+    // Each row of both pages, with the run once. A row may span several elements, and its first speaks for it.
+    let rows: Vec<&Item> = old.iter().chain(&new[length..]).filter(|row| is_same_kind(row, first)).collect();
+    keys.clear();
+    let has_own_key = key(first) == key(&old[start]) && rows.iter().all(|row| key(row).is_some_and(|k| keys.insert(k)));
+    let run: Vec<&Item> = new[..length].iter().filter(|row| is_same_kind(row, first)).collect();
+    let is_long = run.len() > 2 || run.len() == 2 && run.iter().all(|row| row.gist.size > SHORT);
+    let is_named = || rows.len() > WITNESSES && (each_has_own(&rows, link) || are_titled(&rows));
+    let is_evident = has_own_key || !repeats && are_distinct(rows.iter().copied()) && (is_long || is_named());
+    if is_evident { length } else { 0 }
+}
+
+/// Whether two rows of one page say the same, so that equal content proves nothing in this list.
+pub fn has_twins(rows: &[Item]) -> bool {
+    !are_distinct(rows.iter().filter(|row| is_same_kind(row, &rows[0])))
+}
+
+pub fn are_distinct<'a>(rows: impl IntoIterator<Item = &'a Item>) -> bool {
+    let mut seen = HashSet::default();
+    rows.into_iter().all(|row| seen.insert(row.gist.content))
+}
+
+/// Whether each has a heading that no other has, and these are long enough to be names.
+pub fn are_titled(rows: &[&Item]) -> bool {
+    let size: usize = rows.iter().filter_map(|row| heading(row)).map(|heading| heading.size).sum();
+    size >= TITLE * rows.len() && each_has_own(rows, |row| Some(heading(row)?.words))
+}
+
+/// Not the description after a term, the byline after a story, or a gap.
+fn is_same_kind(row: &Item, first: &Item) -> bool {
+    let opens_alike = row.gist.spine == first.gist.spine || row.gist.classes == first.gist.classes;
+    row.gist.size > 0 && row.tag() == first.tag() && opens_alike
+}
+
+/// A rank or an age may have moved on meanwhile. Only an `id` promises that it is still the same row.
+fn is_unchanged_or_named(a: &Item, b: &Item) -> bool {
+    a.gist.words == b.gist.words || a.attr("id").is_some()
+}
+
+fn each_has_own(rows: &[&Item], mark: impl Fn(&Item) -> Option<u64>) -> bool {
+    let mut seen = HashSet::default();
+    rows.iter().all(|row| mark(row).is_some_and(|mark| seen.insert(mark)))
+}
+
+/// What the site knows a row by: attributes such as `id`, `data-key` and `data-order-id`, or the value of its checkbox.
+fn key(row: &Item) -> Option<u64> {
+    let element = row.element()?;
+    let is_key = |name: &str| matches!(name.rsplit(['-', '_']).next(), Some("id" | "key" | "pk" | "uid" | "uuid"));
+    let keys: Vec<_> = element.attrs.iter().filter(|(name, _)| is_key(name)).collect();
+    if !keys.is_empty() {
+        return Some(hash(keys));
+    }
+    element.find(&|inner| inner.has_token("type", "checkbox"))?.attr("value").map(hash)
+}
+
+fn link(row: &Item) -> Option<u64> {
+    fn targets<'a>(element: &'a Element, found: &mut Vec<&'a str>) {
+        found.extend(target(element));
+        element.elements().for_each(|child| targets(child, found));
+    }
+    let mut found = Vec::new();
+    targets(row.element().filter(|_| row.gist.holds(holds::LINK))?, &mut found);
+    Some(hash(found))
+}
+
+fn heading(row: &Item) -> Option<&Gist> {
+    let is_heading = |part: &Element| matches!(part.tag.as_str(), "h2" | "h3" | "h4" | "h5");
+    row.element()?.find(&is_heading).map(|heading| Gist::of(heading))
+}
