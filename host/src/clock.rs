@@ -1,10 +1,9 @@
 //! The deadline of one fetch, which stands still while the fetch is in a queue.
 
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep_until};
 
 use crate::lock;
 
@@ -37,7 +36,7 @@ impl Clock {
     pub async fn queued<T>(&self, wait: impl Future<Output = T>) -> T {
         let start = Instant::now();
         let value = wait.await;
-        self.refund(start, Instant::now());
+        self.refund_since(start);
         value
     }
 
@@ -50,13 +49,9 @@ impl Clock {
         }
     }
 
-    /// Sleeps before another try, unless that would leave it no time.
-    pub async fn wait_to_retry(&self, delay: Duration) -> bool {
-        let fits = delay < self.remaining();
-        if fits {
-            sleep(delay).await;
-        }
-        fits
+    /// Gives back time that turned out to be lost through no fault of the page.
+    pub fn refund_since(&self, start: Instant) {
+        self.refund(start, Instant::now());
     }
 
     fn refund(&self, from: Instant, to: Instant) {
@@ -64,10 +59,4 @@ impl Clock {
         state.deadline += to.saturating_duration_since(from.max(state.refunded_until));
         state.refunded_until = state.refunded_until.max(to);
     }
-}
-
-/// The wait after the failure of this try, counted from 0. Jitter keeps neighbours from coming back together.
-pub(crate) fn backoff(attempt: u32) -> Duration {
-    let jitter = RandomState::new().hash_one(attempt) % 100;
-    Duration::from_millis((200 + jitter) * 3_u64.pow(attempt.min(4)))
 }

@@ -66,3 +66,10 @@ async fn joined<T>(outcome: Result<T, tokio::task::JoinError>) -> T {
         Err(Err(_)) => std::future::pending().await,
     }
 }
+
+/// The settings of every property test: quick and repeatable. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override them.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::with_cases(128) }
+}

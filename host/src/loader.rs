@@ -71,6 +71,10 @@ impl Builder {
 
     /// Needs no runtime, and starts no browser.
     pub fn build(self) -> Result<Loader, Error> {
+        if self.cdp.is_some() && (self.guard.is_some() || matches!(self.upstream, Upstream::Url(_))) {
+            let message = "a running Chrome (--cdp) would go around a proxy or guard; start it with --proxy-server";
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
         let proxy = Proxy::if_needed(&self.upstream, self.guard)?;
         let address = proxy.as_ref().map(Proxy::address);
         let attached = self.cdp.is_some();
@@ -141,6 +145,12 @@ impl Loader {
             FetchResult::failed("", error)
         });
         FetchResult { url: target::shown(url), elapsed_ms: started.elapsed().as_millis() as u64, ..result }
+    }
+
+    /// The bytes of a file, under the same identity, proxy and limits as a page.
+    pub(crate) async fn download(&self, url: &str, options: &Options) -> Result<Vec<u8>, Error> {
+        self.0.proxy.iter().for_each(Proxy::start);
+        waterfall::download(self.0.clone(), Target::parse(url)?, options).await
     }
 
     /// Starts headless Chrome in the background, for a caller who expects to need it.

@@ -46,7 +46,10 @@ impl Target {
             }
             // Addresses, local names and odd ports seldom have a certificate.
             let is_public_name = url.domain().is_some() && !is_loopback(&url);
-            guessed_https = is_public_name && url.port().is_none() && !text.contains(":80");
+            // A URL forgets its scheme's own port, so a typed `:80` shows only under the other scheme.
+            let has_port = |url: &Url| url.port().is_some();
+            let secure = Url::parse(&spelled.replacen("http", "https", 1));
+            guessed_https = is_public_name && !has_port(&url) && !secure.as_ref().is_ok_and(has_port);
             if guessed_https || url.port() == Some(443) {
                 _ = url.set_scheme("https");
             }
@@ -63,9 +66,16 @@ impl Target {
 /// What was typed, without the spaces around it or credentials in it.
 pub(crate) fn shown(typed: &str) -> String {
     let text = trim(typed);
-    let start = text.find("://").map_or(0, |at| at + 3);
-    let authority = text[start..].split(['/', '?', '#']).next().unwrap_or_default();
-    match authority.rfind('@').filter(|_| start > 0 || authority.contains(':') && !has_scheme(text)) {
+    let scheme = text.split_once(':').filter(|_| has_scheme(text)).map_or("", |(scheme, _)| scheme);
+    let after_scheme = &text[scheme.len() + usize::from(!scheme.is_empty())..];
+    let rest = after_scheme.trim_start_matches(['/', '\\']);
+    let start = text.len() - rest.len();
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    // An unescaped `/`, `?` or `#` in a password ends the authority early, and leaves no URL.
+    let is_broken = || authority.contains(':') && Url::parse(&format!("http://{authority}")).is_err();
+    let searched = if rest.contains('@') && is_broken() { rest } else { authority };
+    // Without slashes or a password, it is a mail address.
+    match searched.rfind('@').filter(|_| rest.len() < after_scheme.len() || authority.contains(':')) {
         Some(at) => format!("{}{}", &text[..start], &text[start + at + 1..]),
         None => text.to_owned(),
     }
@@ -99,7 +109,7 @@ fn shorten(text: &str) -> String {
 /// `host:8080` and `user:password@host` only look as if they had one.
 fn has_scheme(text: &str) -> bool {
     let Some((scheme, rest)) = text.split_once(':') else { return false };
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or_default();
     let is_port = !authority.is_empty() && authority.bytes().all(|byte| byte.is_ascii_digit());
     let is_password = authority.contains('@') && !scheme.eq_ignore_ascii_case("mailto");
     scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c)) && !is_port && !is_password
@@ -122,6 +132,8 @@ fn starts_with_host(text: &str, url: &Url) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -135,6 +147,8 @@ mod tests {
             ("example.com:443", "https://example.com/"),
             ("example.com/?to=http://b.example", "https://example.com/?to=http://b.example"),
             ("ann:secret@example.com", "https://example.com/"),
+            ("ann:80secret@example.com/?at=12:80", "https://example.com/?at=12:80"),
+            ("example.com:80/a", "http://example.com/a"),
         ] {
             assert_eq!(Target::parse(typed).unwrap().url.as_str(), expected);
         }
@@ -152,5 +166,28 @@ mod tests {
         let typed = "http://ann:p%40ss@example.com/a@b";
         assert_eq!(Target::parse(typed).unwrap().authorization.unwrap(), "Basic YW5uOnBAc3M=");
         assert_eq!(shown(typed), "http://example.com/a@b");
+        assert_eq!(shown("ann:secret@example.com/?to=http://b"), "example.com/?to=http://b");
+        assert_eq!(shown("http://ann:sec/ret@example.com/"), "http://example.com/");
+        assert_eq!(shown("mailto:ann@example.com"), "mailto:ann@example.com");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_password_is_shown(
+            typed in "(https?:[/\\\\]{0,3}|//|)[a-z]{1,3}:[a-z0-9:@%é]{0,3}sesame[a-z:@]{0,2}@a\\.example(:8)?(/(http://|[a@:?#]){0,4})?",
+        ) {
+            let said = Target::parse(&typed).map_or_else(|error| error.message, |target| target.url.into());
+            prop_assert!(!(said + &shown(&typed)).contains("sesame"));
+        }
+
+        #[test]
+        fn what_is_accepted_reads_back_as_itself(typed in "(https?:|//|a\\.b|80|443|::1|[\\[\\]:/@?#%.\\\\ \téa1]){0,12}") {
+            _ = shown(&typed);
+            if let Ok(Target { url, .. }) = Target::parse(&typed) {
+                prop_assert_eq!(Target::parse(url.as_str()).map(|target| target.url), Ok(url));
+            }
+        }
     }
 }

@@ -34,6 +34,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
+pub(crate) use self::cdp::gone;
 use self::chrome::Chrome;
 pub use self::chrome::{has_display, has_sandbox, locate};
 pub use self::scripts::AGENT_WASM;

@@ -36,7 +36,7 @@ pub struct FetchArgs {
     /// The same as giving URL
     #[arg(long, value_name = "URL")]
     pub url: Vec<String>,
-    /// A list of URLs, one a line, a CSV file or a sitemap; - is standard input
+    /// The file or URL of a list: a URL on each line, CSV, a sitemap or an index of them; - is standard input
     #[arg(short, long, value_name = "FILE", conflicts_with_all = ["urls", "url"])]
     pub input: Option<PathBuf>,
     /// The header of the CSV column that holds the URLs, where several could

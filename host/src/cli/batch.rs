@@ -5,18 +5,15 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
-use tokio::sync::mpsc;
 use tokio::task::JoinSet;
-use url::Origin;
 
 use super::display::Display;
 use super::fetch::Job;
+use super::intake::{Intake, Task};
 use super::list::{Entry, Source};
 use super::sink::{Sink, Written};
-use super::{Exit, say, usage};
-use crate::identity::Identity;
-use crate::target::{self, Target};
-use crate::{Error, FetchResult, joined};
+use super::{Exit, say};
+use crate::{Error, FetchResult, joined, target};
 
 /// Fetches begun and not yet written. Most wait for a slot, and HTTP ones overtake those that wait for a browser.
 const BACKLOG: usize = 256;
@@ -29,14 +26,13 @@ pub async fn run(
     open_sink: impl FnOnce() -> Result<Sink, Error>,
     interruption: impl Future<Output = Exit>,
 ) -> Result<Exit, Error> {
-    let mut scope = Scope::of(&job.options.identity);
-    if scope.header.is_some() && source.can_be_reread() {
-        source.entries()?.try_for_each(|entry| scope.admit(&entry?.url))?;
-    }
+    let intake = Intake::new(job.clone(), &source)?;
     let mut batch = Batch { sink: open_sink()?, display: Display::for_batch(), tally: Tally::default() };
-    let counted = source.can_be_reread().then(|| source.clone());
-    batch.display.expect(move || Some(counted?.entries().ok()?.count() as u64));
-    let mut entries = read_ahead(source);
+    let counted = source.clone();
+    // How many pages an index leads to is not known beforehand.
+    let count = |count, entry: Result<Entry, _>| entry.ok().filter(|entry| !entry.is_sitemap).map(|_| count + 1);
+    batch.display.expect(move || counted.preview()?.ok()?.try_fold(0, count));
+    let mut entries = intake.start(source);
 
     let started = Instant::now();
     let mut interruption = pin!(interruption);
@@ -57,9 +53,9 @@ pub async fn run(
                 break;
             }
             entry = entries.recv(), if is_reading && fetches.len() < BACKLOG => match entry {
-                Some(Ok(entry)) if batch.skips(&entry) => {}
-                Some(Ok(Entry { line, url })) => {
-                    let (job, admitted) = (job.clone(), scope.admit(&url));
+                Some(Ok(task)) if batch.skips(&task.url) => {}
+                Some(Ok(Task { line, url, admitted })) => {
+                    let job = job.clone();
                     fetches.spawn(async move {
                         match admitted {
                             Ok(()) => (line, job.fetch(&url, None).await),
@@ -83,16 +79,6 @@ pub async fn run(
     ending.unwrap_or(Ok(tally.exit()))
 }
 
-/// Reading blocks, so it has a thread, which the channel holds back.
-fn read_ahead(source: Source) -> mpsc::Receiver<Result<Entry, Error>> {
-    let (sender, receiver) = mpsc::channel(64);
-    std::thread::spawn(move || match source.entries() {
-        Ok(mut entries) => _ = entries.try_for_each(|entry| sender.blocking_send(entry)),
-        Err(error) => _ = sender.blocking_send(Err(error)),
-    });
-    receiver
-}
-
 struct Batch {
     sink: Sink,
     display: Display,
@@ -100,8 +86,8 @@ struct Batch {
 }
 
 impl Batch {
-    fn skips(&mut self, entry: &Entry) -> bool {
-        let Some(is_complete) = self.sink.take_done(&target::shown(&entry.url)) else { return false };
+    fn skips(&mut self, url: &str) -> bool {
+        let Some(is_complete) = self.sink.take_done(&target::shown(url)) else { return false };
         self.tally.skipped += 1;
         self.tally.skipped_partial |= !is_complete;
         self.display.skip();
@@ -120,34 +106,6 @@ impl Batch {
         });
         self.display.advance(|| self.tally.outcomes());
         written
-    }
-}
-
-/// Keeps a credential that names no origin from going to every origin of a list.
-struct Scope {
-    header: Option<String>,
-    origin: Option<Origin>,
-}
-
-impl Scope {
-    fn of(identity: &Identity) -> Self {
-        let loose = identity.headers.iter().find(|header| header.origin.is_none() && header.is_credential());
-        Self { header: loose.map(|header| header.name.clone()), origin: None }
-    }
-
-    fn admit(&mut self, url: &str) -> Result<(), Error> {
-        let Some((name, Ok(target))) = self.header.as_ref().map(|name| (name, Target::parse(url))) else {
-            return Ok(());
-        };
-        let origin = target.url.origin();
-        let first = self.origin.get_or_insert_with(|| origin.clone());
-        if *first == origin {
-            return Ok(());
-        }
-        let (first, other) = (first.ascii_serialization(), origin.ascii_serialization());
-        Err(usage(format!(
-            "the list has both {first} and {other}, so say which the {name} header is for: --header '{first} {name}: …'"
-        )))
     }
 }
 

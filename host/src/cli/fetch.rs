@@ -10,6 +10,7 @@ use super::list::Source;
 use super::sink::{self, Sink};
 use super::{Exit, debug, interruption, say, usage};
 use crate::event::{Event, Progress, Steps};
+use crate::target::Target;
 use crate::{Content, Error, FetchResult, Fetcher, Loader, Options, lock};
 
 /// What every fetch of one command shares.
@@ -46,7 +47,7 @@ pub async fn run(args: FetchArgs) -> Result<Exit, Error> {
             outcome = one(&job, url, as_json, &args.output) => outcome,
             exit = interruption => Ok(exit),
         },
-        None => batch::run(&job, source, || Sink::open(&args.output, as_json), interruption).await,
+        None => batch::run(&job, source, || Sink::open(&args.output, as_json, content), interruption).await,
     };
     if let Some(warning) = job.loader.close().await {
         say("warning", &warning);
@@ -90,7 +91,10 @@ impl Job {
         let mut result = self.loader.fetch(url, &Options { steps, ..self.options.clone() }).await;
         if let Some(folder) = &self.debug_dir {
             let log = std::mem::take(&mut *lock(&log));
-            match debug::save(folder, &result, &log, &self.options.identity) {
+            let given = &self.options.identity;
+            let sent =
+                Target::parse(url).map_or(given.clone(), |target| given.bound_to(&target.url, target.authorization));
+            match debug::save(folder, &result, &log, &sent) {
                 Ok(saved) => say("debug", &saved.display().to_string()),
                 Err(error) => result.warnings.push(format!("cannot save debug files in {}: {error}", folder.display())),
             }

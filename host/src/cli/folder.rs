@@ -42,10 +42,11 @@ struct Earlier {
     file: String,
     bytes: u64,
     stop_reason: StopReason,
+    content: Option<Content>,
 }
 
 impl Folder {
-    pub fn open(path: &Path, resume: bool) -> Result<Self, Error> {
+    pub fn open(path: &Path, resume: bool, content: Content) -> Result<Self, Error> {
         let fail = |error: io::Error| cannot_write(path, &error);
         let lock = fs::create_dir_all(path).and_then(|()| File::open(path)).map_err(fail)?;
         // Some file systems have no locks, which is no reason to refuse them.
@@ -59,7 +60,10 @@ impl Folder {
                 let advice = "add --resume to go on with it, or name another folder";
                 return Err(usage(format!("{} holds an earlier run; {advice}", path.display())));
             }
-            done = keep_done(path, &hasher).map_err(fail)?;
+            done = keep_done(path, &hasher, content).map_err(fail)?.ok_or_else(|| {
+                let advice = "give the --format of the earlier run, or name another folder";
+                usage(format!("{} holds pages in another format; {advice}", path.display()))
+            })?;
         }
         for file in fs::read_dir(path).map_err(fail)?.flatten() {
             if file.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX) {
@@ -97,8 +101,9 @@ impl Folder {
     }
 }
 
-/// Cuts the index down to what need not be fetched again, and counts that.
-fn keep_done(folder: &Path, hasher: &RandomState) -> io::Result<HashMap<u64, [u32; 2]>> {
+/// Cuts the index down to what need not be fetched again, and counts that. With pages that are not in the form
+/// of `content`, it changes nothing and gives none.
+fn keep_done(folder: &Path, hasher: &RandomState, content: Content) -> io::Result<Option<HashMap<u64, [u32; 2]>>> {
     let mut done = HashMap::<_, [u32; 2]>::new();
     let temporary = folder.join(format!("{TEMPORARY_PREFIX}{INDEX}"));
     let mut kept = BufWriter::new(File::create(&temporary)?);
@@ -106,8 +111,11 @@ fn keep_done(folder: &Path, hasher: &RandomState) -> io::Result<HashMap<u64, [u3
         let line = line?;
         // A failed fetch has no file, and a kill may have torn the last line.
         let Ok(earlier) = serde_json::from_slice::<Earlier>(&line) else { continue };
-        use StopReason::{Blocked, Exhausted, LoadFailed, Stopped, Timeout};
-        let may_do_better = matches!(earlier.stop_reason, Timeout | LoadFailed | Blocked | Stopped);
+        if earlier.content.is_some_and(|earlier| earlier != content) {
+            return fs::remove_file(temporary).map(|()| None);
+        }
+        use StopReason::{Blocked, Exhausted, LoadFailed, Obstacle, Stopped, Timeout};
+        let may_do_better = matches!(earlier.stop_reason, Timeout | LoadFailed | Blocked | Obstacle | Stopped);
         if !may_do_better && folder.join(&earlier.file).metadata().is_ok_and(|file| file.len() == earlier.bytes) {
             done.entry(hasher.hash_one(earlier.url.as_str())).or_default()
                 [usize::from(earlier.stop_reason != Exhausted)] += 1;
@@ -117,7 +125,7 @@ fn keep_done(folder: &Path, hasher: &RandomState) -> io::Result<HashMap<u64, [u3
     }
     kept.into_inner()?.sync_all()?;
     fs::rename(temporary, folder.join(INDEX))?;
-    Ok(done)
+    Ok(Some(done))
 }
 
 /// A URL's host and path in lower-case letters, digits and hyphens. Its query may hold a token, and is left out.

@@ -8,6 +8,7 @@ mod doctor;
 mod extension;
 mod fetch;
 mod folder;
+mod intake;
 mod list;
 mod manual;
 mod recipes;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::args::OutputArgs;
 use super::folder::Folder;
 use super::{printable, say, usage};
-use crate::{Error, ErrorKind, FetchResult, state};
+use crate::{Content, Error, ErrorKind, FetchResult, state};
 
 /// The results of a batch.
 pub enum Sink {
@@ -37,10 +37,10 @@ pub struct Record<'a> {
 }
 
 impl Sink {
-    pub fn open(args: &OutputArgs, as_json: bool) -> Result<Self, Error> {
+    pub fn open(args: &OutputArgs, as_json: bool, content: Content) -> Result<Self, Error> {
         check_destination(args.output.as_deref())?;
         match (&args.output_dir, destination(args.output.as_deref())) {
-            (Some(folder), _) => Ok(Self::Folder(Folder::open(folder, args.resume)?, as_json)),
+            (Some(folder), _) => Ok(Self::Folder(Folder::open(folder, args.resume, content)?, as_json)),
             (None, None) => Ok(Self::Stdout),
             (None, Some(path)) if is_device(&path) => {
                 Ok(Self::Device(File::create(&path).map_err(|error| cannot_write(&path, &error))?, path))
@@ -122,7 +122,7 @@ pub fn check_destination(output: Option<&Path>) -> Result<(), Error> {
     if path.is_dir() {
         return Err(usage(format!("{} is a folder; --output names a file, and --output-dir a folder", path.display())));
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = state::folder_of(&path);
     let probe = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
     probe.map(drop).map_err(|error| cannot_write(&path, &error))
 }

@@ -11,13 +11,13 @@ pub(crate) struct Failure {
     pub error: Error,
     /// Another try may succeed.
     pub transient: bool,
-    /// The server took the connection and then dropped it, as some do to clients that are no browser.
-    pub hung_up: bool,
+    /// The server hung up, as some do on clients that are no browser, or answered in a way that only a browser reads.
+    pub browser_may_cope: bool,
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, transient: false, hung_up: false }
+        Self { error, transient: false, browser_may_cope: false }
     }
 }
 
@@ -26,13 +26,18 @@ impl Failure {
         Error::new(ErrorKind::Timeout, format!("{url} did not answer in time; --timeout allows longer")).into()
     }
 
+    pub(super) fn still_packed(url: &Url, coding: &str) -> Self {
+        let message = format!("{url} is compressed as {coding:?}, which only a browser unpacks");
+        Self { browser_may_cope: true, ..Error::new(ErrorKind::Connection, message).into() }
+    }
+
     pub(super) fn of(error: &reqwest::Error, url: &Url) -> Self {
         let host = url.host_str().unwrap_or_default();
         let place = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
         let failure = |transient, message: String| Self {
             error: Error::new(ErrorKind::Connection, message),
             transient,
-            hung_up: !error.is_connect(),
+            browser_may_cope: !error.is_connect(),
         };
         if error.is_builder() {
             return Error::new(ErrorKind::InvalidUrl, format!("{url} cannot be requested: {}", cause(error))).into();

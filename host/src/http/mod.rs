@@ -2,45 +2,32 @@
 
 mod failure;
 mod response;
+mod session;
 
-use std::collections::HashSet;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use domloader_core::outcome::{Shortfall, StopReason};
 pub(crate) use failure::{Failure, cause};
-use reqwest::cookie::{CookieStore, Jar};
-use reqwest::header::{
-    ACCEPT, ACCEPT_LANGUAGE, COOKIE, HeaderMap, HeaderName, HeaderValue, LOCATION, SET_COOKIE, USER_AGENT,
-};
+use reqwest::header::{CONTENT_ENCODING, HeaderMap, HeaderValue, LOCATION};
 pub(crate) use response::{Body, Response, retry_delay};
+pub(crate) use session::Session;
 use tokio::sync::OnceCell;
 use tokio::time::timeout_at;
 use url::Url;
 
 use crate::clock::Clock;
-use crate::identity::Identity;
-use crate::{Error, ErrorKind, lock, target};
+use crate::{Error, ErrorKind, target};
 
 pub(crate) const MAX_REDIRECTS: usize = 20;
+pub(crate) const MAX_HEADERS: usize = 256;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
-const DEFAULT_USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; domloader/", env!("CARGO_PKG_VERSION"), ")");
-const ACCEPTED: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
 /// Connection pools, shared by all fetches. Loading root certificates is slow, so `http:` URLs have one without.
 pub(crate) struct Client {
     proxy: Option<SocketAddr>,
     plain: OnceCell<reqwest::Client>,
     secure: OnceCell<reqwest::Client>,
-}
-
-/// What one fetch sends, and the cookies that it collects on its way.
-pub(crate) struct Session {
-    pub identity: Arc<Identity>,
-    jar: Jar,
-    /// Hosts whose cookies were copied from the identity. A browser's export holds thousands, so only these are.
-    seeded: Mutex<HashSet<String>>,
 }
 
 pub(crate) enum Answer {
@@ -58,10 +45,13 @@ impl Client {
         let request = self.pool(url).await?.get(url.clone()).headers(session.headers(url)?);
         let sent = timeout_at(clock.deadline(), request.send()).await.map_err(|_| Failure::timeout(url))?;
         let mut answer = sent.map_err(|error| Failure::of(&error, url))?;
-        session.jar.set_cookies(&mut answer.headers().get_all(SET_COOKIE).iter(), url);
+        session.keep_cookies(answer.headers(), url);
         let status = answer.status().as_u16();
         if let (301..=303 | 307 | 308, Some(location)) = (status, answer.headers().get(LOCATION)) {
             return Ok(Answer::Redirect(redirect(url, location)?));
+        }
+        if let Some(coding) = coding_left(answer.headers()).filter(|_| answer.content_length() != Some(0)) {
+            return Err(Failure::still_packed(url, coding));
         }
         let too_large = || {
             let message = format!("{url} is larger than the limit of {} MiB; --max-body-mb raises it", max_body >> 20);
@@ -124,7 +114,7 @@ fn builder(proxy: Option<SocketAddr>) -> reqwest::Result<reqwest::ClientBuilder>
         .http1_allow_obsolete_multiline_headers_in_responses(true)
         .http1_allow_spaces_after_header_name_in_responses(true)
         .http1_ignore_invalid_headers_in_responses(true)
-        .http1_max_headers(256);
+        .http1_max_headers(MAX_HEADERS);
     Ok(match proxy {
         Some(address) => builder.proxy(reqwest::Proxy::all(format!("http://{address}"))?),
         None => builder,
@@ -144,60 +134,11 @@ fn redirect(from: &Url, location: &HeaderValue) -> Result<Url, Error> {
     Ok(to)
 }
 
-impl Session {
-    pub fn new(identity: Arc<Identity>) -> Self {
-        Self { identity, jar: Jar::default(), seeded: Mutex::default() }
-    }
-
-    fn headers(&self, url: &Url) -> Result<HeaderMap, Error> {
-        let identity = &self.identity;
-        let mut headers = HeaderMap::new();
-        for (name, value) in identity.headers_for(url) {
-            let parsed = HeaderName::try_from(name).map_err(|_| unsendable(name))?;
-            let mut value = HeaderValue::try_from(value).map_err(|_| unsendable(name))?;
-            value.set_sensitive(true);
-            headers.append(parsed, value);
-        }
-        for (name, value) in [
-            (USER_AGENT, identity.user_agent.as_deref().unwrap_or(DEFAULT_USER_AGENT)),
-            (ACCEPT, ACCEPTED),
-            (ACCEPT_LANGUAGE, identity.lang.as_deref().unwrap_or("en-US,en;q=0.9")),
-        ] {
-            let value = HeaderValue::try_from(value).map_err(|_| unsendable(name.as_str()))?;
-            headers.entry(name).or_insert(value);
-        }
-        self.seed(url.host_str().unwrap_or_default());
-        if let Some(stored) = self.jar.cookies(url) {
-            let all: Vec<_> = headers.get_all(COOKIE).iter().chain([&stored]).map(HeaderValue::as_bytes).collect();
-            let joined = HeaderValue::from_bytes(&all.join(&b"; "[..])).map_err(|_| unsendable("Cookie"))?;
-            headers.insert(COOKIE, joined);
-        }
-        Ok(headers)
-    }
-
-    fn seed(&self, host: &str) {
-        let mut seeded = lock(&self.seeded);
-        if self.identity.cookies.is_empty() || seeded.contains(host) {
-            return;
-        }
-        // A cookie that an earlier host shares is in the jar already, and the site may have changed it since.
-        let cookies = self.identity.cookies.iter().filter(|cookie| cookie.is_for(host) && !cookie.is_expired());
-        for cookie in cookies.filter(|cookie| !seeded.iter().any(|earlier| cookie.is_for(earlier))) {
-            let mut text = format!("{}={}; Path={}", cookie.name, cookie.value, cookie.path);
-            if !cookie.host_only {
-                text += &format!("; Domain={}", cookie.domain);
-            }
-            if cookie.secure {
-                text += "; Secure";
-            }
-            if let Ok(url) = Url::parse(&format!("https://{host}/")) {
-                self.jar.add_cookie_str(&text, &url);
-            }
-        }
-        seeded.insert(host.to_owned());
-    }
-}
-
-fn unsendable(name: &str) -> Error {
-    Error::new(ErrorKind::Usage, format!("the header {name:?} holds a character that HTTP does not allow"))
+/// The client removes the header once it has decoded a body, which it does only for one coding in its usual spelling.
+fn coding_left(headers: &HeaderMap) -> Option<&str> {
+    const CODINGS: [&str; 5] = ["gzip", "x-gzip", "deflate", "br", "zstd"];
+    // Servers also put things such as `utf-8` or `none` here, which browsers ignore.
+    let is_coding = |word: &str| CODINGS.iter().any(|coding| word.trim().eq_ignore_ascii_case(coding));
+    let mut values = headers.get_all(CONTENT_ENCODING).iter().filter_map(|value| value.to_str().ok());
+    values.find(|value| value.split(',').any(is_coding))
 }

@@ -34,7 +34,9 @@ pub(crate) enum Body {
 pub(crate) fn retry_delay(value: &str) -> Option<Duration> {
     let text = value.trim();
     let until = || Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-    text.parse().map(Duration::from_secs).ok().or_else(until)
+    // Some servers send a fraction, and a number too large for a duration still means "not soon".
+    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds >= 0.0);
+    seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)).or_else(until)
 }
 
 impl Response {
@@ -53,7 +55,8 @@ impl Response {
     pub fn read(&self) -> Result<Body, Error> {
         let media = self.content_type().split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
         let declared = charset(self.content_type());
-        let is_download = self.header(CONTENT_DISPOSITION).is_some_and(|text| text.starts_with("attachment"));
+        let disposition = self.header(CONTENT_DISPOSITION).unwrap_or_default();
+        let is_download = disposition.to_ascii_lowercase().starts_with("attachment");
         let is_html = match media.as_str() {
             "" => self.body.trim_ascii_start().starts_with(b"<") || Encoding::for_bom(&self.body).is_some(),
             media => matches!(media, "text/html" | "application/xhtml+xml"),
@@ -107,4 +110,32 @@ fn meta_charset(element: &Element) -> Option<&'static Encoding> {
     };
     // A page whose `<meta>` could be read as ASCII is not UTF-16, whatever it says.
     encoding.map(Encoding::output_encoding)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn retry_after_reads_seconds_and_dates(seconds in 0..1_000_000_000_u64) {
+            let delay = Duration::from_secs(seconds);
+            prop_assert_eq!(retry_delay(&format!(" {seconds} ")), Some(delay));
+            prop_assert_eq!(retry_delay(&format!("{seconds}.5")), Some(delay + Duration::from_millis(500)));
+            prop_assert_eq!(retry_delay(&format!("1{seconds:030}")), Some(Duration::MAX));
+            let dated = retry_delay(&httpdate::fmt_http_date(SystemTime::now() + delay)).unwrap();
+            prop_assert!(dated <= delay && delay - dated < Duration::from_secs(60));
+        }
+
+        #[test]
+        fn no_header_value_makes_a_reader_panic(
+            text in "(Sun|Sunday|Nov|GMT|inf|NaN|charset|utf-8|[-+e.,:;=\" é0169]){0,24}|Sun, [0-9]{2} Feb [0-9]{4} [0-9:]{8} GMT",
+        ) {
+            _ = (retry_delay(&text), charset(&text));
+        }
+    }
 }

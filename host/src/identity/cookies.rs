@@ -251,6 +251,8 @@ fn expiry(text: &str) -> Result<Option<i64>, &'static str> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -299,6 +301,42 @@ mod tests {
         for (text, place) in [("\nsid=secret", "line 2"), (r#"[{"name":"sid","value":"secret"}]"#, "entry 1")] {
             let message = text.parse::<CookieFile>().err().unwrap().message;
             assert!(message.contains(place) && !message.contains("secret"), "{message}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_cookie_survives_both_formats(
+            (name, value, path) in ("[a-zA-Z_#.-]{1,6}", "([!-:<-~é]([ !-:<-~]{0,10}[!-:<-~])?)?", "/[a-z,/]{0,6}"),
+            (host_only, secure, http_only) in any::<(bool, bool, bool)>(),
+            expires in prop::option::of(4_000_000_000..200_000_000_000_i64),
+        ) {
+            let domain = "a.example".into();
+            let cookie = Cookie { name, value, domain, host_only, path, secure, http_only, expires, same_site: None };
+            let Cookie { name, value, path, .. } = &cookie;
+            let (mark, wide, end) = (if http_only { "#HttpOnly_" } else { "" }, !host_only, expires.unwrap_or(0));
+            let mut identity = crate::identity::Identity::default();
+            identity.cookies.push(cookie.clone());
+            let line = format!("{mark}a.example\t{wide}\t{path}\t{secure}\t{end}\t{name}\t{value}\n");
+            for text in [line, identity.cookie_file().to_string()] {
+                prop_assert!(text.parse::<CookieFile>().unwrap().cookies == [cookie.clone()], "{text}");
+            }
+        }
+
+        #[test]
+        fn whatever_is_read_stays_one_cookie(
+            text in prop_oneof![
+                "((#HttpOnly_|[.:\"é\\[a1]){0,4}[\t ,;]TRUE([\t ,;](TRUE|inf|1e9|[/\"=.,é01\r\u{1}]){0,3}){3,7}\n){1,2}",
+                r#"\[\{("(name|value|domain|url|path|expires|secure|sameSite)":(null|true|-1|1e300|\[\]|"[a.;=:/]{0,4}"),){0,9}"name":"a","value":"","host":"b"\}\]"#,
+                r#"\{"cookies":\[\],"origins":\[(1|\{"origin":(null|"(http|file):/*a?"),"localStorage":(1|\[\{"name":"a"(,"value":(1|""))?\}\])\})\]\}"#,
+            ],
+        ) {
+            for Cookie { name, value, path, .. } in text.parse::<CookieFile>().unwrap_or_default().cookies {
+                let pair = format!("{name}={value}{path}");
+                prop_assert!(!pair.contains(';') && reqwest::header::HeaderValue::try_from(pair).is_ok());
+            }
         }
     }
 }

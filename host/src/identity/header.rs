@@ -36,7 +36,9 @@ impl FromStr for Header {
         let usage = |message: String| Error::new(ErrorKind::Usage, message);
         let malformed = || usage("write a header as 'Name: value' or 'https://example.com Name: value'".into());
         let (origin, rest) = match text.trim().split_once(' ') {
-            Some((first, rest)) if ["http://", "https://"].iter().any(|scheme| first.starts_with(scheme)) => {
+            Some((first, rest))
+                if ["http://", "https://"].iter().any(|scheme| first.to_ascii_lowercase().starts_with(scheme)) =>
+            {
                 (Some(Url::parse(first).map_err(|_| malformed())?.origin()), rest)
             }
             _ => (None, text),
@@ -51,7 +53,35 @@ impl FromStr for Header {
         if known == reqwest::header::PROXY_AUTHORIZATION {
             return Err(usage("give a proxy's credentials in its URL, so that no site receives them".into()));
         }
-        HeaderValue::try_from(value).map_err(|_| usage(format!("the header {name} holds a control character")))?;
+        HeaderValue::from_bytes(value.as_bytes())
+            .map_err(|_| usage(format!("the header {name} holds a control character")))?;
         Ok(Self { origin, name: name.to_owned(), value: value.to_owned() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_header_reads_back(origin in "((http|HTTPS)://a\\.example(:81)?/? )?", name in "X[a-z-]{0,8}", value in "[!-.0-~é][ -~]{0,9}[!-~]") {
+            let header: Header = format!(" {origin}{name} : {value}\r\n").parse().unwrap();
+            let origin = Url::parse(&origin).ok().map(|url| url.origin());
+            let expected = Header { origin, name, value };
+            prop_assert!(header == expected);
+        }
+
+        #[test]
+        fn a_header_is_one_line_or_is_refused_without_its_value(text in "(https?://|[a:/@ \t\r\n\u{0}é]){0,12}:[ a\r\n]{0,3}sesame") {
+            match text.parse::<Header>() {
+                Ok(Header { name, value, .. }) => prop_assert!(!(name + &value).contains(['\r', '\n', '\0'])),
+                Err(error) => prop_assert!(!error.message.contains("sesame")),
+            }
+        }
     }
 }

@@ -73,6 +73,11 @@ impl Identity {
         if self.local_storage.is_empty() { cookies } else { json!({ "cookies": cookies, "origins": origins }) }
     }
 
+    /// Whether it has nothing that an eavesdropper could use.
+    pub(crate) fn is_anonymous(&self) -> bool {
+        self.headers.is_empty() && self.cookies.is_empty() && self.local_storage.is_empty()
+    }
+
     /// The extra headers, as name and value, for a request to this URL. Ask again after each redirect.
     pub fn headers_for(&self, url: &Url) -> impl Iterator<Item = (&str, &str)> {
         let origin = Some(url.origin());
@@ -97,7 +102,7 @@ impl Identity {
 }
 
 fn header_value(what: &str, text: String) -> Result<String, Error> {
-    match HeaderValue::try_from(&text) {
+    match HeaderValue::from_bytes(text.as_bytes()) {
         Ok(_) => Ok(text),
         Err(_) => Err(Error::new(ErrorKind::Usage, format!("{what} holds a control character"))),
     }

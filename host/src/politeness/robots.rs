@@ -59,6 +59,7 @@ fn read(response: &Response) -> Result<Option<Robot>, Error> {
         Error::new(ErrorKind::Robots, format!("{} {why}, so nothing there is known to be allowed", response.url))
     };
     match response.status {
+        200..300 if response.cut.is_some() => Err(unknown("did not arrive whole".into())),
         200..300 => Robot::new(AGENT, &response.body[..response.body.len().min(MAX_BYTES)])
             .map(Some)
             .map_err(|error| unknown(format!("cannot be read ({error})"))),

@@ -21,82 +21,13 @@ use tokio::net::{TcpStream, lookup_host};
 use tokio::sync::OnceCell;
 use tokio_rustls::TlsConnector;
 use tower_service::Service;
-use url::Url;
 
-use super::Guard;
+use super::{Guard, Upstream};
 use crate::{Error, ErrorKind, http};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
-
-/// The proxy that all requests go through. It may hold a password, so it has no `Debug`.
-#[derive(Clone, Default)]
-pub enum Upstream {
-    /// As `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY` say.
-    #[default]
-    Environment,
-    Direct,
-    /// `http://`, `https://` or `socks5://`, then `USER:PASSWORD@` if needed, then `HOST:PORT`.
-    Url(String),
-}
-
-impl Upstream {
-    /// What a user's setting means: a URL, an empty text for no proxy, or nothing for the environment's.
-    pub fn typed(setting: Option<&str>) -> Self {
-        match setting.map(str::trim) {
-            None => Self::Environment,
-            Some("") => Self::Direct,
-            Some(url) => Self::Url(url.to_owned()),
-        }
-    }
-
-    fn matcher(&self) -> Result<Option<Matcher>, Error> {
-        let variable = |name: &str| {
-            let spellings = [name.to_lowercase(), name.to_owned()];
-            spellings.iter().filter_map(|name| std::env::var(name).ok()).find(|value| !value.trim().is_empty())
-        };
-        let builder = match self {
-            Self::Direct => return Ok(None),
-            Self::Url(url) => Matcher::builder().all(checked("the proxy", url)?),
-            Self::Environment => {
-                let read = |name| variable(name).map_or(Ok(String::new()), |url| checked(name, &url));
-                let (all, http, https) = (read("ALL_PROXY")?, read("HTTP_PROXY")?, read("HTTPS_PROXY")?);
-                if all.is_empty() && http.is_empty() && https.is_empty() {
-                    return Ok(None);
-                }
-                Matcher::builder().all(all).http(http).https(https).no(variable("NO_PROXY").unwrap_or_default())
-            }
-        };
-        builder.build_strict().map(Some).map_err(|_| Error::new(ErrorKind::Usage, "the proxy settings cannot be read"))
-    }
-}
-
-/// A proxy URL in the form that `Matcher` reads.
-fn checked(source: &str, typed: &str) -> Result<String, Error> {
-    let typed = typed.trim();
-    let spell = || {
-        let url = Url::parse(&if typed.contains("://") { typed.to_owned() } else { format!("http://{typed}") }).ok()?;
-        let scheme = url.scheme().to_owned();
-        let port = match scheme.as_str() {
-            "http" | "https" => url.port_or_known_default()?,
-            "socks5" | "socks5h" => url.port().unwrap_or(1080),
-            _ => return None,
-        };
-        let credentials = match url.username() {
-            "" => String::new(),
-            user => format!("{user}:{}@", url.password().unwrap_or_default()),
-        };
-        let text = format!("{scheme}://{credentials}{}:{port}", url.host_str()?);
-        (text.parse::<Uri>().is_ok() && url.path().len() <= 1 && url.query().or(url.fragment()).is_none())
-            .then_some(text)
-    };
-    spell().ok_or_else(|| {
-        let form = "http://USER:PASSWORD@HOST:PORT, or with https:// or socks5://";
-        let message = format!("{source} is not a proxy URL; write {form}, and percent-encode / ? # in a password");
-        Error::new(ErrorKind::Usage, message)
-    })
-}
 
 #[derive(Clone)]
 pub(super) struct Dialer(Arc<Routes>);
@@ -191,6 +122,10 @@ impl Dialer {
         let response = ask.await.map_err(failed)?;
         match response.status() {
             StatusCode::PROXY_AUTHENTICATION_REQUIRED | StatusCode::UNAUTHORIZED => Err(credentials_refused()),
+            // The proxy works, and tells of a site that does not.
+            status if status.is_server_error() => {
+                Err(Error { kind: ErrorKind::Connection, ..failed(status.to_string().into()) })
+            }
             status if !status.is_success() => Err(failed(status.to_string().into())),
             _ => {
                 Ok(Stream::new(TokioIo::new(hyper::upgrade::on(response).await.map_err(|error| failed(error.into()))?)))
@@ -312,5 +247,29 @@ impl AsyncWrite for Stream {
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
         self.io.as_mut().poll_shutdown(context)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        /// hyper reads the head of a request, and this is what we make of its target. Nothing is dialled.
+        #[test]
+        fn no_target_goes_around_the_upstream(
+            target in "(http://)?([a-z]{1,2}(:[a-z]?)?@)?(\\[(::1|a|)\\]|[a-zA-Z0-9._%-]{1,5})(:[0-9]{0,6})?(/[ -~]{0,4})?",
+        ) {
+            let dialer = Dialer::if_needed(&Upstream::Url("proxy.example".into()), None).unwrap().unwrap();
+            if let Some(target) = target.parse::<Uri>().ok().filter(|target| target.host().is_some()) {
+                prop_assert!(dialer.proxy_for(&target).is_some());
+                let far = at(&place(&target)).unwrap();
+                prop_assert_eq!(far.host(), target.host());
+            }
+        }
     }
 }

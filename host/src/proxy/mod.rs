@@ -5,6 +5,7 @@
 
 mod dial;
 mod guard;
+mod upstream;
 
 use std::collections::VecDeque;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -12,7 +13,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dial::Dialer;
-pub use dial::Upstream;
 pub use guard::Guard;
 use http_body_util::{Either, Empty};
 use hyper::body::{Bytes, Incoming};
@@ -23,6 +23,7 @@ use hyper_util::client::legacy::Client;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
+pub use upstream::Upstream;
 use url::Url;
 
 use crate::{Error, ErrorKind, http, lock};
@@ -60,6 +61,11 @@ impl Proxy {
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(Duration::from_secs(10))
             .http1_preserve_header_case(true)
+            // As lenient as its clients are when they go direct.
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_allow_spaces_after_header_name_in_responses(true)
+            .http1_ignore_invalid_headers_in_responses(true)
+            .http1_max_headers(http::MAX_HEADERS)
             .build(dialer.clone());
         let relay = Arc::new(Relay { dialer, client, failures: Mutex::default() });
         Ok(Some(Self { address, waiting: Mutex::new(Some(listener)), server: Mutex::default(), relay }))

@@ -58,7 +58,7 @@ pub(crate) fn read_json<T: DeserializeOwned>(file: &Path) -> io::Result<Option<T
 
 /// Replaces a file so that a reader, or a kill at any moment, finds either the old contents or the new.
 pub(crate) fn write_atomically(file: &Path, contents: &[u8]) -> io::Result<()> {
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(file);
     fs::create_dir_all(folder)?;
     // A plain `create_new` honours the umask, where a temporary file would be private.
     let create = |path: &Path| fs::File::create_new(path);
@@ -69,6 +69,10 @@ pub(crate) fn write_atomically(file: &Path, contents: &[u8]) -> io::Result<()> {
     temporary.as_file_mut().write_all(contents)?;
     temporary.persist(file)?;
     Ok(())
+}
+
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 pub(crate) fn unless_absent<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {

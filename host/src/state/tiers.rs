@@ -235,3 +235,34 @@ fn make_room<T>(map: &mut BTreeMap<String, T>, key: &str, limit: usize, time: im
 fn trouble(verb: &str, path: &Path, error: &io::Error) -> Error {
     Error::new(ErrorKind::Io, format!("cannot {verb} the tier cache at {}: {error}", path.display()))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_file_is_read_or_ignored_and_then_learns(
+            text in concat!(
+                r#"\{"domain":"[aA]","fetcher":"(simple|headless|headful|x)","#,
+                r#""discovered_at":(null|1|"(-?[09]{4,6}|2026)-[01][12]-[03]1([T ][02]3:59:[56]0(\.9{1,12})?(Z|\+2[35]:00)?)?"),"#,
+                r#"("http_shapes":\{("/":\{"seen_at":"[0T-]{0,4}"(,"templates":(\{"t":"x"\}|\[\]))?\})?\},)?"other":[1\[]\}"#,
+            ),
+        ) {
+            let folder = tempfile::tempdir().unwrap();
+            let tiers = Tiers::new(folder.path());
+            write_atomically(&tiers.0.file("a"), text.as_bytes()).unwrap();
+            let was_read = tiers.recall("a", "/").warning.is_none();
+            tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+                tiers.http_sufficed("a", "/", Some("t"));
+                assert_eq!(tiers.flush().await, None);
+            });
+            prop_assert!(Tiers::new(folder.path()).recall("a", "/").http_suffices_for("t"));
+            prop_assert_eq!(fs::read_to_string(tiers.0.file("a")).unwrap().contains("other"), was_read);
+        }
+    }
+}

@@ -2,12 +2,12 @@
 
 use domloader_core::triage::Block;
 use domloader_core::tuning::Tuning;
+use tokio::time::Instant;
 
 use super::Fetch;
-use super::request::is_transient;
+use super::retry::is_transient;
 use super::yields::{Fault, Yield};
-use crate::browser::{Gathered, Visit};
-use crate::clock::backoff;
+use crate::browser::{self, Gathered, Visit};
 use crate::http::{Body, retry_delay};
 use crate::{Error, ErrorKind, Tier, target};
 
@@ -58,7 +58,7 @@ impl Fetch {
                 screenshot: self.options.screenshot,
                 steps: self.options.steps.clone(),
             };
-            let mut asked_delay = None;
+            let (started, mut asked_delay) = (Instant::now(), None);
             let outcome = match browser.visit(visit).await {
                 Ok(mut gathered) => {
                     asked_delay = gathered.retry_after.as_deref().and_then(retry_delay);
@@ -82,13 +82,14 @@ impl Fetch {
                     matches!(error.kind, ErrorKind::Browser | ErrorKind::Connection).then(|| error.to_string())
                 }
             };
-            let Some(trouble) = trouble.filter(|_| attempt < self.options.retries) else { return outcome };
-            self.log(|| format!("{trouble}; trying again"));
-            let delay = asked_delay.unwrap_or_else(|| backoff(attempt));
-            if matches!(outcome, Ok(Some(Yield { status: 429, .. }))) && delay < self.clock.remaining() {
-                self.host.pause(delay);
+            let Some(trouble) = trouble else { return outcome };
+            self.log(|| trouble);
+            // Any of its pages may have brought Chrome down, so this one does not pay for it with its time.
+            if outcome.as_ref().is_err_and(|error| *error == browser::gone()) && attempt < self.options.retries {
+                self.clock.refund_since(started);
             }
-            if !self.clock.wait_to_retry(delay).await {
+            let status = outcome.as_ref().ok().and_then(Option::as_ref).map(|visited| visited.status);
+            if !self.wait_to_retry(attempt, status, asked_delay).await {
                 return outcome;
             }
             self.host.turn(&self.clock).await;

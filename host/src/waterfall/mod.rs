@@ -4,6 +4,7 @@ mod browse;
 mod pager;
 mod replay;
 mod request;
+mod retry;
 mod yields;
 
 use std::sync::Arc;
@@ -36,29 +37,15 @@ struct Fetch {
 }
 
 pub(crate) async fn fetch(shared: Arc<Shared>, target: Target, options: &Options) -> Result<FetchResult, Error> {
-    let start = |url: Url, timeout| {
-        Arc::new(Fetch {
-            domain: site::domain(&url),
-            shape: site::shape(&url),
-            host: shared.hosts.get(&url),
-            session: Session::new(options.identity.bound_to(&url, target.authorization.clone())),
-            clock: Clock::new(timeout),
-            shared: shared.clone(),
-            options: options.clone(),
-            warnings: Default::default(),
-            url,
-        })
-    };
-    let fetch = start(target.url.clone(), options.timeout);
+    let fetch = Fetch::new(shared.clone(), &target, options.clone());
     let outcome = fetch.run().await;
     // A guessed `https:` falls back as an address bar does, but never with something to give away.
-    let identity = &fetch.session.identity;
-    let may_fall_back = target.guessed_https && identity.headers.is_empty() && identity.cookies.is_empty();
+    let may_fall_back = target.guessed_https && fetch.session.identity.is_anonymous();
     match outcome {
         Err(error) if may_fall_back && error.kind == ErrorKind::Connection => {
-            let mut url = target.url.clone();
-            _ = url.set_scheme("http");
-            let plain = start(url, fetch.clock.remaining());
+            let mut target = target;
+            _ = target.url.set_scheme("http");
+            let plain = Fetch::new(shared, &target, Options { timeout: fetch.clock.remaining(), ..options.clone() });
             plain.warn(format!("fetched over http, because {error}"));
             plain.run().await.map_err(|_| error)
         }
@@ -66,7 +53,29 @@ pub(crate) async fn fetch(shared: Arc<Shared>, target: Target, options: &Options
     }
 }
 
+/// The bytes of a file such as a sitemap, over HTTP and whatever type they are served as.
+pub(crate) async fn download(shared: Arc<Shared>, target: Target, options: &Options) -> Result<Vec<u8>, Error> {
+    let fetch = Fetch::new(shared, &target, options.clone());
+    let _slot = fetch.http_slot().await;
+    let Landing { response, page, .. } = fetch.load(&fetch.url).await.map_err(|failure| failure.error)?;
+    page.shortfall.map_or(Ok(response.body), |shortfall| Err(Error::new(ErrorKind::Connection, shortfall.detail)))
+}
+
 impl Fetch {
+    fn new(shared: Arc<Shared>, Target { url, authorization, .. }: &Target, options: Options) -> Arc<Self> {
+        Arc::new(Self {
+            url: url.clone(),
+            domain: site::domain(url),
+            shape: site::shape(url),
+            host: shared.hosts.get(url),
+            session: Session::new(options.identity.bound_to(url, authorization.clone())),
+            clock: Clock::new(options.timeout),
+            warnings: Default::default(),
+            shared,
+            options,
+        })
+    }
+
     async fn run(self: &Arc<Self>) -> Result<FetchResult, Error> {
         let best = match self.options.fetcher {
             Fetcher::Simple => self.simple().await,
@@ -111,7 +120,7 @@ impl Fetch {
         let slot = self.http_slot().await;
         let landing = match self.load(&self.url).await {
             Ok(landing) => landing,
-            Err(Failure { error, hung_up: true, .. }) => {
+            Err(Failure { error, browser_may_cope: true, .. }) => {
                 drop(slot);
                 self.log(|| format!("{error}; trying a browser"));
                 return self.browser_only(Tier::Headless).await.map_err(|_| error);
@@ -131,12 +140,14 @@ impl Fetch {
 
     /// None where the cached tier is of no use for this URL, or on this machine.
     async fn cached_browser(self: &Arc<Self>, tier: Tier) -> Result<Option<Yield>, Error> {
+        use ErrorKind::{Browser, Certificate, NoChrome, NoDisplay};
         self.log(|| format!("the {} tier is cached for {}", tier.name(), self.domain));
         let _slot = self.browser_turn().await?;
         let visited = match self.browse(tier).await {
             Ok(Some(visited)) => visited,
             Ok(None) => return Ok(None),
-            Err(error) if matches!(error.kind, ErrorKind::NoChrome | ErrorKind::NoDisplay) => {
+            // HTTP may do better, and it trusts other certificates than Chrome.
+            Err(error) if matches!(error.kind, NoChrome | NoDisplay | Browser | Certificate) => {
                 self.warn(format!("the cached {} tier is not available: {error}", tier.name()));
                 return Ok(None);
             }
@@ -168,12 +179,9 @@ impl Fetch {
         }
         let _slot = self.browser_slot().await;
         Ok(match self.browse(Tier::Headless).await {
-            Ok(Some(visited)) => gathered.or_better(visited),
+            Ok(Some(visited)) => gathered.unchecked(visited.shortfall.as_ref()).or_better(visited),
             Ok(None) => gathered,
-            Err(error) => {
-                self.warn(error.message);
-                gathered
-            }
+            Err(error) => self.without_browser(gathered, error),
         })
     }
 
@@ -241,24 +249,20 @@ impl Fetch {
         visited: Result<Option<Yield>, Error>,
     ) -> Result<Yield, Error> {
         let _slot = self.http_slot().await;
-        let (mut plain, _) = self.follow_pager(self.land(response).await?).await;
-        let unchecked =
-            |reason, why: &str| Shortfall::new(reason, format!("this is the page without its scripts: {why}"));
+        let (plain, _) = self.follow_pager(self.land(response).await?).await;
         match visited {
-            Err(error) if plain.fault == Some(Fault::Empty) => return Err(error),
-            Err(error) => {
-                let reason =
-                    if error.kind == ErrorKind::Timeout { StopReason::Timeout } else { StopReason::LoadFailed };
-                plain.shortfall.get_or_insert_with(|| unchecked(reason, &error.message));
-                self.warn(error.message);
-            }
-            Ok(Some(visited)) if plain.fault.is_some() => return Ok(plain.or_better(visited)),
-            Ok(Some(visited)) => {
-                plain.shortfall = visited.shortfall.map(|shortfall| unchecked(shortfall.reason, &shortfall.detail));
-            }
-            Ok(None) => {}
+            Err(error) if plain.fault == Some(Fault::Empty) => Err(error),
+            Err(error) => Ok(self.without_browser(plain, error)),
+            Ok(Some(visited)) if plain.fault.is_some() => Ok(plain.or_better(visited)),
+            Ok(Some(visited)) => Ok(Yield { shortfall: None, ..plain }.unchecked(visited.shortfall.as_ref())),
+            Ok(None) => Ok(plain),
         }
-        Ok(plain)
+    }
+
+    fn without_browser(&self, plain: Yield, error: Error) -> Yield {
+        let reason = if error.kind == ErrorKind::Timeout { StopReason::Timeout } else { StopReason::LoadFailed };
+        self.warn(error.message.clone());
+        plain.unchecked(Some(&Shortfall::new(reason, error.message)))
     }
 
     async fn http_slot(&self) -> Slot {

@@ -6,8 +6,8 @@ use domloader_core::triage::{self, Block, Need, Reason};
 use url::Url;
 
 use super::Fetch;
+use super::retry::is_transient;
 use super::yields::{Fault, Yield};
-use crate::clock::backoff;
 use crate::event::Progress;
 use crate::http::{Answer, Failure, MAX_REDIRECTS, Response};
 use crate::{Error, ErrorKind, Tier, compute};
@@ -19,10 +19,6 @@ pub(super) struct Landing {
     pub need: Need,
     /// The next page of each linked list on it.
     pub next: Vec<Url>,
-}
-
-pub(super) fn is_transient(status: u16) -> bool {
-    matches!(status, 408 | 425 | 429 | 500 | 502..=504 | 520..=524)
 }
 
 impl Fetch {
@@ -40,20 +36,12 @@ impl Fetch {
                 Ok(response) => self.land_from(url, response).await.map_err(Failure::from),
                 Err(failure) => Err(failure),
             };
-            let delay = match &outcome {
-                Ok(landing) if landing.may_improve() => landing.response.retry_after(),
-                Err(failure) if failure.transient => None,
+            let (status, asked_delay) = match &outcome {
+                Ok(landing) if landing.may_improve() => (Some(landing.page.status), landing.response.retry_after()),
+                Err(failure) if failure.transient => (None, None),
                 _ => return outcome,
             };
-            if attempt == self.options.retries {
-                return outcome;
-            }
-            let delay = delay.unwrap_or_else(|| backoff(attempt));
-            if outcome.as_ref().is_ok_and(|landing| landing.page.status == 429) && delay < self.clock.remaining() {
-                self.host.pause(delay);
-            }
-            self.log(|| format!("{url} may do better in {delay:?}"));
-            if !self.clock.wait_to_retry(delay).await {
+            if !self.wait_to_retry(attempt, status, asked_delay).await {
                 return outcome;
             }
             attempt += 1;
@@ -109,7 +97,11 @@ impl Fetch {
     }
 
     fn robots_file(&self, file: Url) -> futures_util::future::BoxFuture<'_, Result<Response, Error>> {
-        Box::pin(async move { self.follow_redirects(&file, false).await.map_err(|failure| failure.error) })
+        Box::pin(async move {
+            // A file that fails is asked for again by each of the host's pages.
+            self.host.turn(&self.clock).await;
+            self.follow_redirects(&file, false).await.map_err(|failure| failure.error)
+        })
     }
 }
 

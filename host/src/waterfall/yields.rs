@@ -104,6 +104,14 @@ impl Yield {
             .or_else(|| document.is_some_and(triage::is_shell).then_some(Fault::Empty))
     }
 
+    /// Marks what HTTP brought as partial, where the browser that was to check it fell short.
+    pub fn unchecked(self, browser: Option<&Shortfall>) -> Self {
+        let explain = |Shortfall { reason, detail }: &Shortfall| {
+            Shortfall::new(*reason, format!("this is the page without its scripts: {detail}"))
+        };
+        Self { shortfall: self.shortfall.or_else(|| browser.map(explain)), ..self }
+    }
+
     /// Whether it holds text or images that HTTP did not bring. `before` is none where HTTP brought no good page.
     pub fn adds_to(&self, before: Option<&Inventory>) -> bool {
         self.fault.is_some()

@@ -1,4 +1,4 @@
-//! The HTTP tier. Chrome is out of reach here, so a page that started it would fail.
+//! The HTTP tier. Chrome is mostly out of reach here, so a page that started it would fail.
 
 use std::io::Write;
 use std::net::TcpListener;
@@ -30,7 +30,7 @@ fn answer(response: impl IntoResponse + Clone + Send + Sync + 'static, flags: &[
     without_chrome().fetch(&Site::with(Router::new().route("/", get(response))).url("/"), flags)
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Default::default());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
@@ -95,6 +95,15 @@ fn compressed_body_and_its_limit() {
     let headers = [("content-type", "text/html"), ("content-encoding", "gzip")];
     answer((headers, gzip(b"<p>Packed")), &[]).complete().says("Packed");
     assert_failed(&answer((headers, gzip(&vec![b' '; 3 << 20])), &["--max-body-mb", "2"]), "too_large", "2 MiB");
+}
+
+#[test]
+fn a_body_that_is_still_packed_is_no_page() {
+    let headers = |coding| [("content-type", "text/html"), ("content-encoding", coding)];
+    answer((headers("utf-8"), "<p>Plain"), &[]).complete().says("Plain");
+    let site = Site::with(Router::new().route("/", get((headers("x-gzip"), gzip(b"<p>Packed")))));
+    assert_failed(&without_chrome().fetch(&site.url("/"), &[]), "connection", "x-gzip");
+    Cli::new().fetch(&site.url("/"), &[]).complete().says("Packed");
 }
 
 #[test]
@@ -194,6 +203,15 @@ fn linked_pages_are_merged_and_each_is_requested_once() {
         fetched.complete().rows("#stock > .item", 1..=40).count("h1", 1).field("pages", 4).did("pagination");
         assert_eq!(site.hits("/").len(), 4, "{query}");
     }
+}
+
+#[test]
+fn a_later_page_with_scripts_of_its_own_is_not_complete_unchecked() {
+    let page =
+        |rows: &str, rest: &str| get(Html(format!("<h1>Stock</h1><ul>{}</ul>{rest}", rows.replace('#', "<li>Row "))));
+    let routes = Router::new().route("/", page("#1#2#3", "<a rel=next href=/page/2>Next</a>"));
+    let site = Site::with(routes.route("/page/2", page("#4#5#6", "<script src=/more.js></script>")));
+    without_chrome().fetch(&site.url("/"), &[]).stopped("load_failed").rows("li", 1..=6);
 }
 
 #[test]

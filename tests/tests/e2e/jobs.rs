@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 use std::{fs, iter};
 
 use axum::Router;
-use axum::response::Redirect;
+use axum::http::StatusCode;
+use axum::response::{Html, Redirect};
 use axum::routing::get;
 use domloader_tests::soak::Soak;
-use domloader_tests::{Cli, Run, Site};
+use domloader_tests::{Cli, Process, Run, Site, eventually};
 use serde_json::Value;
 
-use crate::http::{assert_failed, without_chrome};
+use crate::http::{assert_failed, gzip, without_chrome};
 
 /// Runs the binary after the shell commands in `limits`.
 pub fn run_under(cli: &Cli, limits: &str, args: &[&str]) -> Run {
@@ -91,6 +92,37 @@ fn exit_status_and_summary_cover_the_whole_list() {
 }
 
 #[test]
+fn an_index_leads_to_the_pages_of_its_sitemaps() {
+    let pages = Site::new();
+    let list = |root: &str, item: &str, urls: &[String]| {
+        let items: String = urls.iter().map(|url| format!("\n<{item}><loc>{url}</loc></{item}>")).collect();
+        format!("<{root}>{items}</{root}>")
+    };
+    let sitemap =
+        |rows: [u8; 2]| list("urlset", "url", &rows.map(|n| pages.url(&format!("shared/list.html?rows={n}"))));
+    let index = move |headers: axum::http::HeaderMap| async move {
+        let url = |name| format!("http://{}/{name}", headers["host"].to_str().unwrap());
+        list("sitemapindex", "sitemap", &["a.xml.gz", "gone.xml", "index.xml", "b.php", "b.php"].map(url))
+    };
+    let routes =
+        Router::new().route("/index.xml", get(index)).route("/a.xml.gz", get(gzip(sitemap([1, 2]).as_bytes())));
+    let (cli, maps) = (without_chrome(), Site::with(routes.route("/b.php", get(Html(sitemap([3, 4]))))));
+    cli.write("saved.xml.gz", gzip(list("sitemapindex", "sitemap", &[maps.url("index.xml")]).as_bytes()));
+    for (input, lines) in [(maps.url("index.xml"), [2, 2, 3, 5, 5]), ("saved.xml.gz".into(), [2; 5])] {
+        let mut results = cli.run(&["fetch", "--input", &input]).results();
+        results.sort_by_key(|fetched| fetched["line"].as_u64());
+        assert_eq!(results.iter().map(|fetched| fetched["line"].clone()).collect::<Vec<_>>(), lines);
+        let (whole, failed): (Vec<_>, Vec<_>) = results.iter().partition(|fetched| fetched["complete"] == true);
+        assert_eq!(whole.iter().map(|fetched| fetched.texts("li").len()).sum::<usize>(), 1 + 2 + 3 + 4);
+        assert_failed(failed[0].field("url", maps.url("gone.xml")), "connection", "404");
+    }
+    // The sitemaps are on one origin and the pages on another.
+    let before = pages.hits("/").len();
+    let run = cli.run(&["fetch", "--input", &maps.url("index.xml"), "-H", "Authorization: Bearer k"]);
+    assert_eq!((run.code, run.results().len(), pages.hits("/").len()), (Some(1), 5, before));
+}
+
+#[test]
 fn output_dir_has_safe_distinct_names() {
     let (cli, site) = (without_chrome(), Site::new());
     let paths =
@@ -119,6 +151,8 @@ fn resume_after_a_kill_fetches_only_what_is_missing() {
     cli.write(&format!("out/{}", done[2]["file"].as_str().unwrap()), "");
 
     cli.write("urls.txt", urls.join("\n"));
+    let other = cli.run(&["fetch", "-i", "urls.txt", "--output-dir", "out", "--resume", "--format", "markdown"]);
+    assert!(other.code == Some(2) && other.stderr.contains("another format"), "{other:?}");
     assert_eq!(cli.run(&["fetch", "-i", "urls.txt", "--output-dir", "out", "--resume"]).code, Some(0));
     let requests: Vec<_> = (1..=5).map(|rows| site.hits(&format!("/shared/list.html?rows={rows}")).len()).collect();
     assert_eq!((requests, index(&cli).len()), (vec![1, 1, 2, 1, 1], 5));
@@ -166,6 +200,33 @@ fn host_rate_spaces_pages_and_waiting_costs_no_deadline() {
     let started = Instant::now();
     assert_eq!(cli.run(&["fetch", "-i", "urls.txt", "--host-rate", "2", "--timeout", "2"]).code, Some(0));
     assert!(started.elapsed() >= Duration::from_secs(3));
+}
+
+#[test]
+fn retry_after_holds_back_the_host_when_no_retry_is_left() {
+    let site =
+        Site::with(Router::new().route("/", get((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "2")], "Later"))));
+    let (cli, started) = (without_chrome(), Instant::now());
+    let mut running = Running::start(&cli, &["--retries", "0"]);
+    assert_eq!(running.send(&site.url("/")).receive()["status"], 429);
+    assert_eq!(running.send(&site.url("shared/list.html")).receive()["complete"], true);
+    assert!(started.elapsed() >= Duration::from_secs(2));
+    running.child.kill().unwrap();
+}
+
+#[test]
+fn a_killed_chrome_costs_a_page_none_of_its_time() {
+    let (cli, site) = (Cli::new(), Site::new());
+    let mut running = Running::start(&cli, &["--fetcher", "headless", "--timeout", "10"]);
+    running.send(&site.url("api/hang"));
+    eventually("the page is requested", || !site.hits("/api/hang").is_empty());
+    std::thread::sleep(Duration::from_secs(4));
+    let Process(chrome) = Process(running.child.id()).descendants().into_iter().find(Process::is_running).unwrap();
+    let killed = Instant::now();
+    Command::new("kill").args(["-KILL", &chrome.to_string()]).status().unwrap();
+    assert_eq!(running.receive()["error"]["kind"], "timeout");
+    assert!(killed.elapsed() >= Duration::from_secs(9) && site.hits("/api/hang").len() == 2);
+    running.child.kill().unwrap();
 }
 
 #[test]

@@ -1,20 +1,20 @@
 //! Upstream proxies, which are real servers from Debian's packages, and the address guard.
 
 use std::io::ErrorKind::WouldBlock;
+use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
 use domloader::{ErrorKind, Fetcher, Guard, Loader, Options, Upstream};
-use domloader_tests::{Cli, Site};
+use domloader_tests::{Cli, Site, eventually};
 use tokio::runtime::Runtime;
 
-use crate::http::assert_failed;
+use crate::http::{assert_failed, without_chrome};
 use crate::tls::SecureSite;
 
 /// The proxies connect from this address, so a site can tell what came through them.
@@ -22,6 +22,7 @@ const OUTLET: Ipv4Addr = Ipv4Addr::new(127, 0, 9, 9);
 
 struct Proxy {
     _server: Server,
+    address: SocketAddr,
     url: String,
     _folder: Cli,
 }
@@ -40,8 +41,8 @@ impl Proxy {
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).current_dir(folder.path("")).stdout(Stdio::null()).stderr(Stdio::null());
         let server = Server(command.spawn().expect("the proxy, which scripts/test installs"));
-        eventually(|| TcpStream::connect(address).is_ok());
-        Self { _server: server, url: format!("{scheme}://ann:sesame@{address}"), _folder: folder }
+        eventually("the proxy listens", || TcpStream::connect(address).is_ok());
+        Self { _server: server, address, url: format!("{scheme}://ann:sesame@{address}"), _folder: folder }
     }
 }
 
@@ -52,15 +53,6 @@ impl Drop for Server {
     fn drop(&mut self) {
         _ = self.0.kill();
         _ = self.0.wait();
-    }
-}
-
-#[track_caller]
-pub fn eventually(holds: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(60), "it never came to pass");
-        std::thread::sleep(Duration::from_millis(50));
     }
 }
 
@@ -112,6 +104,70 @@ fn tls_is_tunnelled() {
         cli.fetch(&site.url, &["--proxy", &proxy.url]).complete().says("HTTP/2.0");
         assert_failed(&cli.fetch(&site.url, &["--proxy", &proxy.url.replace("sesame", "wrong")]), "proxy", "proxy");
     }
+}
+
+#[test]
+fn a_proxy_may_itself_speak_tls() {
+    let (proxy, site) = (Proxy::start("http"), Witness::new());
+    let (front, secure) = (SecureSite::in_front_of(proxy.address), SecureSite::new());
+    let flags = ["--proxy", &front.url.replace("://", "://ann:sesame@"), "--retries", "0"];
+    assert_failed(&Cli::new().fetch(&site.url, &flags), "proxy", "certificate");
+    assert_eq!(site.counts(), (0, 0));
+
+    let cli = Cli::new().env("SSL_CERT_FILE", "both.pem");
+    cli.write("both.pem", [&front, &secure].map(|site| std::fs::read(site.certificate()).unwrap()).concat());
+    cli.fetch(&site.url, &flags).complete().says("Fetched");
+    assert!(matches!(site.counts(), (3.., 0)), "{:?}", site.counts());
+    // Chrome is cached for the address by now, but does not trust the site.
+    cli.fetch(&secure.url, &flags).complete().says("HTTP/2.0");
+}
+
+/// A proxy that contacts nobody: it fails each tunnel and answers the rest itself. Gives its URL and the request lines.
+fn stand_in(answer: &'static str) -> (String, Arc<Mutex<Vec<String>>>) {
+    let (listener, requests) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Vec<_>>>::default());
+    let (url, seen) = (format!("http://{}", listener.local_addr().unwrap()), requests.clone());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let head = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+            let line = head.collect::<Vec<_>>().remove(0);
+            let answer = if line.starts_with("CONNECT") { "HTTP/1.0 502 Bad Gateway\r\n\r\n" } else { answer };
+            seen.lock().unwrap().push(line);
+            _ = stream.write_all(answer.as_bytes());
+        }
+    });
+    (url, requests)
+}
+
+#[test]
+fn guessed_https_falls_back_to_http_only_with_nothing_to_give_away() {
+    let (proxy, requests) = stand_in("HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n<p>Plain");
+    let (cli, flags) = (without_chrome(), ["--proxy", &proxy, "--retries", "0"]);
+    cli.write("cookies.txt", "shop.example\tFALSE\t/\tFALSE\t0\tsid\tcrumb");
+    for (url, more) in [
+        ("https://shop.example", &[][..]),
+        ("ann:80sesame@shop.example", &[]),
+        ("shop.example", &["--cookies", "cookies.txt"]),
+        ("shop.example", &["-H", "X-Api-Key: k"]),
+    ] {
+        assert_failed(&cli.fetch(url, &[&flags, more].concat()), "connection", "shop.example:443");
+    }
+    assert_eq!(*requests.lock().unwrap(), ["CONNECT shop.example:443 HTTP/1.1"; 4]);
+    let fetched = cli.fetch("shop.example/a", &flags);
+    fetched.complete().field("final_url", "http://shop.example/a").says("Plain");
+    assert!(fetched["warnings"][0].as_str().unwrap().contains("over http"), "{fetched:?}");
+}
+
+#[test]
+fn the_relay_is_as_lenient_as_a_browser() {
+    let (proxy, _) = stand_in("HTTP/1.0 200 OK\r\nContent-Type : text/html\r\nA: b\r\n c\r\nNo colon\r\n\r\n<p>Untidy");
+    without_chrome().fetch("http://shop.example/", &["--proxy", &proxy]).complete().says("Untidy");
+}
+
+#[test]
+fn a_running_chrome_is_not_let_around_the_proxy() {
+    let ((proxy, _), site) = (stand_in(""), Site::new());
+    let run = Cli::new().run(&["fetch", &site.url("/"), "--proxy", &proxy, "--cdp", &site.url("/")]);
+    assert!(run.code == Some(2) && run.stderr.contains("--proxy-server") && site.hits("/").is_empty(), "{run:?}");
 }
 
 #[test]

@@ -8,10 +8,10 @@ use axum::extract::RawQuery;
 use axum::http::HeaderMap;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
-use domloader_tests::{Cli, Site};
+use domloader_tests::{Cli, Site, eventually};
 use serde_json::json;
 
-use crate::proxy::{Server, eventually};
+use crate::proxy::Server;
 
 const TIERS: [&str; 2] = ["simple", "headless"];
 
@@ -32,7 +32,14 @@ fn site() -> Site {
 fn sent(site: &Site, path: &str, name: &str) -> Vec<String> {
     let hits = site.hits(path);
     assert!(!hits.is_empty(), "{path} was not requested");
-    hits.iter().filter_map(|hit| Some(hit.headers.get(name)?.to_str().unwrap().to_owned())).collect()
+    hits.iter()
+        .filter_map(|hit| Some(String::from_utf8_lossy(hit.headers.get(name)?.as_bytes()).into_owned()))
+        .collect()
+}
+
+fn debug_files(cli: &Cli) -> String {
+    let folder = fs::read_dir(cli.path(".yosoi/debug")).unwrap().next().unwrap().unwrap().path();
+    ["page.html", "steps.log"].map(|name| fs::read_to_string(folder.join(name)).unwrap()).concat()
 }
 
 #[test]
@@ -40,10 +47,10 @@ fn identity_is_alike_on_every_tier_and_stops_at_a_redirect() {
     for tier in TIERS {
         let (cli, site) = (Cli::new(), site());
         cli.write("cookies.txt", format!("{}\tFALSE\t/\tFALSE\t0\tsid\tcrumb\r\n", site.domain()));
-        let flags = ["--cookies", "cookies.txt", "-H", "X-Api-Key: k", "--user-agent", "Probe/1", "--lang", "de-CH"];
+        let flags = ["--cookies", "cookies.txt", "-H", "X-Api-Key: é", "--user-agent", "Probe/1", "--lang", "de-CH"];
         let url = site.url(&format!("go?{}", site.other_url("echo")));
         cli.fetch(&url, &[&flags[..], &["--fetcher", tier]].concat()).complete();
-        for (name, value) in [("cookie", "sid=crumb"), ("x-api-key", "k")] {
+        for (name, value) in [("cookie", "sid=crumb"), ("x-api-key", "é")] {
             assert_eq!(
                 (sent(&site, "/go", name), sent(&site, "/echo", name)),
                 (vec![value.to_owned()], vec![]),
@@ -52,6 +59,17 @@ fn identity_is_alike_on_every_tier_and_stops_at_a_redirect() {
         }
         assert_eq!(sent(&site, "/echo", "user-agent"), ["Probe/1"]);
         assert!(sent(&site, "/echo", "accept-language")[0].starts_with("de-CH"));
+    }
+}
+
+#[test]
+fn the_cookie_with_the_longer_path_comes_first() {
+    for tier in TIERS {
+        let (cli, site) = (Cli::new(), site());
+        let line = |path: &str| format!("{}\tFALSE\t{path}\tFALSE\t0\tsid\t{}\n", site.domain(), path.len());
+        cli.write("cookies.txt", ["/a/", "/", "/a/b", "/a"].map(line).concat());
+        cli.fetch(&site.url("a/b"), &["--cookies", "cookies.txt", "--fetcher", tier]);
+        assert_eq!(sent(&site, "/a/b", "cookie"), ["sid=4; sid=3; sid=2; sid=1"], "{tier}");
     }
 }
 
@@ -78,9 +96,12 @@ fn credentials_stay_out_of_results_and_debug_files() {
         json!({ "cookies": [{ "name": "sid", "value": "opensesame", "domain": site.domain() }] }).to_string(),
     );
     let flags = ["--cookies", "state.json", "-H", "Authorization: Bearer abracadabra", "--debug"];
-    cli.fetch(&site.url("echo"), &flags).says("opensesame").says("abracadabra");
-    let folder = fs::read_dir(cli.path(".yosoi/debug")).unwrap().next().unwrap().unwrap().path();
-    let saved = ["page.html", "steps.log"].map(|name| fs::read_to_string(folder.join(name)).unwrap()).concat();
+    let url = site.url(&format!("go?{}", site.url("echo")));
+    cli.fetch(&url, &flags).says("opensesame").says("abracadabra");
+    let other = Cli::new();
+    other.fetch(&url.replacen("://", "://ann:opensesame@", 1), &["--debug"]).says("YW5uOm9wZW5zZXNhbWU");
+    assert!(!debug_files(&other).contains("YW5uOm9wZW5zZXNhbWU"));
+    let saved = debug_files(&cli);
     assert!(saved.contains("[redacted]") && !saved.contains("opensesame") && !saved.contains("abracadabra"));
 }
 
@@ -113,12 +134,12 @@ fn cdp_uses_the_running_chromes_session_and_leaves_its_tab() {
     command.args(["--headless", "--no-sandbox", "--no-proxy-server", "--remote-debugging-port=0"]);
     command.arg(format!("--user-data-dir={}", cli.path("profile").display())).arg(site.url("/"));
     let _chrome = Server(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-    eventually(|| !site.hits("/api/ok").is_empty() && cli.path("profile/DevToolsActivePort").exists());
+    eventually("Chrome is up", || !site.hits("/api/ok").is_empty() && cli.path("profile/DevToolsActivePort").exists());
     let address = format!("http://127.0.0.1:{}", cli.read("profile/DevToolsActivePort").lines().next().unwrap());
 
     cli.fetch(&site.url("shared/list.html"), &["--cdp", &address]).complete().field("tier", "headless");
     assert_eq!(sent(&site, "/shared/list", "cookie"), ["sid=crumb"]);
-    eventually(|| {
+    eventually("only the user's tab is left", || {
         let tabs = cli.run(&["fetch", &format!("{address}/json/list")]).stdout;
         tabs.contains("My own tab") && !tabs.contains("list.html")
     });

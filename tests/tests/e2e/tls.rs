@@ -26,12 +26,30 @@ pub struct SecureSite {
 }
 
 impl SecureSite {
-    #[expect(deprecated, reason = "the build has only one crypto provider")]
     pub fn new() -> Self {
+        let app = Router::new().fallback(async |request: Request| Html(format!("<p>{:?}", request.version())));
+        Self::serving(|listener| async { _ = axum::serve(listener, app).await })
+    }
+
+    /// Passes each connection on to a plain server instead.
+    pub fn in_front_of(server: SocketAddr) -> Self {
+        Self::serving(move |mut listener| async move {
+            loop {
+                let (mut near, _) = listener.accept().await;
+                let mut far = TcpStream::connect(server).await.unwrap();
+                tokio::spawn(async move { tokio::io::copy_bidirectional(&mut near, &mut far).await });
+            }
+        })
+    }
+
+    #[expect(deprecated, reason = "the build has only one crypto provider")]
+    fn serving<F: Future<Output = ()> + Send + 'static>(serve: impl FnOnce(Secure) -> F) -> Self {
         let folder = TempDir::new().unwrap();
         let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem \
-            -subj /CN=fixture -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
-        let made = Command::new("openssl").args(request.split_whitespace()).current_dir(&folder).output();
+            -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
+        // Two certificates of one name could not both be trusted.
+        let subject = ["-subj", &format!("/CN={}", folder.path().file_name().unwrap().display())];
+        let made = Command::new("openssl").args(request.split_whitespace()).args(subject).current_dir(&folder).output();
         assert!(made.expect("openssl, which scripts/test installs").status.success());
         let certificate = CertificateDer::from_pem_file(folder.path().join("cert.pem")).unwrap();
         let key = PrivateKeyDer::from_pem_file(folder.path().join("key.pem")).unwrap();
@@ -42,8 +60,7 @@ impl SecureSite {
         let runtime = Runtime::new().unwrap();
         let tcp = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("https://{}/", tcp.local_addr().unwrap());
-        let app = Router::new().fallback(async |request: Request| Html(format!("<p>{:?}", request.version())));
-        runtime.spawn(async { axum::serve(Secure(tcp, Arc::new(config).into()), app).await });
+        runtime.spawn(serve(Secure(tcp, Arc::new(config).into())));
         Self { url, folder, _runtime: runtime }
     }
 

@@ -1,4 +1,4 @@
-//! The pages of a sitemap.
+//! The pages of a sitemap, or the sitemaps of an index.
 
 use std::io::{self, BufRead, Read};
 
@@ -12,6 +12,7 @@ pub struct Sitemap<R> {
     reader: Reader<Counted<R>>,
     buffer: Vec<u8>,
     depth: usize,
+    is_index: bool,
     has_failed: bool,
 }
 
@@ -20,7 +21,7 @@ impl<R: BufRead> Sitemap<R> {
         let mut reader = Reader::from_reader(Counted { text, line: 1 });
         // Hand-written sitemaps leave the `&` of a query bare.
         reader.config_mut().allow_dangling_amp = true;
-        Self { reader, buffer: Vec::new(), depth: 0, has_failed: false }
+        Self { reader, buffer: Vec::new(), depth: 0, is_index: false, has_failed: false }
     }
 
     fn read(&mut self) -> Result<Option<Entry>, String> {
@@ -32,18 +33,17 @@ impl<R: BufRead> Sitemap<R> {
                 (Event::Start(tag), _) => {
                     self.depth += 1;
                     match (self.depth, tag.local_name().into_inner()) {
-                        (1, "urlset") => {}
-                        (1, "sitemapindex") => return Err("it is an index of sitemaps; give one that it lists".into()),
+                        (1, root @ ("urlset" | "sitemapindex")) => self.is_index = root != "urlset",
                         (1, other) => return Err(format!("it begins with <{other}>, and a sitemap with <urlset>")),
                         // Deeper ones locate a page's images and videos.
-                        (3, "loc") => entry = Some(Entry { line: self.reader.get_ref().line, url: String::new() }),
+                        (3, "loc") => entry = Some(Entry::page(self.reader.get_ref().line, String::new())),
                         _ => {}
                     }
                 }
                 (Event::End(_), _) => {
                     self.depth = self.depth.saturating_sub(1);
-                    if let Some(Entry { line, url }) = entry {
-                        return Ok(Some(Entry { line, url: url.trim().to_owned() }));
+                    if let Some(Entry { line, url, .. }) = entry {
+                        return Ok(Some(Entry { line, url: url.trim().to_owned(), is_sitemap: self.is_index }));
                     }
                 }
                 (Event::Text(text), Some(entry)) => entry.url += &text.into_inner(),

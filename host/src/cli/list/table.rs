@@ -5,8 +5,8 @@ use std::io::{self, BufRead};
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
-use super::Entry;
 use super::lines::{LONGEST_LINE, Lines};
+use super::{Entry, is_url};
 use crate::target::Target;
 
 const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
@@ -39,10 +39,10 @@ impl<R: BufRead> Table<R> {
 
     fn read(&mut self) -> io::Result<Option<Entry>> {
         while let Some((line, text)) = self.lines.read()? {
-            if line <= self.layout.header_line || is_void(&text) {
+            if line <= self.layout.header_line || is_void(&text) && !self.layout.is_row(&text) {
                 continue;
             }
-            let Some(reader) = &mut self.cells else { return Ok(Some(Entry { line, url: lone_url(&text) })) };
+            let Some(reader) = &mut self.cells else { return Ok(Some(Entry::page(line, lone_url(&text)))) };
             let mut row = Row::default();
             let (mut text, mut size) = (text, 0);
             // A quoted cell may run over several lines.
@@ -51,7 +51,7 @@ impl<R: BufRead> Table<R> {
                 let unclosed = || io::Error::other(format!("a quote on line {line} is never closed"));
                 text = self.lines.read()?.filter(|_| size < LONGEST_LINE).ok_or_else(unclosed)?.1;
             }
-            return Ok(Some(Entry { line, url: row.cells.into_iter().nth(self.layout.column).unwrap_or_default() }));
+            return Ok(Some(Entry::page(line, row.cells.into_iter().nth(self.layout.column).unwrap_or_default())));
         }
         Ok(None)
     }
@@ -88,7 +88,7 @@ impl Layout {
         let Some((header_line, (separator, names))) = best else {
             return match wanted {
                 Some(wanted) => Err(io::Error::other(format!("it has no column named {wanted:?}"))),
-                None => Ok(data.map(Self::without_header).unwrap_or_default()),
+                None => Ok(Self::without_header(&lines[first_url.unwrap_or(lines.len())..])),
             };
         };
         if names.len() == 1 {
@@ -115,13 +115,34 @@ impl Layout {
         }
     }
 
-    /// A line that begins with its URL is that URL, since commas and semicolons may be part of one.
-    fn without_header(data: &str) -> Self {
-        let in_later_cell = |separator| {
-            let column = cells(data, separator).iter().position(|cell| is_url(cell))?;
-            (column > 0).then_some(Self { header_line: 0, separator: Some(separator), column })
+    /// Commas and semicolons may be part of a URL. So a line that begins with one is that URL, unless all rows are
+    /// equally wide and some could not be a URL, as `https://a.example/,Our shop` and `https://a.example,Shop` cannot.
+    fn without_header(rows: &[(u64, &str)]) -> Self {
+        let Some((_, first)) = rows.first() else { return Self::default() };
+        let table = |separator| {
+            let row = cells(first, separator);
+            let column = row.iter().position(|cell| is_url(cell))?;
+            let is_even = || rows.iter().all(|(_, text)| cells(text, separator).len() == row.len());
+            let is_no_url = |(_, text): &(u64, &str)| {
+                let url = lone_url(text);
+                url.split_once(separator)
+                    .is_some_and(|(start, rest)| rest.contains(' ') || start.matches('/').count() == 2)
+            };
+            let is_table = match column {
+                0 => is_even() && rows.iter().any(is_no_url),
+                _ => !is_url(&lone_url(first)),
+            };
+            is_table.then_some(Self { header_line: 0, separator: Some(separator), column })
         };
-        SEPARATORS.into_iter().filter(|_| !is_url(&lone_url(data))).find_map(in_later_cell).unwrap_or_default()
+        SEPARATORS.into_iter().find_map(table).unwrap_or_default()
+    }
+
+    /// Whether a line that looks like a comment is a row whose first cell is a number or a tag, such as `#1001`.
+    fn is_row(&self, line: &str) -> bool {
+        let has_url = |separator| cells(line, separator).get(self.column).is_some_and(|cell| is_url(cell));
+        let is_tag =
+            line.trim_start_matches('"').strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+        is_tag && self.separator.is_some_and(has_url)
     }
 }
 
@@ -181,10 +202,6 @@ fn is_void(line: &str) -> bool {
     is_comment
         || line.starts_with("sep=")
         || line.chars().all(|c| SEPARATORS.contains(&c) || matches!(c, '"' | ' ' | '\x1a'))
-}
-
-fn is_url(cell: &str) -> bool {
-    cell.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()))
 }
 
 /// `URL`, `Product link` or `page_url`, but not `site.example/page`.

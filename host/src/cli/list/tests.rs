@@ -1,17 +1,31 @@
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
+use flate2::read::GzEncoder;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
-use super::read;
+use super::{read, unpacked};
 
 const A: &str = "http://a.example/x,y";
 const B: &str = "http://b.example/?p=1&q=2";
 
 fn entries(bytes: impl Into<Vec<u8>>, column: Option<&str>) -> Result<Vec<(u64, String)>, String> {
-    let entries = read(Cursor::new(bytes.into()), column).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let entries = unpacked(Cursor::new(bytes.into()), 1 << 20).and_then(|text| read(text, column));
+    let entries = entries.and_then(Iterator::collect::<Result<Vec<_>, _>>);
     Ok(entries.map_err(|error| error.to_string())?.into_iter().map(|entry| (entry.line, entry.url)).collect())
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut packed = Vec::new();
+    GzEncoder::new(text.as_bytes(), flate2::Compression::fast()).read_to_end(&mut packed).unwrap();
+    packed
+}
+
+#[test]
+fn gzip_that_is_cut_off_or_too_large_is_an_error() {
+    let packed = gzip(&format!("{A}\n{B}\n"));
+    assert!(entries(&packed[..packed.len() - 12], None).is_err());
+    assert!(entries(gzip(&" ".repeat(2 << 20)), None).unwrap_err().contains("limit"));
 }
 
 #[test]
@@ -26,6 +40,8 @@ fn every_way_of_saving_a_list_gives_its_urls_and_lines() {
         (format!("sep=;\nLinks\n\nNr;Adresse;Preis\n1;{A};1,50\n2;{B};2\n"), [5, 6]),
         (format!("#\tImage link\tURL\n1\thttp://c.example\t{A}\n2\t\t{B}\n"), [2, 3]),
         (format!("one;{A}\ntwo;{B}\n"), [1, 2]),
+        (format!("{A};Our shop\n{B};Theirs\n"), [1, 2]),
+        (format!("Order;URL\n#1001;{A}\n# 1002;{A}\n#1003;{B}\n"), [2, 4]),
         (
             format!(
                 "<?xml version='1.0'?>\n<urlset><url><loc> <![CDATA[{A}]]>\n</loc><i:image><i:loc>http://c.example</i:loc>\
@@ -36,6 +52,7 @@ fn every_way_of_saving_a_list_gives_its_urls_and_lines() {
     ] {
         let expected = Ok(vec![(first, A.to_owned()), (second, B.to_owned())]);
         assert_eq!(entries(text.clone(), None), expected, "{text}");
+        assert_eq!(entries(gzip(&text), None), expected, "{text}");
         let wide = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
         assert_eq!(entries(Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes)), None), expected, "{text}");
     }
@@ -55,7 +72,7 @@ fn what_is_unclear_is_refused_with_its_cause() {
     for (text, cause) in [
         (two.as_str(), "--url-column"),
         ("name,url\n\"open,http://a.example\n", "line 2"),
-        ("<sitemapindex></sitemapindex>", "index of sitemaps"),
+        ("<!doctype html><html>", "<urlset>"),
         ("<urlset><url>", "cut off"),
         ("PK\u{3}\u{4}\0", "not text"),
     ] {
@@ -64,7 +81,7 @@ fn what_is_unclear_is_refused_with_its_cause() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::with_cases(128) })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn a_table_gives_back_its_urls(
@@ -79,10 +96,43 @@ proptest! {
     }
 
     #[test]
-    fn no_text_makes_a_reader_panic(text in "(url|http://|<loc>|<urlset>|TRUE|[#\"'<>&@:/,;=\\[{\t\r\n é0.a-]){0,40}") {
-        for (_, url) in entries(text.clone(), None).unwrap_or_default() {
-            _ = crate::target::Target::parse(&url);
+    fn a_plain_list_gives_back_its_urls_and_lines(
+        rows in vec(("(|# [a-z ,;]{0,8}| |,,)", "https?://[a-z]{1,8}\\.example/([a-z,;=?|#'é]{0,12}[a-z])?"), 1..8),
+        ending in "\n|\r\n",
+    ) {
+        let text: String = rows.iter().map(|(void, url)| format!("{void}{ending}{url}{ending}")).collect();
+        let expected = (1..).zip(rows).map(|(row, (_, url))| (2 * row, url));
+        prop_assert_eq!(entries(text, None), Ok(expected.collect()));
+    }
+
+    #[test]
+    fn a_sitemap_gives_back_its_urls(
+        urls in vec(("http://a\\.example/[a-z&;<>'\"#é]{0,12}", any::<bool>()), 0..8),
+        (root, item) in prop_oneof![Just(("urlset", "url")), Just(("sitemapindex", "sitemap"))],
+        gap in "(|\r?\n|<!-- <loc> -->)",
+    ) {
+        let spell = |(url, is_cdata): &(String, bool)| {
+            let text = if *is_cdata { format!("<![CDATA[{url}]]>") } else { quick_xml::escape::escape(url).into_owned() };
+            format!("<{item}>{gap}<loc>{gap}{text}{gap}</loc><lastmod>2026</lastmod></{item}>")
+        };
+        let text = format!("<{root}>{}</{root}>", urls.iter().map(spell).collect::<String>());
+        let found = read(Cursor::new(text), None).unwrap().map(Result::unwrap).map(|entry| (entry.url, entry.is_sitemap));
+        prop_assert!(found.eq(urls.into_iter().map(|(url, _)| (url, root != "urlset"))));
+    }
+
+    #[test]
+    fn no_table_makes_its_reader_panic(text in "(url|http://|sep=|[#\"'<>:/,;|\\[\t\r\n é\u{feff}.a-]){0,40}") {
+        _ = (entries(text.clone(), None), entries(text, Some("url")));
+    }
+
+    #[test]
+    fn no_sitemap_makes_its_reader_panic(
+        text in "<urlset>(</?(loc|url|urlset)>|<!\\[CDATA\\[|\\]\\]>|<!--|<\\?|&#x?|[<>&;/\"\n é09a]){0,30}",
+        (at, byte) in any::<(prop::sample::Index, u8)>(),
+    ) {
+        for mut bytes in [gzip(&text), text.into_bytes()] {
+            *at.get_mut(&mut bytes) = byte;
+            _ = entries(bytes, None);
         }
-        _ = (text.parse::<crate::identity::CookieFile>(), text.parse::<crate::identity::Header>());
     }
 }
