@@ -73,6 +73,9 @@ pub async fn run(
     let Batch { sink, display, tally } = batch;
     drop(display);
     let finished = sink.finish(ending.is_none());
+    if ending.is_none() && tally.is_empty() {
+        say("warning", "the list holds no URLs");
+    }
     let label = if ending.is_some() { "stopped" } else { "done" };
     say(label, &format!("{} in {:.1} s", tally.summary(), started.elapsed().as_secs_f32()));
     finished?;
@@ -130,6 +133,10 @@ impl Tally {
         if let Some(tier) = result.tier {
             *self.tiers.entry(tier.name()).or_default() += 1;
         }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.complete + self.skipped == 0 && self.partial.is_empty() && self.failed.is_empty()
     }
 
     fn exit(&self) -> Exit {

@@ -3,6 +3,7 @@
 mod failure;
 mod response;
 mod session;
+mod xhtml;
 
 use std::net::SocketAddr;
 use std::time::Duration;

@@ -9,6 +9,7 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use reqwest::header::{AsHeaderName, CONTENT_DISPOSITION, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
 use url::Url;
 
+use super::xhtml;
 use crate::{Error, ErrorKind};
 
 /// A tree takes many times the memory of its markup, so the size of a body does not bound it well.
@@ -62,7 +63,7 @@ impl Response {
             media => matches!(media, "text/html" | "application/xhtml+xml"),
         };
         if is_html && !is_download {
-            return self.parse(declared).map(Body::Page);
+            return self.parse(declared, media.ends_with("xml")).map(Body::Page);
         }
         let is_text =
             media.starts_with("text/") || ["json", "xml", "javascript"].iter().any(|end| media.ends_with(end));
@@ -75,19 +76,23 @@ impl Response {
     }
 
     /// A byte order mark outranks the header, which outranks a `<meta>`, as in the HTML standard.
-    fn parse(&self, declared: Option<&'static Encoding>) -> Result<Document, Error> {
+    fn parse(&self, declared: Option<&'static Encoding>, is_xml: bool) -> Result<Document, Error> {
         if self.body.len() > MAX_TAGS && self.body.iter().filter(|&&byte| byte == b'<').count() > MAX_TAGS {
             let message = format!("{} has more than the limit of {MAX_TAGS} tags", self.url);
             return Err(Error::new(ErrorKind::TooLarge, message));
         }
         let (text, used, is_malformed) = declared.unwrap_or(UTF_8).decode(&self.body);
-        let document = html::parse(&text, &self.url);
+        let parse = |text: &str| {
+            let respelled = is_xml.then(|| xhtml::as_html(text)).flatten();
+            html::parse(respelled.as_deref().unwrap_or(text), &self.url)
+        };
+        let document = parse(&text);
         if declared.is_some() || Encoding::for_bom(&self.body).is_some() {
             return Ok(document);
         }
         let meta = document.root.find(&|element| meta_charset(element).is_some()).and_then(|meta| meta_charset(meta));
         Ok(match meta.or(is_malformed.then_some(WINDOWS_1252)).filter(|&encoding| encoding != used) {
-            Some(encoding) => html::parse(&encoding.decode(&self.body).0, &self.url),
+            Some(encoding) => parse(&encoding.decode(&self.body).0),
             None => document,
         })
     }
@@ -136,6 +141,11 @@ mod tests {
             text in "(Sun|Sunday|Nov|GMT|inf|NaN|charset|utf-8|[-+e.,:;=\" é0169]){0,24}|Sun, [0-9]{2} Feb [0-9]{4} [0-9:]{8} GMT",
         ) {
             _ = (retry_delay(&text), charset(&text));
+        }
+
+        #[test]
+        fn xhtml_without_empty_tags_or_cdata_is_left_as_it_is(text in "(</?p>|<!--|-->|<\\?|\\?>|&amp;|[<>&\" é\n]){0,16}") {
+            prop_assert!(xhtml::as_html(&text).is_none_or(|html| html == text));
         }
     }
 }

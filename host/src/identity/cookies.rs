@@ -79,8 +79,12 @@ impl FromStr for CookieFile {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let is_json = text.trim_start().starts_with(['[', '{']);
-        let read = if is_json { json(text) } else { netscape(text).map(|cookies| Self { cookies, ..Self::default() }) };
+        // JSON may come with a comment or a code fence around it. Emptied, such lines keep the others' numbers.
+        let is_remark = |line: &str| ["//", "#", "```"].iter().any(|mark| line.trim_start().starts_with(mark));
+        let bare: String = text.split_inclusive('\n').map(|line| if is_remark(line) { "\n" } else { line }).collect();
+        let is_json = bare.trim_start().starts_with(['[', '{']) && !bare.trim_start().starts_with("[:");
+        let read =
+            if is_json { json(&bare) } else { netscape(text).map(|cookies| Self { cookies, ..Self::default() }) };
         let mut file = read.map_err(|message| Error::new(ErrorKind::Usage, message))?;
         let count = file.cookies.len();
         file.cookies.retain(|cookie| !cookie.is_expired());
@@ -274,8 +278,11 @@ mod tests {
             "#HttpOnly_.example.com  true  /  true  4102444800  sid  a=b\n.example.com TRUE / FALSE 1 old gone",
             r#"{"cookies":[{"name":"sid","value":"a=b","domain":".example.com","path":"/","expires":4102444800,
                 "httpOnly":true,"secure":true,"sameSite":"unspecified"}],"origins":[]}"#,
-            r#"[{"name":"sid","value":"a=b","domain":"example.com","hostOnly":false,"expirationDate":4102444800.5,
-                "httpOnly":true,"secure":true,"storeId":null}]"#,
+            r#"```json
+                // Exported today
+                [{"name":"sid","value":"a=b","domain":"example.com","hostOnly":false,"expirationDate":4102444800.5,
+                "httpOnly":true,"secure":true,"storeId":null}]
+                ```"#,
         ] {
             assert!(text.parse::<CookieFile>().unwrap().cookies == [expected.clone()], "{text}");
         }

@@ -83,6 +83,14 @@ fn charset_comes_from_bom_then_header_then_meta() {
 }
 
 #[test]
+fn xhtml_keeps_what_follows_an_empty_tag() {
+    let page = "<?xml version='1.0'?><html xmlns='http://www.w3.org/1999/xhtml'><head><title/></head>\
+        <body><a id='top' /><p>One&nbsp;<br/><img src='a.png'/><![CDATA[1 <b> 2]]></p><textarea/><p>Two</p></body></html>";
+    let fetched = answer(([("content-type", "application/xhtml+xml")], page), &[]);
+    fetched.complete().count("body > p", 2).count("br", 1).count("p > img", 1).says("1 <b> 2");
+}
+
+#[test]
 fn what_is_not_html_comes_back_unchanged() {
     answer(([("content-type", "application/json")], "{\"a\": \"<b>\"}"), &[])
         .complete()

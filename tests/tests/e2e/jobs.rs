@@ -82,6 +82,7 @@ fn exit_status_and_summary_cover_the_whole_list() {
     let (cli, site) = (without_chrome(), Site::new());
     let (good, missing) = (site.url("shared/list.html"), site.url("missing"));
     assert_eq!(cli.run(&["fetch", &good, &missing]).code, Some(3));
+    assert!(cli.run(&["fetch", "--input", "-"]).stderr.contains("holds no URLs"));
     cli.write("list.csv", format!("\u{feff}Name;URL\r\nA;{good}\r\nB;{missing}\r\nC;nonsense\r\n"));
     let run = cli.run(&["fetch", "--input", "list.csv", "-o", "all.jsonl"]);
     assert!(
