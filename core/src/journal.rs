@@ -172,7 +172,7 @@ impl Journal {
         let gain = self.merge.add(&Document { root, base }, change);
         self.has_view = true;
         if let Some(act) = &mut self.trying {
-            act.rows += gain.rows;
+            act.rows = act.rows.saturating_add(gain.rows);
         }
         if change == Change::Page {
             if gain.foreign {
@@ -211,7 +211,10 @@ impl Journal {
     /// A run of one kind is one act, so that 120 accordions or 50 pages do not make 120 or 50 entries.
     fn add_act(&mut self, act: Act) {
         match self.acts.iter_mut().find(|earlier| is_same_act(earlier, &act)) {
-            Some(earlier) => (earlier.cycles, earlier.rows) = (earlier.cycles + act.cycles, earlier.rows + act.rows),
+            Some(earlier) => {
+                earlier.cycles = earlier.cycles.saturating_add(act.cycles);
+                earlier.rows = earlier.rows.saturating_add(act.rows);
+            }
             None => self.acts.push(act),
         }
     }
@@ -269,7 +272,7 @@ impl Journal {
     }
 
     pub fn rows(&self) -> u32 {
-        self.acts.iter().chain(&self.trying).map(|act| act.rows).sum()
+        self.acts.iter().chain(&self.trying).map(|act| act.rows).fold(0, u32::saturating_add)
     }
 
     pub fn step(&self) -> Option<Kind> {

@@ -78,6 +78,9 @@ impl Entry {
 
     /// Makes `new` its latest form. Where anything inside differs, `merge` gets its children and both forms.
     pub fn update(&mut self, new: &Item, base: &Arc<Url>, merge: impl FnOnce(&mut Children, &Element, &Element)) {
+        // What it says now may be held nowhere else.
+        self.echo =
+            self.echo && (new.gist.size == 0 || new.gist.wording == self.item.gist.wording || self.item.covers(new));
         if let (Some(old), Some(now)) = (self.item.element(), new.element()) {
             if old.digest() == now.digest() && Gist::of(old).marks == Gist::of(now).marks {
                 return self.item = new.clone();

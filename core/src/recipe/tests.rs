@@ -129,7 +129,7 @@ proptest! {
     fn whatever_is_read_can_be_updated_and_read_again(
         at in 0..YOSOI.len(),
         cut in 0..6usize,
-         put in "[0-9a-z\"{}\\[\\]-]{0,3}",
+        put in "[0-9a-z\"{}\\[\\]-]{0,3}",
     ) {
         let damaged = format!("{}{put}{}", &YOSOI[..at], &YOSOI[(at + cut).min(YOSOI.len())..]);
         if let Ok(mut recipe) = Recipe::parse(&damaged) {
@@ -137,4 +137,28 @@ proptest! {
             prop_assert_eq!(Recipe::parse(&recipe.to_json()), Ok(recipe));
         }
     }
+
+    #[test]
+    fn known_keys_may_hold_any_value(top in object(any_value()), page in "/(shop|a/1|a/2)?", replayed: bool) {
+        let mut file = top;
+        file["domain"] = "shop.test".into();
+        if let Ok(mut recipe) = Recipe::parse(&file.to_string()) {
+            let plan = pressing("load_more", "Notes");
+            recipe.record(&url(&page), &plan, replayed, NOW);
+            prop_assert!(recipe.plan_for(&url(&page)).acts.contains(&plan.acts[0]), "{}", recipe.to_json());
+            prop_assert_eq!(Recipe::parse(&recipe.to_json()), Ok(recipe));
+        }
+    }
+}
+
+fn object(values: impl Strategy<Value = serde_json::Value>) -> impl Strategy<Value = serde_json::Value> {
+    let keys = "acts|acts|kind|kind|target|type|value|name|nth|taught|cycles|shape|other_pages|duds|replay_count";
+    prop::collection::vec((keys, values), 0..5).prop_map(serde_json::Value::from_iter)
+}
+
+fn any_value() -> impl Strategy<Value = serde_json::Value> {
+    let leaves = serde_json::json!([null, true, -1, 1e30, "", "css", "role", "load_more", "/shop", "/a/*", {"kind": "load_more"}]);
+    prop::sample::select(leaves.as_array().unwrap().clone()).prop_recursive(3, 16, 3, |inner| {
+        prop_oneof![prop::collection::vec(inner.clone(), 0..3).prop_map(Into::into), object(inner)]
+    })
 }

@@ -2,11 +2,13 @@
 
 mod counts;
 mod html;
+mod journal;
 mod lookalikes;
 mod output;
 mod overlaps;
 mod pagers;
 mod properties;
+mod soup;
 mod unfolding;
 mod windows;
 

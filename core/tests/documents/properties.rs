@@ -46,6 +46,8 @@ proptest! {
         steps in prop::collection::vec(-4..9isize, 40),
         style in 0..4usize,
     ) {
+        // Nothing places the first view's rows in this style, so a run that the next window repeats is an overlap.
+        prop_assume!(style != 3 || (2..=size).all(|run| !rows[size..].starts_with(&rows[size - run..size])));
         let (mut start, mut starts) = (0usize, vec![0]);
         for step in steps.into_iter().chain([9; 20]) {
             start = start.saturating_add_signed(step.min(size as isize)).min(rows.len() - size);
@@ -124,5 +126,49 @@ proptest! {
         let html = run.html();
         let held: Vec<usize> = html.split('{').skip(1).map(|rest| rest.split('}').next().unwrap().parse().unwrap()).collect();
         prop_assert_eq!(held, (0..variants.len()).collect::<Vec<_>>(), "{}", html);
+    }
+}
+
+/// Sentences differ in their words, so none can pass for a value that changed.
+fn sentence(n: usize) -> String {
+    let word: String = n.to_string().bytes().map(|digit| char::from(digit + 49)).collect();
+    format!("Only{word}x opens this sentence, which is too long to be a label.")
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn no_sentence_of_an_accepted_view_is_lost(
+        views in prop::collection::vec((0..4usize, prop::collection::vec((0..16usize, 0..12usize), 0..10)), 2..5),
+    ) {
+        let parts = ["<ul>", "</ul>", "<li>@</li>", "<li>@</li>", "<div class=x>", "</div>", "<p>@</p>", "<a rel=next>Next</a>",
+            "<div role=tabpanel>", "<div class=x><h3>Title</h3><p>@</p></div>", "<div>@</div>", "@<br>", "<aside>",
+            "<table><tr><td>@<td>1</table>", "<section id=a>", "<a href=/x>@</a>"];
+        let (mut run, mut shown) = (Run { merge: Merge::new() }, Vec::new());
+        for (change, picks) in views {
+            let change = [Change::InPlace, Change::Scrolled, Change::Page, Change::Tab { from: 0, to: 1 }][change];
+            let gain = run.add(change, &each(&picks, |&(at, n)| parts[at].replace('@', &sentence(n))));
+            if change == Change::Page && (gain.repeat || gain.text == 0) {
+                break;
+            }
+            shown.extend(picks.into_iter().filter(|&(at, _)| parts[at].contains('@')).map(|(_, n)| sentence(n)));
+        }
+        let html = run.html();
+        prop_assert_eq!(shown.iter().find(|&sentence| !html.contains(sentence)), None, "{}", html);
+    }
+
+    #[test]
+    fn a_list_of_links_may_shift_by_any_amount(size in 5..9usize, shifts in prop::collection::vec(0..5usize, 1..5), pins in 0..3usize) {
+        let starts = shifts.iter().scan(pins, |start, shift| {
+            *start += size - shift;
+            Some(*start)
+        });
+        let starts: Vec<_> = [pins].into_iter().chain(starts).collect();
+        let run = Run::of(Change::Page, starts.iter().map(|&start| {
+            let rows = each((0..pins).chain(start..start + size), |n| format!("<li><a href=/{n}>Post {n}</a>"));
+            format!("<ul>{rows}</ul><a rel=next>Next</a>")
+        }));
+        run.has("li", &named("Post ", 0..starts[shifts.len()] + size));
     }
 }
