@@ -8,6 +8,9 @@ use url::Url;
 use crate::dom::{Document, Element, Node};
 use crate::html::links;
 
+/// How far back a style sheet that grew is looked for. Some libraries add thousands, a rule in each.
+const RECENT_STYLES: usize = 32;
+
 #[derive(Clone, Default)]
 pub struct Head {
     first: Option<Arc<Element>>,
@@ -31,8 +34,10 @@ impl Head {
             if is_new && !is_first {
                 // A style sheet that scripts append to is held in its longest form.
                 let text = resolved.text();
-                let is_extended = |held: &Element| text.starts_with(held.raw_text()) && text.starts_with(&held.text());
-                self.added.retain(|held| held.tag != "style" || !is_extended(held));
+                let recent = self.added.len().saturating_sub(RECENT_STYLES)..;
+                self.added
+                    .extract_if(recent, |held| held.tag == "style" && text.starts_with(&held.text()))
+                    .for_each(drop);
                 self.added.push(resolved);
                 bytes += text.len();
             }

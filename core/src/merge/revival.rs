@@ -59,9 +59,10 @@ impl Search<'_> {
             return Vec::new();
         }
         let last = range.clone().rfind(|&at| !entries[at].sealed && entries[at].item.row);
-        let mut runs = range.clone().map(|at| self.follow(at..range.end, run.iter().copied()));
-        let found = runs
-            .find(|found| found.len() == run.len() || was_emptied && found.len() > 1 && found.last() == last.as_ref());
+        let runs = range.clone().map(|at| self.follow(at..range.end, run.iter().copied()));
+        // In a list of identical rows every place is a start.
+        let mut runs = runs.filter(|found| found.len() > 1).take(REACH);
+        let found = runs.find(|found| found.len() == run.len() || was_emptied && found.last() == last.as_ref());
         found.unwrap_or_default()
     }
 

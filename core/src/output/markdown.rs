@@ -1,11 +1,11 @@
 //! Markdown, by htmd, from a tree first put in the shape that htmd converts without loss.
 
-use std::sync::Arc;
-
 use htmd::HtmlToMarkdown;
+use htmd::element_handler::{self, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 use url::Url;
 
+use super::grid::Grid;
 use super::links;
 use crate::dom::{Element, Node};
 use crate::html;
@@ -13,8 +13,6 @@ use crate::html;
 /// Below this depth only the text and links are converted. htmd recurses with large frames and copies its result at
 /// each level.
 const MAX_NESTING: usize = 64;
-/// The most columns that one cell is taken to span.
-const MAX_SPAN: usize = 50;
 
 /// `root` must be clean.
 pub fn markdown(root: &Element, base: &Url) -> String {
@@ -27,8 +25,21 @@ pub fn markdown(root: &Element, base: &Url) -> String {
         ..Options::default()
     };
     let body = html::serialize(&Element::plain("body", &[], shaped(&links::one_line_each(&root.children, base), 0)));
-    let text = HtmlToMarkdown::builder().options(options).build().convert(body.as_str());
+    let text = HtmlToMarkdown::builder()
+        .options(options)
+        .add_handler(vec!["del", "s", "sup", "sub"], tagged)
+        .build()
+        .convert(body.as_str());
     text.expect("htmd fails only at a depth limit, and none is set").replace(links::AMPERSAND, "&") + "\n"
+}
+
+/// Without their tags, a price of 8 struck out before 5 would read 85, and ten to the third 103.
+fn tagged(handlers: &dyn Handlers, element: &element_handler::Element) -> Option<HandlerResult> {
+    let content = handlers.walk_children_content(&element.node, element.context);
+    let (tag, text) = (element.tag, content.trim());
+    // A tag that stands alone on its line would turn the text after it into markup.
+    let is_phrase = !text.is_empty() && !content.contains('\n');
+    Some(if is_phrase { content.replacen(text, &format!("<{tag}>{text}</{tag}>"), 1) } else { content }.into())
 }
 
 fn plain(tag: &str, children: Vec<Node>) -> Node {
@@ -52,19 +63,26 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
     let is_wrapper =
         element.tag == "div" && matches!(element.children.as_slice(), [Node::Element(only)] if only.tag == "div");
     let is_table = element.tag == "table" || matches!(element.attr("role"), Some("table" | "grid" | "treegrid"));
+    if let Some(grid) = (is_table && depth < MAX_NESTING).then(|| Grid::of(element)).flatten() {
+        return out.extend(table(&grid, depth));
+    }
+    let source = element.attr(if element.tag == "object" { "data" } else { "src" });
     match element.tag.as_str() {
         "head" => {}
         "img" => out.extend(image(element)),
-        "iframe" | "video" | "audio" | "source" | "embed" if element.attr("src").is_some() => {
-            let source = element.attr("src").unwrap_or_default();
+        "iframe" | "video" | "audio" | "source" | "embed" | "object" if source.is_some() => {
+            let source = source.unwrap_or_default();
             let label = Node::Text(element.attr("title").unwrap_or(source).into());
             out.extend([Node::Element(Element::plain("a", &[("href", source)], vec![label])), space()]);
+            // What an object holds is shown where it cannot be.
+            out.extend((element.tag == "object").then(inside).into_iter().flatten());
         }
         "input" => out.extend(value(element).map(|value| Node::Text(format!(" {value} ").into()))),
         "option" if element.attr("selected").is_some() => out.extend([space(), plain("b", inside()), space()]),
+        "pre" => out.push(code_block(element)),
         // Their labels would run into one word.
-        "button" | "option" | "label" => out.extend([space()].into_iter().chain(inside()).chain([space()])),
-        _ if is_table && depth < MAX_NESTING && is_data_table(element) => table(element, depth, out),
+        "button" | "option" | "label" | "text" => out.extend([space()].into_iter().chain(inside()).chain([space()])),
+
         tag if depth >= MAX_NESTING && (tag != "a" || depth > 2 * MAX_NESTING) => {
             out.extend(inside().into_iter().chain([space()]))
         }
@@ -72,8 +90,43 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
         "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "caption" => {
             out.push(plain("div", inside()))
         }
+        "div" | "span" | "p" | "b" if element.attr("role") == Some("heading") => {
+            let level = element.attr("aria-level").and_then(|level| level.parse().ok()).unwrap_or(2u8);
+            out.push(plain(&format!("h{}", level.clamp(1, 6)), inside()));
+        }
+        "span" if element.attr("role") == Some("listitem") => out.push(plain("div", inside())),
+        // Only its style sheet knows whether a custom element is a block.
+        tag if tag.contains('-') => out.extend([space()].into_iter().chain(inside()).chain([space()])),
         _ => out.push(Node::Element(element.rebuilt(element.attrs.clone(), inside()))),
     }
+}
+
+/// Highlighters make lines of blocks and breaks, which must come out as the lines of the code.
+fn code_block(pre: &Element) -> Node {
+    fn gather(element: &Element, code: &mut String) {
+        for node in &element.children {
+            match node {
+                Node::Element(child) if child.tag == "br" => code.push('\n'),
+                Node::Element(child) => {
+                    let end_line = |code: &mut String| {
+                        let is_block = matches!(child.tag.as_str(), "div" | "p" | "li" | "tr");
+                        code.extend((is_block && !code.is_empty() && !code.ends_with('\n')).then_some('\n'));
+                    };
+                    end_line(code);
+                    gather(child, code);
+                    end_line(code);
+                }
+                Node::Text(text) => code.push_str(text),
+                Node::Comment(_) => {}
+            }
+        }
+    }
+    let mut code = String::new();
+    gather(pre, &mut code);
+    // Either may name the language.
+    let class = pre.find(&|inner| inner.tag == "code").and_then(|code| code.attr("class")).unwrap_or_default();
+    let code = Element::plain("code", &[("class", class)], vec![Node::Text(code.into())]);
+    Node::Element(pre.rebuilt(pre.attrs.clone(), vec![Node::Element(code)]))
 }
 
 /// What a reader sees in a field, as in the cells of a table that can be edited.
@@ -87,7 +140,14 @@ fn value(input: &Element) -> Option<&str> {
 
 /// A lazy image goes by its real source. Inline data is left out, as it would bury the text.
 fn image(element: &Element) -> Option<Node> {
-    let listed = || element.attr("srcset")?.split_ascii_whitespace().next().map(|link| link.trim_end_matches(','));
+    let listed = || {
+        element
+            .attr("data-srcset")
+            .or(element.attr("srcset"))?
+            .split_ascii_whitespace()
+            .next()
+            .map(|link| link.trim_end_matches(','))
+    };
     let sources = element.lazy_source().into_iter().chain(element.attr("src"));
     let source = sources.chain(listed()).find(|source| !source.is_empty() && !source.starts_with("data:"));
     let alt = element.attr("alt").unwrap_or_default();
@@ -97,72 +157,15 @@ fn image(element: &Element) -> Option<Node> {
     }
 }
 
-fn is_row(element: &Element) -> bool {
-    element.tag == "tr" || element.attr("role") == Some("row")
-}
-
-fn is_heading(cell: &Element) -> bool {
-    cell.tag == "th" || cell.attr("role") == Some("columnheader")
-}
-
-fn is_cell(element: &Element) -> bool {
-    is_heading(element)
-        || element.tag == "td"
-        || matches!(element.attr("role"), Some("cell" | "gridcell" | "rowheader"))
-}
-
-/// A Markdown cell holds one line, so a table of blocks is read as layout.
-fn is_data_table(element: &Element) -> bool {
-    let is_block = |inner: &Element| matches!(inner.tag.as_str(), "table" | "pre" | "h1" | "h2");
-    element.attr("role") != Some("presentation")
-        && element.find(&is_block).is_none()
-        && element.find(&is_cell).is_some()
-}
-
-/// The elements below `element` that pass `test`, and whatever lies beside them.
-fn sift<'a>(
-    element: &'a Element,
-    test: &impl Fn(&Element) -> bool,
-    found: &mut Vec<&'a Arc<Element>>,
-    rest: &mut Vec<Node>,
-) {
-    for node in &element.children {
-        match node {
-            Node::Element(child) if test(child) => found.push(child),
-            Node::Element(child) if child.find(test).is_some() => sift(child, test, found, rest),
-            other => rest.push(other.clone()),
-        }
-    }
-}
-
 /// One header row of `<th>` over rows of `<td>`: htmd leaves out row headers and further header rows.
-fn table(element: &Element, depth: usize, out: &mut Vec<Node>) {
-    let (mut rows, mut beside) = (Vec::new(), Vec::new());
-    sift(element, &is_row, &mut rows, &mut beside);
-    let mut grid: Vec<Vec<Vec<Node>>> = Vec::new();
-    // For each column, the row at which a cell from above stops covering it.
-    let mut covered: Vec<usize> = Vec::new();
-    let mut has_header = element.elements().any(|child| child.tag == "thead");
-    for (at, row) in rows.into_iter().enumerate() {
-        let (mut cells, mut line) = (Vec::new(), Vec::new());
-        sift(row, &is_cell, &mut cells, &mut beside);
-        has_header |= at == 0 && cells.last().is_some_and(|cell| is_heading(cell));
-        for cell in cells {
-            let span = |name: &str| cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1usize).max(1);
-            while covered.get(line.len()).is_some_and(|&until| until > at) {
-                line.push(Vec::new());
-            }
-            let start = line.len();
-            line.push(shaped(&cell.children, depth + 4));
-            line.resize(start + span("colspan").min(MAX_SPAN), Vec::new());
-            covered.resize(covered.len().max(line.len()), 0);
-            covered[start..line.len()].fill(at.saturating_add(span("rowspan")));
-        }
-        grid.push(line);
-    }
-    let header = if has_header && !grid.is_empty() { grid.remove(0) } else { vec![Vec::new(); covered.len()] };
-    let line = |tag: &str, cells: Vec<Vec<Node>>| plain("tr", cells.into_iter().map(|cell| plain(tag, cell)).collect());
-    let body = grid.into_iter().map(|cells| line("td", cells)).collect();
-    out.push(plain("div", shaped(&beside, depth + 1)));
-    out.push(plain("table", vec![plain("thead", vec![line("th", header)]), plain("tbody", body)]));
+fn table(grid: &Grid, depth: usize) -> [Node; 2] {
+    let line = |tag: &str, cells: &[Option<&Element>]| {
+        let inside = |cell: &Option<&Element>| cell.map(|cell| shaped(&cell.children, depth + 4)).unwrap_or_default();
+        plain("tr", cells.iter().map(|cell| plain(tag, inside(cell))).collect())
+    };
+    let body = grid.rows.iter().map(|cells| line("td", cells)).collect();
+    [
+        plain("div", shaped(&grid.beside, depth + 1)),
+        plain("table", vec![plain("thead", vec![line("th", &grid.header)]), plain("tbody", body)]),
+    ]
 }

@@ -1,6 +1,7 @@
 //! A document as the text that a user asked for.
 
 mod clean;
+mod grid;
 mod inert;
 mod links;
 mod markdown;

@@ -99,3 +99,31 @@ fn markdown_shows_what_fields_hold_but_no_secret() {
     let text = render(&view(&format!("<table><tr>{row}</table>")), Content::Markdown).replace(' ', "");
     assert!(text.contains("|7|✓||new**sent**||"), "{text}");
 }
+
+#[test]
+fn markdown_keeps_apart_what_the_page_shows_apart() {
+    for (markup, expected) in [
+        ("<del>8</del>5 10<sup>3 </sup>m", "<del>8</del>5 10<sup>3</sup> m"),
+        ("<del><p>&lt;b&gt;</p></del>", "\\<b>"),
+        ("<x-cell>1</x-cell><x-cell>2</x-cell><svg><text>3</text><text>4</text></svg>", "1 2 3 4"),
+        (
+            "<b role=heading aria-level=3>A</b><span role=listitem>1</span><span role=listitem>2</span>",
+            "### A\n\n1\n\n2",
+        ),
+        (
+            "<pre class=language-py><div>if <a href=/a>a</a>:</div><div>  b<br></div><div><br></div>c</pre>",
+            "```py\nif a:\n  b\n\nc\n```",
+        ),
+        ("<object data=/a.pdf title=Menu>Soup</object>", "[Menu](@/a.pdf) Soup"),
+        ("<img src=data:, data-srcset='/a.png 2x'><img src=x.gif data-original=/b.png>", "![](@/a.png)![](@/b.png)"),
+    ] {
+        assert_eq!(render(&view(markup), Content::Markdown).trim().replace("https://example.com", "@"), expected);
+    }
+}
+
+#[test]
+fn a_ragged_table_gives_markdown_in_proportion_to_its_cells() {
+    let markup = format!("<table><tr>{}{}", "<td rowspan=9999>a".repeat(1000), "<tr><td>b".repeat(1000));
+    let text = render(&view(&markup), Content::Markdown);
+    assert!(text.len() < markup.len() && text.matches(['a', 'b']).count() == 2000);
+}

@@ -1,0 +1,92 @@
+//! A table or an ARIA grid as rows and columns, with its spans laid out.
+
+use crate::dom::{Element, Node};
+
+/// The most columns that one cell is taken to span.
+const MAX_SPAN: usize = 50;
+
+/// An empty place is one that a spanning cell covers.
+type Row<'a> = Vec<Option<&'a Element>>;
+
+pub struct Grid<'a> {
+    pub header: Row<'a>,
+    pub rows: Vec<Row<'a>>,
+    /// What lies outside every cell, such as a caption.
+    pub beside: Vec<Node>,
+}
+
+impl<'a> Grid<'a> {
+    /// None for a table that serves as layout, or is so ragged that its empty places would swamp its cells.
+    pub fn of(table: &'a Element) -> Option<Self> {
+        if !is_data_table(table) {
+            return None;
+        }
+        let (mut found, mut beside, mut rows) = (Vec::new(), Vec::new(), Vec::new());
+        sift(table, &is_row, &mut found, &mut beside);
+        // For each column, the row at which a cell from above stops covering it.
+        let mut covered: Vec<usize> = Vec::new();
+        let mut has_header = table.elements().any(|child| child.tag == "thead");
+        let mut most_places = 100_000;
+        for (at, row) in found.into_iter().enumerate() {
+            let (mut cells, mut line) = (Vec::new(), Row::new());
+            sift(row, &is_cell, &mut cells, &mut beside);
+            has_header |= at == 0 && cells.last().is_some_and(|cell| is_heading(cell));
+            most_places += MAX_SPAN * cells.len();
+            for cell in cells {
+                let span = |name: &str| cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1usize).max(1);
+                while covered.get(line.len()).is_some_and(|&until| until > at) {
+                    line.push(None);
+                }
+                let start = line.len();
+                line.push(Some(cell));
+                line.resize(start + span("colspan").min(MAX_SPAN), None);
+                covered.resize(covered.len().max(line.len()), 0);
+                covered[start..line.len()].fill(at.saturating_add(span("rowspan")));
+            }
+            rows.push(line);
+            if rows.len() * covered.len() > most_places {
+                return None;
+            }
+        }
+        let header = if has_header && !rows.is_empty() { rows.remove(0) } else { vec![None; covered.len()] };
+        Some(Self { header, rows, beside })
+    }
+}
+
+fn is_row(element: &Element) -> bool {
+    element.tag == "tr" || element.attr("role") == Some("row")
+}
+
+fn is_heading(cell: &Element) -> bool {
+    cell.tag == "th" || cell.attr("role") == Some("columnheader")
+}
+
+fn is_cell(element: &Element) -> bool {
+    is_heading(element)
+        || element.tag == "td"
+        || matches!(element.attr("role"), Some("cell" | "gridcell" | "rowheader"))
+}
+
+/// A Markdown cell holds one line, so a table of blocks is read as layout.
+fn is_data_table(element: &Element) -> bool {
+    let is_block = |inner: &Element| matches!(inner.tag.as_str(), "table" | "pre" | "h1" | "h2");
+    element.attr("role") != Some("presentation")
+        && element.find(&is_block).is_none()
+        && element.find(&is_cell).is_some()
+}
+
+/// The elements below `element` that pass `test`, and whatever lies beside them.
+fn sift<'a>(
+    element: &'a Element,
+    test: &impl Fn(&Element) -> bool,
+    found: &mut Vec<&'a Element>,
+    rest: &mut Vec<Node>,
+) {
+    for node in &element.children {
+        match node {
+            Node::Element(child) if test(child) => found.push(child),
+            Node::Element(child) if child.find(test).is_some() => sift(child, test, found, rest),
+            other => rest.push(other.clone()),
+        }
+    }
+}
