@@ -54,6 +54,7 @@ fn merge_children(children: &mut Children, parent: &Element, mut reading: Readin
     let mut pairing = Pairing::new(&old, &new);
     let labels = Labels::new(&old, &new);
 
+    children.is_renumbered |= window::is_renumbered(&old, &new);
     let placed = window::place(children, &old, &new);
     let mut moved = placed.is_some();
     for (at, fate) in placed.unwrap_or_default() {

@@ -37,6 +37,8 @@ pub struct Children {
     pub live: Vec<usize>,
     /// Scrolling has taken rows away.
     pub recycles: bool,
+    /// Its rows have changed their indices, so those of the retired ones say nothing.
+    pub is_renumbered: bool,
     /// How many entries have had each fingerprint. It spares a search for rows never seen.
     seen: HashMap<u64, u32>,
 }

@@ -1,6 +1,6 @@
 //! Virtual lists: where the rows now on show belong among those already held.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::gist::{Gist, holds};
 use super::item::Item;
@@ -111,7 +111,20 @@ pub fn visual_order(items: &[Item]) -> Vec<usize> {
 
 /// Places the new rows by the first scale that agrees with what is held.
 pub fn place(children: &Children, old: &[Item], new: &[Item]) -> Option<Vec<(usize, Fate)>> {
-    (DECLARED..=MEASURED).find_map(|scale| place_on(scale, children, old, new))
+    let best = if children.is_renumbered { STYLED } else { DECLARED };
+    (best..=MEASURED).find_map(|scale| place_on(scale, children, old, new))
+}
+
+/// Whether a row has taken the index of another, as when one above it came or went.
+pub fn is_renumbered(old: &[Item], new: &[Item]) -> bool {
+    fn indexed(items: &[Item]) -> impl Iterator<Item = (i32, u64)> {
+        let rows = items.iter().filter(|item| item.row);
+        rows.filter_map(|row| Some((row.places[DECLARED].or(row.places[COUNTED])?, row.gist.content)))
+    }
+    let before: HashMap<i32, u64> = indexed(old).collect();
+    let known: HashSet<u64> = before.values().copied().collect();
+    let has_moved = |(index, row)| known.contains(&row) && before.get(&index).is_some_and(|&was| was != row);
+    indexed(new).any(has_moved) && are_distinct(old) && are_distinct(new)
 }
 
 fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Option<Vec<(usize, Fate)>> {

@@ -35,7 +35,7 @@ pub fn markdown(root: &Element, base: &Url) -> String {
 
 /// Without their tags, a price of 8 struck out before 5 would read 85, and ten to the third 103.
 fn tagged(handlers: &dyn Handlers, element: &element_handler::Element) -> Option<HandlerResult> {
-    let content = handlers.walk_children_content(&element.node, element.context);
+    let content = handlers.walk_children_content(element.node, element.context);
     let (tag, text) = (element.tag, content.trim());
     // A tag that stands alone on its line would turn the text after it into markup.
     let is_phrase = !text.is_empty() && !content.contains('\n');

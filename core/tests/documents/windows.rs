@@ -125,3 +125,57 @@ fn a_long_list_comes_back_whole_in_memory_that_follows_its_rows() {
     assert_eq!(long.all("r"), named("Row ", 0..10_005));
     assert!((9..=11).contains(&(long.merge.retained_bytes() / short.merge.retained_bytes())));
 }
+
+/// Rows numbered by their place, as a grid numbers them afresh after any change.
+fn numbered(attribute: &str, first: usize, names: &[&str]) -> String {
+    let row = |(name, at)| format!("<div role=row class=r {attribute}={at}><div role=gridcell>{name}</div></div>");
+    format!("<div role=grid>{}</div>", each(names.iter().zip(first..), row))
+}
+
+#[test]
+fn rows_that_unfold_and_fold_renumber_the_rest() {
+    for attribute in ["aria-rowindex", "data-index"] {
+        let views: [&[&str]; 3] = [
+            &["Ash", "Elm", "Oak", "Yew"],
+            &["Ash", "Keys", "Bark", "Elm", "Oak", "Yew"],
+            &["Ash", "Elm", "Leaf", "Oak", "Yew"],
+        ];
+        let run = Run::of(Change::InPlace, views.map(|names| numbered(attribute, 1, names)));
+        run.has("r", &["Ash", "Keys", "Bark", "Elm", "Leaf", "Oak", "Yew"]);
+    }
+}
+
+#[test]
+fn a_live_list_may_be_renumbered_while_it_is_scrolled() {
+    let names = ["Ash", "Bay", "Box", "Elm", "Fig", "Fir", "Gum", "Oak", "Tea", "Yew"];
+    for (attribute, shift) in ["aria-rowindex", "data-index"].into_iter().flat_map(|name| [(name, 4), (name, 6)]) {
+        let view =
+            |start: usize| numbered(attribute, start + if start == 0 { 5 } else { shift }, &names[start..start + 4]);
+        Run::of(Change::Scrolled, [0, 2, 4, 6].map(view)).has("r", &names);
+    }
+}
+
+#[test]
+fn each_tab_may_have_a_virtual_list() {
+    let wrappers = [("<div role=tabpanel>", "</div>"), ("<div><div>", "</div></div>"), ("<table>", "</table>")];
+    for ((open, close), attribute) in
+        wrappers.into_iter().flat_map(|w| ["aria-rowindex", "data-index", "_y"].map(|a| (w, a)))
+    {
+        let page = |tab: usize, start: usize| {
+            let tabs = each(0..2, |n| format!("<button role=tab aria-selected={}>Tab {n}</button>", n == tab));
+            let rows = each(start..start + 4, |n| {
+                let (place, text) = (if attribute == "_y" { n * 30 } else { n + 1 }, tab * 10 + n);
+                match open {
+                    "<table>" => format!("<tr class=r {attribute}={place}><td>Row {text}"),
+                    _ => format!("<div class=r {attribute}={place}><b>Row {text}</b></div>"),
+                }
+            });
+            format!("<div role=tablist>{tabs}</div>{open}{rows}{close}")
+        };
+        let mut run = Run::of(Change::Scrolled, [0, 3, 6].map(|start| page(0, start)));
+        run.add(Change::Tab { from: 0, to: 1 }, &page(1, 0));
+        run.add(Change::Scrolled, &page(1, 3));
+        run.add(Change::Scrolled, &page(1, 6));
+        run.has("r", &named("Row ", 0..20));
+    }
+}
