@@ -44,6 +44,9 @@ pub struct ServeArgs {
     /// Fetches under way or waiting at once; further ones get 429
     #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u32).range(1..=4000))]
     max_pending: u32,
+    /// MiB of answers that may wait for slow clients to read them; past it, fetches get 429
+    #[arg(long, value_name = "N", default_value_t = 512, value_parser = value_parser!(u16).range(1..))]
+    max_unsent_mb: u16,
     /// The most that a request may ask for, such as timeout=120; may be repeated [default: timeout=300, 1000 for
     /// max_pages and the cycles, quiet_ms=10000, retries=5, and --max-body-mb]
     #[arg(long, value_name = "NAME=N")]
@@ -66,7 +69,8 @@ pub async fn run(args: ServeArgs) -> Result<Exit, Error> {
     let guard = (!args.allow_private).then(|| Guard { exempt: args.allow_address.clone() });
     let loader = args.loader.builder()?.guard(guard).build()?;
     let ceilings = Ceilings::new(args.page.options(), &args.ceiling);
-    let service = Service::new(Config { loader: loader.clone(), ceilings, token, max_pending: args.max_pending });
+    let (max_pending, max_unsent) = (args.max_pending, usize::from(args.max_unsent_mb) << 20);
+    let service = Service::new(Config { loader: loader.clone(), ceilings, token, max_pending, max_unsent });
 
     let interruption = interruption()?;
     let (address, listener) = listen(args.listen).map_err(|error| {

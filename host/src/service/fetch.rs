@@ -12,7 +12,7 @@ use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
@@ -29,7 +29,7 @@ const STEPS_KEPT: usize = 1024;
 /// Fetch a page whole
 ///
 /// A page that could not be had is a result too, with `error` set. With `Accept: text/event-stream`, the answer is
-/// `log` and `progress` events and then one `result`. Hanging up cancels the fetch.
+/// `log` and `progress` events and then one `result`, or a `refusal` in place of a 429. Hanging up cancels the fetch.
 #[utoipa::path(post, path = "/v1/fetch", request_body = Overrides, responses(
     (status = 200, description = "The fetch ran; `complete` and `error` say how it went",
         content((FetchResult = "application/json"), ("text/event-stream"))),
@@ -39,7 +39,7 @@ const STEPS_KEPT: usize = 1024;
     (status = 413, description = "The body is over 1 MiB", body = Refusal),
     (status = 415, description = "The content type is not application/json", body = Refusal),
     (status = 422, description = "The URL or an option is wrong, or over a ceiling", body = Trouble),
-    (status = 429, description = "The queue is full", body = Refusal, headers(("Retry-After" = u32))),
+    (status = 429, description = "Too many fetches are pending, or too many answers unread", body = Refusal, headers(("Retry-After" = u32))),
     (status = 503, description = "The service is shutting down", body = Refusal, headers(("Retry-After" = u32))),
 ))]
 pub async fn fetch(State(service): State<Arc<Service>>, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
@@ -48,7 +48,7 @@ pub async fn fetch(State(service): State<Arc<Service>>, headers: HeaderMap, body
     let place = service.queue.join()?;
     let job = Job { service, url, options, warnings };
     let wants_events = media_types(&headers, ACCEPT.as_str()).any(|media| media == "text/event-stream");
-    Ok(if wants_events { with_events(job, place) } else { at_once(job, place).await })
+    if wants_events { Ok(with_events(job, place)) } else { at_once(job, place).await }
 }
 
 /// A refusal, or the result of a fetch that could not begin. Both have `error`.
@@ -98,7 +98,7 @@ struct Job {
 
 impl Job {
     /// The status to answer with, and the result as JSON.
-    async fn run(self) -> (StatusCode, String) {
+    async fn run(self, place: &mut Place) -> Result<(StatusCode, String), Refusal> {
         let watch = self.service.metrics.watch();
         let mut result = self.service.loader.fetch(&self.url, &self.options).await;
         watch.finish(&result);
@@ -109,11 +109,13 @@ impl Job {
             _ => StatusCode::OK,
         };
         let size = result.bytes().map_or(0, <[u8]>::len);
-        (status, compute(size, move || serde_json::to_string(&result).expect("a result is JSON")).await)
+        let json = compute(size, move || serde_json::to_string(&result).expect("a result is JSON")).await;
+        place.hold(json.len())?;
+        Ok((status, json))
     }
 }
 
-async fn at_once(job: Job, place: Place) -> Response {
+async fn at_once(job: Job, mut place: Place) -> Result<Response, Refusal> {
     struct Held {
         json: String,
         _place: Place,
@@ -123,28 +125,34 @@ async fn at_once(job: Job, place: Place) -> Response {
             self.json.as_bytes()
         }
     }
-    let (status, json) = job.run().await;
-    (status, [(CONTENT_TYPE, "application/json")], Bytes::from_owner(Held { json, _place: place })).into_response()
+    let (status, json) = job.run(&mut place).await?;
+    let body = Bytes::from_owner(Held { json, _place: place });
+    Ok((status, [(CONTENT_TYPE, "application/json")], body).into_response())
 }
 
-fn with_events(mut job: Job, place: Place) -> Response {
+fn with_events(mut job: Job, mut place: Place) -> Response {
     let (sender, receiver) = mpsc::channel(STEPS_KEPT);
     let steps = sender.downgrade();
     job.options.steps = Steps::logging(move |event| {
         let name = if matches!(event, Event::Log { .. }) { "log" } else { "progress" };
         if let (Some(steps), Ok(event)) = (steps.upgrade(), sse::Event::default().event(name).json_data(event)) {
-            _ = steps.try_send((event, false));
+            _ = steps.try_send((event, None));
         }
     });
     // A task of its own, so that a slow reader does not hold up the page. It ends when the stream is dropped.
     let mut task = JoinSet::new();
     task.spawn(async move {
-        let (_, json) = job.run().await;
-        _ = sender.send((sse::Event::default().event("result").data(json), true)).await;
+        let (name, json) = match job.run(&mut place).await {
+            Ok((_, json)) => ("result", json),
+            Err(refusal) => ("refusal", json!(refusal).to_string()),
+        };
+        let last = sse::Event::default().event(name).data(json);
+        _ = sender.send((last, Some(place))).await;
     });
-    let events = stream::unfold((receiver, false, (task, place)), async |(mut receiver, has_ended, held)| {
-        let (event, is_last) = if has_ended { None } else { receiver.recv().await }?;
-        Some((Ok::<_, Infallible>(event), (receiver, is_last, held)))
+    // The place comes with the last event, and is given up when hyper, having sent that, asks for another.
+    let events = stream::unfold((receiver, task, None::<Place>), async |(mut receiver, task, place)| {
+        let (event, place) = if place.is_some() { None } else { receiver.recv().await }?;
+        Some((Ok::<_, Infallible>(event), (receiver, task, place)))
     });
     // nginx would otherwise hold the events back until the end.
     ([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())).into_response()

@@ -66,7 +66,7 @@ enum Status {
     (status = 503, description = "Chrome does not work, or the service is shutting down", body = Health),
 ))]
 pub async fn healthz(State(service): State<Arc<Service>>) -> (StatusCode, Json<Health>) {
-    let (status, chrome, error) = if service.queue.is_draining() {
+    let (status, chrome, error) = if service.queue.load().is_draining {
         (Status::Draining, None, None)
     } else {
         match service.chrome().await.transpose() {

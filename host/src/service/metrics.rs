@@ -28,6 +28,7 @@ pub struct Metrics {
     durations: Family<[Label; 1], Histogram>,
     cancelled: Counter,
     pending: Gauge,
+    unsent: Gauge,
 }
 
 impl Metrics {
@@ -39,8 +40,9 @@ impl Metrics {
             durations: Family::new_with_constructor(|| Histogram::new(BUCKETS)),
             cancelled: Counter::default(),
             pending: Gauge::default(),
+            unsent: Gauge::default(),
         };
-        let Self { registry, responses, fetches, durations, cancelled, pending } = &mut metrics;
+        let Self { registry, responses, fetches, durations, cancelled, pending, unsent } = &mut metrics;
         registry.register("responses", "Answers by HTTP status", responses.clone());
         registry.register("fetches", "Finished fetches", fetches.clone());
         registry.register_with_unit(
@@ -51,6 +53,7 @@ impl Metrics {
         );
         registry.register("fetches_cancelled", "Fetches whose client hung up", cancelled.clone());
         registry.register("pending", "Fetches under way, waiting or being sent", pending.clone());
+        registry.register_with_unit("unsent", "Answers that clients have yet to read", Unit::Bytes, unsent.clone());
         registry.register("max_pending", "The most fetches that may be pending", ConstGauge::new(max_pending));
         metrics
     }
@@ -94,7 +97,9 @@ impl Drop for Watch<'_> {
     (status = 200, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text"),
 ))]
 pub async fn metrics(State(service): State<Arc<Service>>) -> impl IntoResponse {
-    service.metrics.pending.set(service.queue.pending().into());
+    let load = service.queue.load();
+    service.metrics.pending.set(load.pending.into());
+    service.metrics.unsent.set(load.unsent as i64);
     let mut text = String::new();
     encode(&mut text, &service.metrics.registry).expect("a string takes any text");
     ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)

@@ -32,6 +32,8 @@ pub struct Config {
     pub token: Option<String>,
     /// Fetches under way or waiting at once.
     pub max_pending: u32,
+    /// Bytes of answers that may wait for their clients to read them.
+    pub max_unsent: usize,
 }
 
 pub struct Service {
@@ -44,8 +46,8 @@ pub struct Service {
 }
 
 impl Service {
-    pub fn new(Config { loader, ceilings, token, max_pending }: Config) -> Arc<Self> {
-        let (queue, health) = (queue::Queue::new(max_pending), health::Monitor::default());
+    pub fn new(Config { loader, ceilings, token, max_pending, max_unsent }: Config) -> Arc<Self> {
+        let (queue, health) = (queue::Queue::new(max_pending, max_unsent), health::Monitor::default());
         Arc::new(Self { loader, ceilings, token, queue, health, metrics: metrics::Metrics::new(max_pending) })
     }
 

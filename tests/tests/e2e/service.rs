@@ -8,7 +8,7 @@ use axum::Router;
 use axum::response::Html;
 use axum::routing::get;
 use domloader_tests::{Cli, Run, Server, Site, eventually};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 const PLAIN: &[&str] = &["--allow-private", "--fetcher", "simple"];
@@ -221,6 +221,32 @@ fn a_full_queue_turns_callers_away_and_recovers() {
 }
 
 #[test]
+fn unread_answers_are_bounded_in_bytes() {
+    // More than the sockets' buffers take.
+    const SIZE: usize = 24 << 20;
+    let large = Site::with(Router::new().route("/large", get(async || "x".repeat(SIZE))));
+    let ((site, gate), server) = (holding_site(), with(&["--max-unsent-mb", "1"]));
+    let (held, large) = (json!({ "url": site.url("held") }), json!({ "url": large.url("large") }));
+    let send = |request: &Value, accept: &str| server.open("POST /v1/fetch", &[accept], &request.to_string());
+    for accept in ["Accept: */*", "Accept: text/event-stream"] {
+        let (earlier, mut stream) = (server.begin(&held), send(&held, "Accept: text/event-stream"));
+        eventually("both were accepted", || server.metric("domloader_pending") == 2.0);
+        let unread = send(&large, accept);
+        eventually("the answer was ready", || server.metric("domloader_unsent_bytes") > SIZE as f64);
+        assert_eq!(server.post(&held).refused(429, "1 MiB").header("retry-after"), Some("1"));
+
+        gate.add_permits(2);
+        earlier.answer().refused(429, "1 MiB");
+        let (name, last) = iter::from_fn(|| stream.event()).last().unwrap();
+        assert_eq!((&*name, &last["error"]["kind"]), ("refusal", &json!("busy")));
+
+        assert!(unread.answer().body.len() > SIZE);
+        eventually("it was let go", || server.metric("domloader_pending") == 0.0);
+        assert_eq!(server.metric("domloader_unsent_bytes"), 0.0);
+    }
+}
+
+#[test]
 fn hanging_up_cancels_the_fetch() {
     let (site, server) = (Site::new(), Server::start(&["--allow-private", "--concurrency", "1", "--timeout", "300"]));
     let ways = [("simple", "*/*"), ("headless", "*/*"), ("headless", "text/event-stream")];
@@ -245,6 +271,7 @@ fn sigterm_drains() {
     server.terminate();
     eventually("health said so", || server.get("/healthz").json()["status"] == "draining");
     assert_eq!(server.post(&request).refused(503, "shutting down").header("retry-after"), Some("5"));
+    assert_eq!(server.metric("domloader_pending"), 2.0);
     gate.add_permits(2);
     for call in running_and_waiting {
         call.answer().fetched().complete().says("Worth the wait");

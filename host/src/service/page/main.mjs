@@ -57,8 +57,8 @@ async function run(body, signal) {
     addSteps(events.filter((event) => event.type === "log"));
     const progress = events.findLast((event) => event.type === "progress");
     if (progress) showVerdict("plain", "Fetching…", progress.step.replaceAll("_", " "), { Rows: progress.rows, Pages: progress.pages });
-    const result = events.find((event) => "complete" in event);
-    if (result) return showResult(result, curl(body));
+    const last = events.find((event) => "error" in event);
+    if (last) return "complete" in last ? showResult(last, curl(body)) : showFailure(last.error);
   }
   throw new Error("The connection ended before the result came.");
 }
