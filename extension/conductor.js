@@ -13,6 +13,9 @@
  * @property {(frame: Frame, at: { x: number, y: number, click: boolean }) => Promise<boolean>} point
  */
 
+export const TIMEOUT_SECONDS = 60;
+/** How long a frame may refuse scripts while it is between documents. */
+export const BETWEEN_DOCUMENTS_MS = 2000;
 const HEARTBEAT_MS = 100;
 /** For the agents' last views, once they have been told to stop. */
 const LAST_WORDS_MS = 1000;
@@ -66,6 +69,11 @@ export class Conductor {
   #lines = [];
   #isStopping = false;
   #page = { url: '', status: 200 };
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #lastWords;
+  #cutOff = () => {};
+  /** Settles once a stopped run has had its last words. A frozen page answers nothing that the browser asks of it. @type {Promise<null>} */
+  #isCutOff = new Promise((done) => (this.#cutOff = () => done(null)));
   #browser;
   #journal;
 
@@ -93,6 +101,7 @@ export class Conductor {
       await this.#runFrame(main, this.#journal);
     } finally {
       clearInterval(heartbeat);
+      clearTimeout(this.#lastWords);
       count();
     }
     return this.#journal.finish(this.#page.url, this.#page.status);
@@ -109,7 +118,10 @@ export class Conductor {
     this.#isStopping = true;
     this.#journal.fallShort(reason, detail);
     this.#lines.at(-1)?.tell('stop');
-    setTimeout(() => this.#lines.forEach((line) => line.close()), LAST_WORDS_MS);
+    this.#lastWords = setTimeout(() => {
+      for (const line of this.#lines) line.close();
+      this.#cutOff();
+    }, LAST_WORDS_MS);
   }
 
   /** @param {Frame} frame @param {Journal} journal */
@@ -165,11 +177,11 @@ export class Conductor {
   /** @param {Frame} frame @param {Journal} journal @param {any} question */
   async #answer(frame, journal, question) {
     const answer = { yes: false, work: [], frame: 0 };
-    if (question.point) answer.yes = await this.#browser.point(frame, question.point).catch(() => false);
+    if (question.point) answer.yes = Boolean(await Promise.race([this.#browser.point(frame, question.point).catch(() => false), this.#isCutOff]));
     const inner = question.frame && journal.forFrame(question.frame.mission);
     if (!inner) return { answer };
     try {
-      const pointed = await this.#browser.pointedFrame(frame, question.frame.has_source);
+      const pointed = await Promise.race([this.#browser.pointedFrame(frame, question.frame.has_source), this.#isCutOff]);
       if (pointed !== null) await this.#runFrame(pointed, inner);
     } catch (error) {
       inner.fallShort('load_failed', causeOf(error));

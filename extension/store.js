@@ -1,11 +1,11 @@
 // The person's options and recipes. They are kept in the extension's own `localStorage`, which no page or content
 // script can read, and which needs no permission.
+import { TIMEOUT_SECONDS } from './conductor.js';
 import init, { Recipe, defaultTuning } from './engine.js';
 
 /** @typedef {Record<string, number>} Limits The engine's caps, and `timeout` in seconds. */
 
 const RECIPE = 'recipe:';
-const TIMEOUT_SECONDS = 60;
 
 /** Nothing else here works before it. */
 export const engineIsLoaded = init();

@@ -161,3 +161,5 @@ chrome.commands.onCommand.addListener(async (_, tab) => {
 });
 
 chrome.tabs.onRemoved.addListener(async (tabId) => (await hasKeeper()) && call('keeper', 'forget', tabId));
+// A tab that Chrome discards to save memory may get another id, and is then never reported as removed under its old one.
+chrome.tabs.onReplaced.addListener(async (tabId, formerId) => (await hasKeeper()) && call('keeper', 'renumber', formerId, tabId));

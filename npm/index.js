@@ -1,10 +1,12 @@
 // The npm package's one call. `scripts/pack` puts the engine, the conductor and the page's scripts beside this file.
 import { readFileSync } from 'node:fs';
-import { Conductor } from './conductor.js';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Conductor, TIMEOUT_SECONDS } from './conductor.js';
 import { Journal, Recipe, defaultTuning, initSync } from './engine.js';
 import { DevToolsTab } from './tab.js';
 
-const TIMEOUT_SECONDS = 60;
+/** A timer fires at once if it is set for longer. */
+const LONGEST_MS = 2 ** 31 - 1;
 
 initSync({ module: readFileSync(new URL('engine_bg.wasm', import.meta.url)) });
 
@@ -12,19 +14,22 @@ initSync({ module: readFileSync(new URL('engine_bg.wasm', import.meta.url)) });
 export async function loadWholePage(page, { url, content = 'html', timeout = TIMEOUT_SECONDS, signal, recipe, limits } = {}) {
   if (!['html', 'clean', 'markdown'].includes(content)) throw new TypeError('content must be html, clean or markdown');
   if (!(timeout > 0)) throw new TypeError('timeout must be a number of seconds above 0');
-  const defaults = JSON.parse(defaultTuning());
-  const unknown = Object.keys(limits ?? {}).find((name) => !(name in defaults));
-  if (unknown) throw new TypeError(`there is no limit named ${unknown}`);
+  const tuning = JSON.parse(defaultTuning());
+  for (const [name, value] of Object.entries(limits ?? {})) {
+    if (typeof tuning[name] !== 'number') throw new TypeError(`there is no limit named ${name}`);
+    tuning[name] = value ?? tuning[name];
+    if (tuning[name] !== tuning[name] >>> 0) throw new TypeError(`${name} must be a whole number from 0 to ${2 ** 32 - 1}`);
+  }
   signal?.throwIfAborted();
 
   const started = performance.now();
-  const plan = recipe && Recipe.parse(recipe).planFor(url ?? page.url());
-  const journal = new Journal(JSON.stringify({ ...defaults, ...limits }), plan, true);
-  const tab = await DevToolsTab.open(page);
+  const plan = recipe ? Recipe.parse(recipe).planFor(url ?? page.url()) : undefined;
+  const journal = new Journal(JSON.stringify(tuning), plan, true);
+  const tab = new DevToolsTab(page);
   const conductor = new Conductor(tab, journal);
   const stopIfAborted = () => signal?.aborted && conductor.stop('stopped', 'the caller stopped it');
   try {
-    if (url) await tab.go(url, timeout * 1000);
+    await inTime(tab.open(url), timeout, signal);
     const gathered = await conductor.run(tab.main, timeout * 1000 - (performance.now() - started), stopIfAborted);
     const { has_document: hasDocument, ...summary } = JSON.parse(gathered.summary());
     const html = gathered.render(content);
@@ -34,4 +39,14 @@ export async function loadWholePage(page, { url, content = 'html', timeout = TIM
   } finally {
     await tab.close();
   }
+}
+
+/** Until the run begins there is nothing to keep, so its end is an error. @param {Promise<void>} opening @param {number} seconds @param {AbortSignal} [signal] */
+async function inTime(opening, seconds, signal) {
+  const opened = new AbortController();
+  const late = async () => {
+    await delay(Math.min(seconds * 1000, LONGEST_MS), null, { signal: AbortSignal.any([opened.signal, signal ?? opened.signal]) });
+    throw new Error(`domloader could not read the page: it did not answer in ${seconds} s`);
+  };
+  await Promise.race([opening, late()]).finally(() => opened.abort());
 }

@@ -1,7 +1,8 @@
 // A page of Playwright or Puppeteer as the conductor's `Browser`. Both hand out DevTools sessions, and only those
 // give the agent a world of its own.
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { causeOf, sleep } from './conductor.js';
+import { BETWEEN_DOCUMENTS_MS, causeOf, sleep } from './conductor.js';
 
 /**
  * @typedef {import('./conductor.js').Line} Line
@@ -11,8 +12,8 @@ import { causeOf, sleep } from './conductor.js';
 
 const WORLD = 'domloader';
 const BINDING = 'domloaderSend';
-const BETWEEN_DOCUMENTS_MS = 2000;
 const FRAME_LOAD_MS = 15_000;
+const DETACH_MS = 1000;
 
 /** @param {string} name */
 const script = (name) => readFileSync(new URL(`page/${name}.js`, import.meta.url), 'utf8');
@@ -31,13 +32,14 @@ export class DevToolsTab {
     this.#page = page;
   }
 
-  /** @param {any} page */
-  static async open(page) {
-    const tab = new DevToolsTab(page);
-    tab.main = await tab.#attend(await (page.createCDPSession?.() ?? page.context().newCDPSession(page)));
+  /** Takes hold of the page, and goes to `url` if there is one. The caller keeps the time. @param {string} [url] */
+  async open(url) {
+    const page = this.#page;
+    this.main = await this.#attend(await (page.createCDPSession?.() ?? page.context().newCDPSession(page)));
     // A tab in the background would get no frames.
-    await tab.main.session.send('Emulation.setFocusEmulationEnabled', { enabled: true });
-    return tab;
+    await this.main.session.send('Emulation.setFocusEmulationEnabled', { enabled: true });
+    // Puppeteer cannot stop waiting any earlier than this.
+    if (url) await page.goto(url, { timeout: 0, waitUntil: page.createCDPSession ? 'domcontentloaded' : 'commit' });
   }
 
   /** Sets a session up, and gives its top frame. @param {Session} session @returns {Promise<Frame>} */
@@ -59,12 +61,6 @@ export class DevToolsTab {
       session.send('Page.addScriptToEvaluateOnNewDocument', { source: TRACKER, runImmediately: true }),
     ]);
     return { id: frameTree.frame.id, session };
-  }
-
-  /** @param {string} url @param {number} timeoutMs */
-  async go(url, timeoutMs) {
-    // Puppeteer cannot stop waiting any earlier than this.
-    await this.#page.goto(url, { timeout: timeoutMs, waitUntil: this.#page.createCDPSession ? 'domcontentloaded' : 'commit' });
   }
 
   /** @param {Frame} frame @param {Line} line */
@@ -90,7 +86,7 @@ export class DevToolsTab {
     if (!(await evaluate(`${AGENT};domloader.canRun()`))) await evaluate(`${script('fallback')};0`);
     if (await evaluate("location.protocol === 'chrome-error:'")) throw new Error('it did not load');
     this.#agents.set(line, { frame, contextId });
-    line.post = (json) => void evaluate(`domloaderLine.receive(${JSON.stringify(json)})`).catch(() => {});
+    line.post = (json) => void evaluate(`domloaderLine.receive(${JSON.stringify(json)})`).catch(() => this.#page.isClosed() && line.close());
     line.hangUp = () => (this.#agents.delete(line), void evaluate('domloaderLine.hangUp()').catch(() => {}));
     if (!(await evaluate(`Boolean(globalThis.domloaderLine = domloader.open(${BINDING}, () => {}))`))) throw new Error('it is being left');
   }
@@ -137,8 +133,9 @@ export class DevToolsTab {
     return true;
   }
 
-  /** Chrome drops a session's scripts and bindings with it. */
+  /** Chrome drops a session's scripts and bindings with it. Playwright first asks the page, which may be frozen. */
   async close() {
-    await Promise.allSettled(this.#sessions.map((session) => session.detach()));
+    const detached = Promise.allSettled(this.#sessions.map((session) => session.detach()));
+    await Promise.race([detached, once(AbortSignal.timeout(DETACH_MS), 'abort')]);
   }
 }

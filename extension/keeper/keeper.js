@@ -62,6 +62,13 @@ async function startFor(url) {
 serve('keeper', {
   forget,
 
+  /** @param {number} formerId @param {number} tabId */
+  renumber(formerId, tabId) {
+    const session = sessions.get(formerId);
+    sessions.delete(formerId);
+    if (session) sessions.set(tabId, session);
+  },
+
   /** @param {number} tabId @param {string} url */
   rehearse: async (tabId, url) => call('worker', 'rehearse', tabId, JSON.stringify(await startFor(url))),
 

@@ -1,11 +1,9 @@
 // A tab as the conductor's `Browser`. A frame is Chrome's number for it, 0 for the main one.
 import { call } from '../calls.js';
-import { causeOf, sleep } from '../conductor.js';
+import { BETWEEN_DOCUMENTS_MS, causeOf, sleep } from '../conductor.js';
 
 /** @typedef {import('../conductor.js').Line} Line */
 
-/** How long a frame may refuse scripts while it is between documents. */
-const BETWEEN_DOCUMENTS_MS = 2000;
 const FRAME_LOAD_MS = 8000;
 /** A script that is sent to a document as it is left may never be answered, so another soon follows. */
 const RETRY_MS = { first: 25, longest: 1000 };

@@ -1,4 +1,5 @@
 // Copied beside the installed npm package. package.mjs DRIVER URL OPTIONS prints the result of one call.
+// With the further option `closeAt`, the page is closed when it requests a URL that has this text.
 import { loadWholePage } from 'domloader';
 
 const [driver, url, json] = process.argv.slice(2);
@@ -8,7 +9,8 @@ const browser = await (library.chromium ?? library.default).launch({ executableP
 try {
   const page = await browser.newPage();
   if (!options.url) await page.goto(url);
-  console.log(JSON.stringify(await loadWholePage(page, options)));
+  if (options.closeAt) page.on('request', (request) => request.url().includes(options.closeAt) && page.close());
+  console.log(JSON.stringify(await loadWholePage(page, options).catch(({ message }) => ({ rejected: message }))));
 } finally {
   await browser.close();
 }

@@ -92,6 +92,20 @@ const scenes = {
     return { ...(await person.result()), whileHidden };
   },
 
+  /** Chrome discards the tab, as its memory saver would, and the person comes back to it. */
+  async discarded() {
+    await person.load(url);
+    const [{ id }] = await person.popup.evaluate(() => chrome.tabs.query({ active: true }));
+    const options = await person.openOptions();
+    const earlier = person.page;
+    await options.evaluate(async (id) => chrome.tabs.update((await chrome.tabs.discard(id)).id, { active: true }), id);
+    for (; person.page === earlier; await sleep(50)) {
+      person.page = (await person.browser.pages()).findLast((page) => page.url() === url && !page.isClosed()) ?? earlier;
+    }
+    await person.openPopup();
+    return person.result();
+  },
+
   async capped() {
     const options = await person.openOptions();
     await options.locator('[name=max_click_cycles]').fill(argument);

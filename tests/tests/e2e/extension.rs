@@ -122,6 +122,11 @@ fn run_outlasts_the_popup_and_the_service_worker() {
 }
 
 #[test]
+fn result_outlasts_the_discarding_of_its_tab() {
+    play("discarded", "shared/catalogue.html", "").complete().rows(".item", 1..=30);
+}
+
+#[test]
 fn hidden_tab_is_waited_for() {
     let page = play("hidden", "extension/endless.html?total=120", "");
     page.complete().rows(".item", 1..=120);

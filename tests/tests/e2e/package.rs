@@ -60,6 +60,12 @@ fn packed_and_installed() {
         call("reach/csp.html?by=header", json!({ "limits": { "max_click_cycles": 1 } }))
             .stopped("max_click_cycles")
             .rows(".item", 1..=20);
+
+        // Whatever becomes of the page, the call ends.
+        call("reach/trusted-click.html?freezes", json!({ "timeout": 6 })).stopped("timeout").rows(".item", 1..=10);
+        call("shared/catalogue.html", json!({ "closeAt": "from=21", "timeout": 600 })).stopped("load_failed");
+        call("", json!({ "url": site.url("api/hang"), "timeout": 0.5, "limits": { "max_pages": null } }))
+            .field("rejected", "domloader could not read the page: it did not answer in 0.5 s");
     }
     site.unharmed();
 }
