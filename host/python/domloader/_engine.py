@@ -55,22 +55,24 @@ class Loader:
         """Cancelling the future cancels the fetch."""
         native, pending = self._here()
         future: Future[FetchResult] = Future()
-        job = native.start(url, options, future)
-
-        def end(done: "Future[FetchResult]") -> None:
-            pending.discard(done)
-            job.cancel()
-
+        # Pending before it starts, and failed after it ends: a fetch that `close` cuts off is always told so.
         pending.add(future)
-        future.add_done_callback(end)
+        future.add_done_callback(pending.discard)
+        try:
+            job = native.start(url, options, future)
+        except BaseException:
+            future.cancel()
+            raise
+        future.add_done_callback(lambda _: job.cancel())
         return future
 
     def close(self) -> None:
         if os.getpid() not in self._by_process:
             return
         native, pending = self._here()
+        warning = native.close()
         for future in pending.copy():
             with suppress(InvalidStateError):
                 future.set_exception(ClosedError("the fetcher was closed before this fetch had finished"))
-        if warning := native.close():
+        if warning:
             warnings.warn(warning, RuntimeWarning, stacklevel=2)

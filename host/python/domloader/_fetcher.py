@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import os
 import weakref
-from collections.abc import AsyncGenerator, AsyncIterable, Iterable
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterable, Hashable, Iterable
+from contextlib import aclosing, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from . import _native, _options
 from ._engine import Loader
 from ._errors import UsageError
-from ._options import FetchOptions, Settings
+from ._options import AnyPath, FetchOptions, Settings
 from ._result import FetchResult
 
 if TYPE_CHECKING:
@@ -155,13 +157,25 @@ def create_fetcher(fetcher_type: str = "waterfall", **settings: Unpack[Settings]
     return cls(**settings)
 
 
-_warm = functools.lru_cache(_WARM_LOADERS)(_Closing)
+@functools.lru_cache(_WARM_LOADERS)
+def _warm(settings: str, _surroundings: Hashable) -> _Closing:
+    return _Closing(settings)
+
+
+def _surroundings(rules: AnyPath | None) -> Hashable:
+    """What a loader reads once besides its settings. After a change, a warm one would go around a new proxy."""
+    variables = frozenset(pair for pair in os.environ.items() if pair[0].upper().endswith(("_PROXY", "CHROME")))
+    # The loader says what is wrong with a file.
+    with suppress(OSError):
+        return variables, Path(rules).expanduser().read_bytes() if rules else None
+    return variables
 
 
 def fetch(url: str, **settings: Unpack[Settings]) -> FetchResult:
     """Fetches one page, and blocks until it is there. Chrome stays warm for the next call. It works in a notebook."""
     shared, options = _options.split(settings)
-    return _warm(shared).wait_for(url, _options.apply(_native.Options(), options))
+    warm = _warm(shared, _surroundings(settings.get("rules")))
+    return warm.wait_for(url, _options.apply(_native.Options(), options))
 
 
 async def fetch_many(urls: URLs, **settings: Unpack[Settings]) -> AsyncGenerator[FetchResult, None]:

@@ -106,8 +106,10 @@ def split(settings: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     rest = _from_yosoi(settings)
     _check_names(rest, Settings.__optional_keys__)
     shared = {name: rest.pop(name) for name in _Shared.__optional_keys__ if name in rest}
-    # Fixed now, so that a later change of folder does not move the state.
+    # Fixed now, so that a later change of folder does not move the state or the rules.
     shared["state_dir"] = state_folder(shared.get("state_dir"))
+    if isinstance(shared.get("rules"), str | os.PathLike):
+        shared["rules"] = Path(shared["rules"]).expanduser().absolute()
     return to_json(shared), rest
 
 

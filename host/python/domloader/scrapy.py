@@ -1,6 +1,6 @@
 """A Scrapy download handler: a request with `meta={"domloader": True}`, or with options, is fetched whole.
 
-Turn it on with `ADDONS = {"domloader.scrapy.Addon": 0}`. Other requests go through Scrapy's own handler.
+Turn it on with `ADDONS = {"domloader.scrapy.Addon": 0}`. Other requests are left alone.
 """
 
 import asyncio
@@ -14,20 +14,22 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import Settings, default_settings
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from ._errors import DomloaderError, NetworkError, UsageError, from_kind
 from ._fetcher import Fetcher
 from ._options import joined_cookies, to_json
 from ._result import FetchResult
 
-__all__ = ["Addon", "DownloadHandler"]
+__all__ = ["Addon"]
 
 logger = logging.getLogger(__name__)
+
+_HANDLER = "domloader"
 
 # Each tier has its own, and Scrapy's would be wrong for a browser.
 _NOT_PASSED_ON = {"accept-encoding", "connection", "content-length", "host", "proxy-authorization"}
@@ -35,12 +37,27 @@ _SCRAPYS_OWN = {"User-Agent": default_settings.USER_AGENT, **default_settings.DE
 
 
 class Addon:
-    """Installs the handler, and has Scrapy retry a fetch whose Chrome crashed."""
+    """Installs the handler beside the project's own, and has Scrapy retry a fetch whose Chrome crashed."""
 
     def update_settings(self, settings: Settings) -> None:
-        for scheme in ("http", "https"):
-            settings["DOWNLOAD_HANDLERS"][scheme] = DownloadHandler
+        settings["DOWNLOAD_HANDLERS_BY_NAME"][_HANDLER] = DownloadHandler
+        # Ahead of the HTTP cache, at 900.
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", Router, 890)
         settings.add_to_list("RETRY_EXCEPTIONS", "domloader.BrowserError")
+
+
+class Router:
+    """A downloader middleware that sends the requests that ask for it to the handler."""
+
+    def process_request(self, request: Request) -> None:
+        asked = request.meta.get("domloader")
+        if asked is not None and asked is not False:
+            request.meta["download_handler"] = _HANDLER
+            # The cache would answer with the page as a plain request saw it, and without a verdict.
+            request.meta["dont_cache"] = True
+        elif request.meta.get("download_handler") == _HANDLER:
+            # It came with the meta of an earlier request.
+            del request.meta["download_handler"]
 
 
 class DownloadHandler(BaseDownloadHandler):
@@ -48,30 +65,26 @@ class DownloadHandler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._plain = HTTP11DownloadHandler.from_crawler(crawler)
         self._settings = crawler.settings.getdict("DOMLOADER_OPTIONS")
         self._service: str | None = crawler.settings.get("DOMLOADER_SERVICE")
+        self._fetcher: Fetcher | None = None
+        # Scrapy's stock handler, which depends on the reactor, calls the service. The project's own is for sites.
+        stock = load_object(crawler.settings["DOWNLOAD_HANDLERS_BASE"]["https"])
+        self._client: BaseDownloadHandler = build_from_crawler(stock, crawler)
 
     async def download_request(self, request: Request) -> Response:
-        asked = request.meta.get("domloader")
-        if asked is None or asked is False:
-            return await self._plain.download_request(request)
-        options = _options_for(request, {} if asked is True else asked)
+        options = _options_for(request)
         if self._service:
             result = await self._ask_service(self._service, request, options)
         else:
-            result = await self._fetcher().fetch(request.url, **options)
+            # Made here, so that a wrong setting reaches the errback as itself.
+            self._fetcher = self._fetcher or Fetcher(**self._settings)
+            result = await self._fetcher.fetch(request.url, **options)
         self._report(result)
         # Without the page, which the response has: meta is copied into retries and written to queues.
         request.meta["domloader_result"] = replace(result.raise_for_error(), html=None, body=None)
         request.meta["download_latency"] = result.fetch_time
         return _response(request, result)
-
-    def _fetcher(self) -> Fetcher:
-        """Scrapy makes a handler for each scheme, and one Chrome serves both."""
-        if self.crawler not in _fetchers:
-            _fetchers[self.crawler] = Fetcher(**self._settings)
-        return _fetchers[self.crawler]
 
     async def _ask_service(self, service: str, request: Request, options: dict[str, Any]) -> FetchResult:
         settings = self.crawler.settings
@@ -86,11 +99,11 @@ class DownloadHandler(BaseDownloadHandler):
             method="POST",
             headers=headers,
             body=to_json(fields),
-            meta={"download_timeout": patience},
+            meta={"download_timeout": patience, "download_maxsize": 0},
         )
         deadline = time.monotonic() + patience
         # A full queue is no fault of this URL, so waiting for room uses up none of its retries.
-        while (answer := await self._plain.download_request(post)).status in (429, 503):
+        while (answer := await self._client.download_request(post)).status in (429, 503):
             if time.monotonic() > deadline:
                 raise NetworkError(f"{service} had no room for {patience:.0f} seconds")
             delay = answer.headers.get("Retry-After") or b""
@@ -106,16 +119,15 @@ class DownloadHandler(BaseDownloadHandler):
             logger.warning("%s: %s", result.url, warning)
 
     async def close(self) -> None:
-        await self._plain.close()
-        if fetcher := _fetchers.pop(self.crawler, None):
-            await fetcher.close()
+        await self._client.close()
+        if self._fetcher:
+            await self._fetcher.close()
 
 
-_fetchers: dict[Crawler, Fetcher] = {}
-
-
-def _options_for(request: Request, asked: object) -> dict[str, Any]:
+def _options_for(request: Request) -> dict[str, Any]:
     """The request's own options, with the headers that the spider and the middlewares gave it."""
+    asked = request.meta.get("domloader", True)
+    asked = {} if asked is True else asked
     if not isinstance(asked, Mapping):
         raise UsageError('meta["domloader"] is True, or a dict of options')
     if request.method != "GET":

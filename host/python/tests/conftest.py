@@ -1,9 +1,11 @@
-"""The fixture site and the service, as the processes that users would run. `scripts/test` builds what they need."""
+"""The fixture site and the service, as the processes that users would run. `scripts/test` installs the wheel."""
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import ExitStack, contextmanager
@@ -37,18 +39,24 @@ def running(*command, **options):
             process.kill()
 
 
-def run(*command, **options):
-    done = subprocess.run(command, text=True, capture_output=True, timeout=240, **options)
+def run(*command, timeout=240, **options):
+    done = subprocess.run(command, text=True, capture_output=True, timeout=timeout, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done
 
 
 @pytest.fixture(scope="session")
-def site():
+def built():
+    """The files of the fixture site and its crates, by name. They are those of `cargo test`, so its work is reused."""
+    build = ["cargo", "build", "--locked", "--workspace", "--exclude=domloader-python", "--example=site"]
+    messages = map(json.loads, run(*build, "--message-format=json", cwd=PROJECT, timeout=None).stdout.splitlines())
+    return {each["target"]["name"]: Path(each["filenames"][0]) for each in messages if "filenames" in each}
+
+
+@pytest.fixture(scope="session")
+def site(built):
     """The origin of the site that serves tests/pages."""
-    program = PROJECT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/examples/site"
-    assert program.exists(), "run: cargo build -p domloader-tests --example site"
-    with running(program, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with running(built["site"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         yield f"http://{urlsplit(process.stdout.readline()).netloc}"
 
 
@@ -82,6 +90,10 @@ class EchoHandler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps({name.lower(): value for name, value in self.headers.items()}).encode())
 
+    def do_CONNECT(self):
+        self.server.asked.append(self.path)
+        self.send_error(403)
+
     def log_message(self, *_):
         pass
 
@@ -108,6 +120,16 @@ def serve():
             return process.stderr.readline().removeprefix("listening: ").strip()
 
         yield start
+
+
+@pytest.fixture
+def redis_url():
+    assert shutil.which("redis-server"), "run: apt-get install redis-server"
+    with tempfile.TemporaryDirectory() as folder:
+        socket = Path(folder, "redis")
+        with running("redis-server", "--port", "0", "--unixsocket", socket, "--save", "", stdout=subprocess.DEVNULL):
+            eventually(socket.exists)
+            yield f"unix://{socket}"
 
 
 def rows(html, css=".item"):

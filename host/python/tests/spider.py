@@ -3,6 +3,12 @@
 import json
 
 import scrapy
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+
+
+class OwnHandler(BaseDownloadHandler):
+    async def download_request(self, request):
+        return scrapy.http.Response(request.url, body=b"the project's own")
 
 
 class Reporter(scrapy.Spider):

@@ -162,3 +162,26 @@ async def test_cancelling_and_closing_end_the_request(echo):
         await closed
     await asyncio.to_thread(eventually, lambda: "/held/b" in echo.abandoned)
     assert (await fetcher.fetch(echo.origin)).complete
+
+
+def test_a_fetch_that_begins_while_its_fetcher_closes_is_not_left_waiting(echo):
+    """As when another thread tries again the moment that it is told of the closing."""
+    fetcher, again = domloader.SimpleFetcher(), []
+    loader, options = fetcher._closing.loader, fetcher._options
+    with fetcher:
+        held = loader.start(f"{echo.origin}/held", options)
+        held.add_done_callback(lambda _: again.append(loader.start(echo.origin, options)))
+    assert again[0].result(timeout=50).complete
+
+
+def test_the_blocking_call_follows_a_change_of_proxy_or_rules(site, echo, monkeypatch):
+    url = f"{site}/shared/list.html"
+    assert "Stock list" in domloader.fetch(url).html
+    monkeypatch.setenv("HTTP_PROXY", echo.origin)
+    assert (domloader.fetch(url).content, echo.asked) == (None, [url])
+
+    Path("rules.toml").write_text("")
+    assert domloader.fetch(url, rules="rules.toml").complete
+    Path("rules.toml").write_text("[[[")
+    with pytest.raises(domloader.UsageError, match="line 1"):
+        domloader.fetch(url, rules="rules.toml")

@@ -1,8 +1,5 @@
 import json
-import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -10,6 +7,13 @@ import redis
 from conftest import EXAMPLES, eventually, rows, run, running, upto
 
 RUNSPIDER = [sys.executable, "-m", "scrapy", "runspider"]
+
+
+def crawl(requests, *settings):
+    """What came of each request, and the log."""
+    spider = Path(__file__).with_name("spider.py")
+    done = run(*RUNSPIDER, spider, "-a", f"requests={json.dumps(requests)}", "-o-:jsonl", *(f"-s{s}" for s in settings))
+    return {item["name"]: item for item in map(json.loads, done.stdout.splitlines())}, done.stderr
 
 
 @pytest.mark.parametrize("where", ["in process", "through the service"])
@@ -33,16 +37,14 @@ def test_the_handler(site, echo, serve, where):
         # Its queue is shorter than the crawl, so some requests have to wait.
         service = serve([site, echo.origin], "--token=sesame", "--max-pending=2")
         settings += [f"DOMLOADER_SERVICE={service}", "DOMLOADER_TOKEN=sesame"]
-    spider = Path(__file__).with_name("spider.py")
-    done = run(*RUNSPIDER, spider, "-a", f"requests={json.dumps(requests)}", "-o-:jsonl", *(f"-s{s}" for s in settings))
-    got = {item["name"]: item for item in map(json.loads, done.stdout.splitlines())}
+    got, log = crawl(requests, *settings)
 
     assert [(rows(got[name]["text"]), got[name]["stop"]) for name in ("plain", "whole", "capped")] == [
         (upto(10), None),
         (upto(30), "exhausted"),
         (upto(20), "max_click_cycles"),
-    ], done.stderr
-    assert "is partial (max_click_cycles)" in done.stderr
+    ], log
+    assert "is partial (max_click_cycles)" in log
     assert {name: item["class"] for name, item in got.items()} == {
         **dict.fromkeys(["plain", "whole", "capped"], "HtmlResponse"),
         **dict.fromkeys(["post", "proxied"], "UsageError"),
@@ -58,14 +60,13 @@ def test_the_handler(site, echo, serve, where):
     assert "Scrapy" not in sent["user-agent"]
 
 
-@pytest.fixture
-def redis_url():
-    assert shutil.which("redis-server"), "run: apt-get install redis-server"
-    with tempfile.TemporaryDirectory() as folder:
-        socket = Path(folder, "redis")
-        with running("redis-server", "--port", "0", "--unixsocket", socket, "--save", "", stdout=subprocess.DEVNULL):
-            eventually(socket.exists)
-            yield f"unix://{socket}"
+def test_a_project_s_own_handler_cache_and_size_limit_are_for_its_other_requests(site, serve):
+    plain = {"url": f"{site}/shared/catalogue.html"}
+    settings = ["HTTPCACHE_ENABLED=1", 'DOWNLOAD_HANDLERS={"http": "spider.OwnHandler"}', "DOWNLOAD_MAXSIZE=100"]
+    assert crawl({"plain": plain}, *settings)[0]["plain"]["text"] == "the project's own"
+    settings += [f"DOMLOADER_SERVICE={serve([site])}", "TWISTED_REACTOR_ENABLED=0"]
+    got, log = crawl({"whole": plain | {"meta": {"domloader": True}}}, *settings)
+    assert rows(got["whole"].get("text", "")) == upto(30), log
 
 
 def test_every_url_is_fetched_although_a_worker_is_killed(site, echo, redis_url):
