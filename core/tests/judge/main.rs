@@ -1,6 +1,7 @@
 //! The judge, on snippets of HTML.
 
 mod addresses;
+mod answers;
 mod controls;
 mod obstacles;
 mod rule_files;
