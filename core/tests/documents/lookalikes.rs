@@ -10,7 +10,8 @@ fn paged(pages: impl IntoIterator<Item = String>) -> Run {
 #[test]
 fn a_row_may_say_what_a_pager_says() {
     let pages = [["Nike", "Next", "Puma"], ["First", "Third", "Last"], ["Older", "Newer", "Same"], ["A", "B", "C"]];
-    let lists: [(&str, fn(&str) -> String); 3] = [
+    type Row = fn(&str) -> String;
+    let lists: [(&str, Row); 3] = [
         ("table", |word| format!("<tr><td>{}<td class=v>{word}", word.len())),
         ("ul", |word| format!("<li class=v>{word}")),
         ("div", |word| format!("<div class=card><h3 class=v>{word}</h3><b>9.99</b></div>")),
