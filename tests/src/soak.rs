@@ -48,9 +48,9 @@ impl Soak {
         let (process, meter) = (Process(child.id()), Meter::start(Process(child.id())));
 
         let (mut answers, mut faults) = (vec![0; self.pages], Vec::new());
-        let (mut kills, mut from_chrome, mut family) = (0, 0, Vec::new());
-        // At least a third of the pages need the browser.
-        let stride = (self.pages / 3 / (self.kills + 1)).max(1);
+        let (mut kills, mut answered, mut family) = (0, 0, Vec::new());
+        // Spread over the whole run, so that no part of it has a younger Chrome than another.
+        let stride = (self.pages / (self.kills + 1)).max(1);
         for line in BufReader::new(child.stdout.take().unwrap()).lines() {
             let mut result: Value = serde_json::from_str(&line.unwrap()).unwrap();
             let index = result["line"].as_u64().unwrap() as usize - 1;
@@ -59,8 +59,8 @@ impl Soak {
             if if is_hostile(index) { result["complete"] == true } else { !is_good || result["complete"] != true } {
                 faults.push(format!("wrong result (rows whole: {is_good}): {result}"));
             }
-            from_chrome += usize::from(result["tier"] == "headless");
-            if kills < self.kills && from_chrome >= (kills + 1) * stride {
+            answered += 1;
+            if kills < self.kills && answered >= (kills + 1) * stride && result["tier"] == "headless" {
                 let descendants = process.descendants();
                 if let Some(Process(chrome)) = descendants.iter().find(|process| process.is_running()) {
                     kills += usize::from(

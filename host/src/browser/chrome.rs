@@ -33,6 +33,10 @@ const FLAGS: &[&str] = &[
     "--no-first-run",
     "--window-size=1280,1100",
     "--disable-background-networking",
+    // Chrome calls its maker for these all the same, unless they lead nowhere. It refuses to connect to port 1.
+    "--component-updater=url-source=data:,",
+    "--gcm-checkin-url=data:,",
+    "--gaia-url=http://localhost:1",
     "--disable-component-update",
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
@@ -56,8 +60,11 @@ const FLAGS: &[&str] = &[
     "--disable-ipc-flooding-protection",
     // The omnibox's pages would be rendered for every new window.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter,\
-     OptimizationHints,PaintHolding,HttpsUpgrades,AutofillServerCommunication,SpareRendererForSitePerProcess",
+     OptimizationHints,PaintHolding,HttpsUpgrades,AutofillServerCommunication,SpareRendererForSitePerProcess,\
+     NetworkTimeServiceQuerying",
 ];
+
+const PROCESS_MEMORY: libc::rlim_t = 4 << 30;
 
 /// Pages measure against the screen too, and the default one is smaller than our window.
 const SCREEN: &str = "--screen-info={1920x1200}";
@@ -112,6 +119,8 @@ impl Chrome {
         let pipes = [(OwnedFd::from(commands_out), 3), (replies_in.into(), 4)];
         let pipes = pipes.map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd });
         command.as_std_mut().fd_mappings(pipes.into()).expect("the descriptors differ");
+        // SAFETY: between fork and exec it makes one system call, and allocates nothing.
+        unsafe { command.pre_exec(limit_memory) };
         let mut child = command.spawn().map_err(cannot_start)?;
         drop(command);
 
@@ -174,6 +183,14 @@ impl Drop for Process {
             unsafe { libc::killpg(group, libc::SIGKILL) };
         }
     }
+}
+
+/// The flag above bounds only the script heap. This bounds buffers and the DOM too, for each of Chrome's processes.
+fn limit_memory() -> std::io::Result<()> {
+    let limit = libc::rlimit { rlim_cur: PROCESS_MEMORY, rlim_max: PROCESS_MEMORY };
+    // SAFETY: the pointer is to a live value. It fails only where a lower limit is in force already.
+    unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) };
+    Ok(())
 }
 
 /// The Chrome that was named, or the one that `CHROME` names, or the first in the usual places.

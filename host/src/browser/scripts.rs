@@ -12,6 +12,13 @@ pub const AGENT_WASM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent_bg
 pub const WORLD: &str = "domloader";
 pub const BINDING: &str = "domloaderSend";
 
+/// Gives a document the stored items of its own origin, unless the site has stored something since. It runs in the
+/// agent's world, where the page cannot read those of other origins.
+pub const FILL_STORAGE: &str = "(origins) => {
+  const items = origins.flatMap(([name, items]) => (name === origin ? items : []));
+  if (items.length && !localStorage.length) for (const [key, value] of items) localStorage.setItem(key, value);
+}";
+
 /// For the page's own world.
 pub const TRACKER: &str = built!("tracker.js");
 

@@ -153,7 +153,7 @@ impl Steward {
 /// A new frame or worker is paused until we have set it up.
 async fn release(child: Session, is_frame: bool, identity: Arc<Identity>) {
     if is_frame {
-        tab::instrument(&child);
+        tab::instrument(&child, true);
         tab::present_as(&child, &identity).await.ok();
     }
     child.post(RunIfWaitingForDebuggerParams::default());

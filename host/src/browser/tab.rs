@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 
 use super::cdp::{Event, OfSession, Session, command};
 use super::chrome::Chrome;
-use super::scripts::{AGENT, BINDING, TRACKER, WORLD};
+use super::scripts::{AGENT, BINDING, FILL_STORAGE, TRACKER, WORLD};
 use crate::Error;
 use crate::identity::Identity;
 
@@ -53,7 +53,7 @@ impl Tab {
             root.ask(command!(target::AttachToTargetParams, { "targetId": id, "flatten": true })).await?;
         let session = root.with_id(attached.session_id.into());
         let events = Some(session.events());
-        instrument(&session);
+        instrument(&session, false);
         // A tab in the background gets neither frames nor observers' reports.
         session.call(emulation::SetFocusEmulationEnabledParams::new(true)).await?;
         Ok(Self { session, id, events, _lease: lease })
@@ -68,10 +68,11 @@ impl Tab {
             } else {
                 ("domain", format!(".{}", cookie.domain))
             };
-            command!(network::SetCookieParams, {
+            let unscoped = command!(network::SetCookieParams, {
                 "name": cookie.name, "value": cookie.value, key: place, "path": cookie.path,
                 "secure": cookie.secure, "httpOnly": cookie.http_only, "expires": cookie.expires,
-            })
+            });
+            network::SetCookieParams { same_site: cookie.same_site.and_then(|name| name.parse().ok()), ..unscoped }
         });
         // One by one, so that a cookie which Chrome rejects does not cost the others.
         futures_util::future::join_all(cookies.map(|cookie| self.session.call(cookie))).await;
@@ -80,13 +81,15 @@ impl Tab {
 }
 
 /// Prepares a tab's session, or that of a frame in another process.
-pub fn instrument(session: &Session) {
+pub fn instrument(session: &Session, is_frame: bool) {
     session.post(page::EnableParams::default());
     session.post(runtime::EnableParams::default());
     session.post(command!(runtime::AddBindingParams, { "name": BINDING, "executionContextName": WORLD }));
     // A frame that needs no request, such as a `srcdoc`, has its document before we hear of it.
-    session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": TRACKER, "runImmediately": true }));
-    session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": AGENT, "worldName": WORLD, "runImmediately": true }));
+    session.post(
+        command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": TRACKER, "runImmediately": is_frame }),
+    );
+    session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": AGENT, "worldName": WORLD, "runImmediately": is_frame }));
     session.post(
         command!(network::EnableParams, { "maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 16 << 20, "maxPostDataSize": 0 }),
     );
@@ -109,6 +112,10 @@ pub async fn present_as(session: &Session, identity: &Identity) -> Result<(), Er
     #[serde(rename_all = "camelCase")]
     struct Version {
         user_agent: String,
+    }
+    if !identity.local_storage().is_empty() {
+        let source = format!("({FILL_STORAGE})({})", json!(identity.local_storage()));
+        session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": source, "worldName": WORLD }));
     }
     if !identity.headers.is_empty() {
         intercept(session, true);

@@ -225,3 +225,31 @@ fn the_guard_lets_only_the_exempt_listener_be_contacted() {
     });
     assert_eq!(private.accept().err().map(|error| error.kind()), Some(WouldBlock));
 }
+
+#[test]
+fn chrome_asks_for_nothing_but_the_page() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let proxy = format!("http://{}", listener.local_addr().unwrap());
+    let asked = Arc::<Mutex<Vec<String>>>::default();
+    let log = asked.clone();
+    // It passes nothing on. The page waits for a slow answer, which gives Chrome the time to call home.
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let head: Vec<_> =
+                BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let request = head.first().cloned().unwrap_or_default();
+            log.lock().unwrap().push(request.clone());
+            std::thread::sleep(std::time::Duration::from_secs(if request.contains("/slow") { 3 } else { 0 }));
+            let page = "<p></p><script>fetch('/slow')</script>";
+            let length = page.len();
+            _ = write!(
+                client,
+                "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{page}"
+            );
+        }
+    });
+    Cli::new().fetch("http://shop.test/", &["--fetcher", "headless", "--proxy", &proxy]);
+    let asked = asked.lock().unwrap();
+    assert!(asked.iter().any(|request| request.contains("/slow")), "{asked:?}");
+    assert!(asked.iter().all(|request| request.contains("shop.test")), "{asked:?}");
+}

@@ -144,3 +144,18 @@ fn cdp_uses_the_running_chromes_session_and_leaves_its_tab() {
         tabs.contains("My own tab") && !tabs.contains("list.html")
     });
 }
+
+#[test]
+fn local_storage_of_a_storage_state_reaches_only_its_origin() {
+    let page = Html(
+        "<h1>Account</h1><p></p><script>document.querySelector('p').append(`Hello, ${localStorage.who}`)</script>",
+    );
+    let (cli, site) = (Cli::new(), Site::with(Router::new().route("/", get(page))));
+    let items = json!([{ "name": "who", "value": "Ada ');</script>" }]);
+    let state =
+        json!({ "cookies": [], "origins": [{ "origin": site.url("").trim_end_matches('/'), "localStorage": items }] });
+    cli.write("state.json", state.to_string());
+    let greeting = |url: &str| cli.fetch(url, &["--cookies", "state.json"]).texts("p");
+    assert_eq!(greeting(&site.url("")), ["Hello, Ada ');</script>"]);
+    assert_eq!(greeting(&site.other_url("")), ["Hello, undefined"]);
+}
