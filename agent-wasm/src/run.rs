@@ -140,11 +140,8 @@ impl Run {
     }
 
     fn report_load_failures(&self) {
-        let url = page::url();
         let as_if_asked = self.sights.is_empty().then_some(Kind::Accordion);
-        if let Some(failure) =
-            tracker::status().failures.iter().find(|failure| failure.costs_content(as_if_asked, &url))
-        {
+        if let Some(failure) = tracker::status().losses(as_if_asked).next() {
             host::fall_short(StopReason::LoadFailed, failure.describe());
         }
     }

@@ -23,6 +23,18 @@ export function press(element) {
   }
 }
 
+const KEY_CODES = { Escape: 27, ArrowRight: 39 };
+
+/** @param {Element} element @param {keyof KEY_CODES} key */
+export function pressKey(element, key) {
+  if (!element.contains(document.activeElement) || key !== 'Escape') /** @type {HTMLElement} */ (element).focus?.({ preventScroll: true });
+  const target = element.contains(document.activeElement) ? (document.activeElement ?? element) : element;
+  const init = { key, code: key, keyCode: KEY_CODES[key], which: KEY_CODES[key], bubbles: true, cancelable: true, composed: true };
+  for (const type of ['keydown', 'keyup']) target.dispatchEvent(new KeyboardEvent(type, init));
+  // Chrome closes a native dialog only for a real key.
+  if (element instanceof HTMLDialogElement && element.dispatchEvent(new Event('cancel', { cancelable: true }))) element.close();
+}
+
 /** The middle of an element, if a real pointer there would be on it. @param {Element} element */
 export function pointOn(element) {
   const { left, top, width, height } = element.getBoundingClientRect();
@@ -58,9 +70,9 @@ export function scrollTo(scroller, left, top) {
   (isWindow ? document : scroller).dispatchEvent(new Event('scroll', { bubbles: isWindow }));
 }
 
-/** For a list too short to scroll, which may still listen to the wheel. @param {Element} scroller */
-export function turnWheel(scroller) {
-  scroller.dispatchEvent(new WheelEvent('wheel', { deltaY: 120, bubbles: true, cancelable: true, composed: true }));
+/** For a list that listens to the wheel, since it is too short to scroll or moves by itself. @param {Element} scroller @param {number} deltaY */
+export function turnWheel(scroller, deltaY) {
+  scroller.dispatchEvent(new WheelEvent('wheel', { deltaY, bubbles: true, cancelable: true, composed: true }));
 }
 
 export const hasPicturesInFlight = () => [...document.images].some((image) => !image.complete && image.loading !== 'lazy');

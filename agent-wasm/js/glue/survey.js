@@ -1,7 +1,7 @@
 // One walk over what changed. It writes the view that the host merges, and picks out elements for the agent to judge.
 // It is JavaScript because it touches every node, and a call out of WASM costs several times the read that it makes.
 import { isElement, isShown, isSlot, isUnread, shadowOf, shownChildren, textOf } from './flat.js';
-import { clickable, entries, noteChanges, scrollListened, touch, watch } from './watch.js';
+import { clickable, entries, noteChanges, scrollListened, touch, watch, wheelListened } from './watch.js';
 
 /** @typedef {import('./watch.js').Entry} Entry */
 
@@ -21,7 +21,7 @@ const BUSY_CLASS = /spinner|skeleton|shimmer|load(er|ing)/i;
 const BUSY_TEXT = /(\.\.\.|…|中)$|^(loading|please wait)/i;
 
 /** Elements met since the agent last asked, by what they may be. @type {Record<string, Element[]>} */
-const finds = { controls: [], scrollers: [], overlays: [], frames: [], signs: [], recyclers: [] };
+const finds = { controls: [], scrollers: [], wheeled: [], overlays: [], frames: [], signs: [], recyclers: [] };
 /** A number for each text ever seen. @type {Map<string, number>} */
 const texts = new Map();
 /** @type {unknown[]} */
@@ -174,9 +174,14 @@ function sort(element, entry, { isControl, inControl, ownText, isBox }) {
   if (inControl || isControl || NEVER_BOXES.has(tag) || !(isBox || tag === 'iframe' || tag === 'div')) return;
   const { overflowY, position, zIndex } = getComputedStyle(element);
   if (overflowY === 'auto' || overflowY === 'scroll' || scrollListened.has(element)) finds.scrollers.push(element);
+  if (wheelListened.has(element) && isClipped(element)) finds.wheeled.push(element);
   const floats = position === 'fixed' || position === 'sticky' || (position === 'absolute' && Number(zIndex) >= 100);
-  if (floats || tag === 'dialog' || role === 'dialog' || role === 'alertdialog') finds.overlays.push(element);
+  // A body is pinned to keep it from scrolling behind an overlay.
+  if ((floats && tag !== 'body') || tag === 'dialog' || role === 'dialog' || role === 'alertdialog') finds.overlays.push(element);
 }
+
+/** @param {Element} box */
+const isClipped = (box) => [box, box.parentElement].some((at) => at && at !== document.body && /hidden|clip/.test(getComputedStyle(at).overflowY));
 
 /** @type {WeakSet<Element>} */
 const controls = new WeakSet();
@@ -216,15 +221,23 @@ export function outermostPointer(element) {
 /** The last real source of each picture, and what it was the source of. @type {WeakMap<Element, { source: string, subject: string }>} */
 const sources = new WeakMap();
 
-/** Lazy loaders take a source away again when its picture leaves the screen. @param {Element} image @param {string[]} attributes */
+/** Where lazy loaders keep an address until it is needed. */
+const LAZY_SOURCE = /^data-(src|original|(.+-)?lazy(load|-src)?)$/;
+
+/**
+ * Lazy loaders take a source away again when its picture leaves the screen, and give none to a slide that is never shown.
+ * @param {Element} image @param {string[]} attributes
+ */
 function keepSource(image, attributes) {
   const source = image.getAttribute('src');
   const subject = `${image.getAttribute('data-src')} ${image.getAttribute('alt')}`;
   if (source && !source.startsWith('data:')) return void sources.set(image, { source, subject });
   const earlier = sources.get(image);
-  if (earlier?.subject !== subject) return;
+  const promised = attributes.find((value, index) => index % 2 && LAZY_SOURCE.test(attributes[index - 1]) && /^[^\s{]*[./][^\s{]+$/.test(value));
+  const kept = earlier?.subject === subject ? earlier.source.toWellFormed() : promised;
+  if (!kept) return;
   const at = attributes.findIndex((name, index) => index % 2 === 0 && name === 'src');
-  attributes.splice(at < 0 ? attributes.length : at, 2, 'src', earlier.source.toWellFormed());
+  attributes.splice(at < 0 ? attributes.length : at, 2, 'src', kept);
 }
 
 /** CSS-in-JS libraries add rules that the markup does not show. @param {HTMLStyleElement} style @param {Node[]} children */

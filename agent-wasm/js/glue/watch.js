@@ -27,6 +27,8 @@ export const entries = new WeakMap();
 export const clickable = new WeakSet();
 /** @type {WeakSet<Element>} */
 export const scrollListened = new WeakSet();
+/** @type {WeakSet<Element>} */
+export const wheelListened = new WeakSet();
 /** @type {Set<Document | ShadowRoot>} */
 export const roots = new Set();
 
@@ -89,6 +91,7 @@ export function watch(root) {
   const on = (type, heard) => root.addEventListener(type, ({ target }) => heard(/** @type {Element} */ (target)), true);
   on('domloader:clickable', (element) => (clickable.add(element), touch(element)));
   on('domloader:scroller', (element) => (scrollListened.add(element), touch(element)));
+  on('domloader:wheeled', (element) => (wheelListened.add(element), touch(element)));
   on('domloader:watched', addTarget);
   on('domloader:unwatched', dropTarget);
   on('slotchange', touch);

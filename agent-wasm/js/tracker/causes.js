@@ -19,7 +19,7 @@
  *   large the page had been by then. One that recurs with the page no larger shows a loop.
  * @property {{ since: number, round: number } | null} chain When the trail began, and how many steps it has had.
  * @property {Loop | null} loop
- * @property {{ grew: () => void }} [stream] The stream whose message it follows.
+ * @property {{ grew: (chars: number) => void }} [stream] The stream whose message it follows.
  * @property {boolean} backingOff It follows an answer that asked for patience, so its timers run in real time.
  */
 

@@ -64,7 +64,7 @@ const commands = {
     resize(chars);
     if (grew) {
       noteGrowth(from);
-      from.stream?.grew();
+      from.stream?.grew(chars);
     }
     if (!from.loop) return false;
     if (grew) from.loop.grewIn = from.loop.round;

@@ -13,7 +13,7 @@ const SCROLL = new Set(['scroll', 'scrollend', 'wheel']);
 export const interest = { scrolling: false, observing: false };
 
 /** Elements that the agent has yet to hear of. @type {Record<string, Set<Element>>} */
-const news = { clickable: new Set(), scroller: new Set(), watched: new Set(), unwatched: new Set() };
+const news = { clickable: new Set(), scroller: new Set(), wheeled: new Set(), watched: new Set(), unwatched: new Set() };
 /** @type {Set<ShadowRoot>} */
 const roots = new Set();
 /** @type {Set<unknown>} */
@@ -27,6 +27,7 @@ wrap(EventTarget.prototype, 'addEventListener', (call, [type, listener], self) =
   if (PRESS.has(type) && !isPage && target instanceof Element) news.clickable.add(target);
   else if (SCROLL.has(type) && isPage) interest.scrolling = true;
   else if (type === 'scroll' && target instanceof Element) news.scroller.add(target);
+  else if (type === 'wheel' && target instanceof Element) news.wheeled.add(target);
   else if (type === (target === window ? 'load' : 'readystatechange') && isPage) loadListeners.add(listener);
   else if (type === 'load' && target instanceof HTMLImageElement) awaitImage(target);
   else if (target instanceof EventSource) hearAlso(target, type);

@@ -14,6 +14,8 @@ const rejected = Promise.reject.bind(Promise);
 const ALTERING = /^(DELETE|PUT|PATCH) /;
 
 const BODY = 'a streamed body';
+/** Less text than this is a counter or a clock. */
+const ANSWER_CHARS = 20;
 
 let readOnly = false;
 
@@ -143,12 +145,15 @@ class Stream {
     this.cause.acted = false;
     /** @type {{ work: Work, cause: Cause } | undefined} */
     this.question = undefined;
+    /** @type {Work | undefined} */
+    this.doubt = undefined;
   }
 
   asked() {
     const from = cause();
     if (from.loop?.round && !from.acted) return; // a heartbeat
     if (this.question) pending.delete(this.question.work);
+    if (this.doubt) pending.delete(this.doubt);
     this.question = { work: open('reply', this.label, from), cause: from };
     if (from.acted) Object.assign(this.loop, newLoop());
     tally.requests++;
@@ -160,10 +165,13 @@ class Stream {
     const next = question ? descend(question.cause, this.label, question.cause.loop) : this.cause;
     close(question?.work, { ...next, stream: this });
     this.question = undefined;
+    // A socket also carries news that nobody asked for, so the answer may be still to come.
+    if (question?.cause.acted && this.label.startsWith('WEBSOCKET')) this.doubt = open('task', this.label, question.cause);
   }
 
-  /** One that has just added to the page may well add more. */
-  grew() {
+  /** One that has just added to the page may well add more. @param {number} chars */
+  grew(chars) {
+    if (this.doubt && chars >= ANSWER_CHARS) pending.delete(this.doubt);
     // Unlike a socket, a body is meant to end, so a pause in it gets the grace of a request.
     const kind = this.label === BODY ? 'chain' : 'reply';
     if (!this.isOver && !isEndless(this.loop)) pending.add(Object.assign(this.opening, { kind, since: now() }));
@@ -173,6 +181,7 @@ class Stream {
     this.isOver = true;
     close(this.opening);
     close(this.question?.work);
+    close(this.doubt);
   }
 }
 

@@ -35,6 +35,9 @@ for (const [owner, names] of [
   [globals.Cache?.prototype, ['match']],
   [globals.SubtleCrypto?.prototype, ['decrypt', 'digest', 'importKey', 'deriveKey', 'sign']],
   [WebAssembly, ['instantiate', 'instantiateStreaming', 'compile', 'compileStreaming']],
+  [FontFace.prototype, ['load']],
+  [Object.getPrototypeOf(document.fonts), ['load']],
+  [HTMLImageElement.prototype, ['decode']],
   [Blob.prototype, ['text', 'arrayBuffer']],
 ]) {
   for (const name of names) {

@@ -10,7 +10,9 @@ use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
 use crate::page::press::{BATCH_SIZE, Outcome};
+use crate::page::settle::Depth;
 use crate::run::Run;
+use crate::runtime::glue;
 use crate::tree::Status;
 
 /// Less text than this in a panel may be a placeholder.
@@ -76,7 +78,18 @@ async fn open(run: &mut Run, trigger: &Trigger) -> Outcome {
     {
         return Outcome::Ignored;
     }
-    let outcome = run.operate(trigger, Change::InPlace, Policy::Stay).await;
+    let is_closed_node =
+        || trigger.control.role == "treeitem" && trigger.element.refreshed().attr("aria-expanded") == Some("false");
+    let mut outcome = Outcome::Ignored;
+    // A click may only select a tree's node. The key that opens one is the same everywhere.
+    if is_closed_node() {
+        let before = run.begin(Kind::Accordion, Some(run.target_of(trigger)), 1, Policy::Stay);
+        glue::press_key(trigger.element.node(), "ArrowRight");
+        outcome = run.conclude(Kind::Accordion, &before, Change::InPlace, Depth::Prompt).await;
+    }
+    if matches!(outcome, Outcome::Ignored) || is_closed_node() && !matches!(outcome, Outcome::Gained) {
+        outcome = run.operate(trigger, Change::InPlace, Policy::Stay).await;
+    }
     trigger.history.spent.set(true);
     if matches!(outcome, Outcome::Gained | Outcome::Reacted { .. }) {
         run.credit();

@@ -4,7 +4,7 @@ use domloader_core::judge::{Element, Reason, Verdict};
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Change, Question, ToHost};
 
-use super::{scroll, tab};
+use super::{obstacle, scroll, tab};
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
@@ -108,7 +108,7 @@ pub async fn turn_page(run: &mut Run) -> Status {
             };
             run.controls.start_afresh();
             return Status::Success;
-        } else if run.has_obstacle_waiting() {
+        } else if obstacle::is_due(run) {
             return Status::Success;
         }
         trigger.history.spent.set(true);

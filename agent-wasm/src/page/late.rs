@@ -80,7 +80,7 @@ impl Run {
         };
         // The clock starts with the document, so a page that has been open for a while is not given time to load.
         let waits = [
-            (mood.empty && (is_loading || is_top()), UNSEEN_REQUEST_MS),
+            (mood.empty && (is_loading || super::is_top()), UNSEEN_REQUEST_MS),
             (is_loading, f64::from(GRACE_MS)),
             (hangs, started + UNSEEN_REQUEST_MS),
             (mood.fruitless && is_unexplained, started + quiet),
@@ -102,9 +102,4 @@ impl Run {
         }
         false
     }
-}
-
-fn is_top() -> bool {
-    let window = super::window();
-    window.top().ok().flatten().is_none_or(|top| top == window)
 }

@@ -24,6 +24,10 @@ pub fn url() -> String {
     document().url().unwrap_or_default()
 }
 
+pub fn is_top() -> bool {
+    window().top().ok().flatten().is_none_or(|top| top == window())
+}
+
 /// How tall the page's content is.
 pub fn length() -> i32 {
     document().body().map_or(0, |body| body.scroll_height())

@@ -14,6 +14,7 @@ use super::element::Live;
 use super::guard::{self, Attempt, Policy};
 use super::settle::{Depth, Wait};
 use super::sights::Totals;
+use crate::branches::obstacle;
 use crate::run::Run;
 use crate::runtime::executor::{frame, hop, sleep};
 use crate::runtime::host::{self, log};
@@ -24,6 +25,8 @@ pub const BATCH_SIZE: usize = 16;
 /// Pauses before the second and third try of a press whose request failed.
 const RETRY_PAUSES_MS: [f64; 2] = [0.0, 150.0];
 const OVERLOAD_PAUSE_MS: f64 = 1000.0;
+/// Longer than a page ignores presses for after one that it took.
+const DOUBLE_CLICK_MS: u32 = 1000;
 /// An error message is a text or two; a batch is more.
 const BATCH_PIECES: u32 = 3;
 
@@ -86,11 +89,10 @@ impl Run {
             return self.end_now().await;
         }
         let gain = self.sights.totals.gain_since(before.totals);
-        let all_failed = status.failures.len() as u32 >= status.requests;
-        let lost = status.failures.into_iter().find(|failure| failure.costs_content(Some(kind), &before.url));
+        let (asked, all_failed) = (status.requests > 0, status.failures.len() as u32 >= status.requests);
+        let lost = status.losses(Some(kind)).next();
         let extends_list = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::InfiniteScroll);
-        let reported =
-            || (extends_list && status.requests > 0 && gain < BATCH_PIECES).then(|| self.reported_failure())?;
+        let reported = || (extends_list && asked && gain < BATCH_PIECES).then(|| self.reported_failure())?;
         let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed)).or_else(reported);
         let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
         self.change = Change::InPlace;
@@ -104,10 +106,11 @@ impl Run {
             (_, Some(failure)) => Outcome::Failed(failure),
             (Some(attempt), _) if gain == 0 => Outcome::Vetoed(attempt),
             _ if gain > 0 || (change == Change::Page && has_moved_on) => Outcome::Gained,
-            _ if status.requests > 0 || glue::changes() != before.changes => {
-                Outcome::Reacted { asked: status.requests > 0 }
+            _ if asked || glue::changes() != before.changes => Outcome::Reacted { asked },
+            _ => {
+                tracker::skip(DOUBLE_CLICK_MS);
+                Outcome::Ignored
             }
-            _ => Outcome::Ignored,
         }
     }
 
@@ -144,7 +147,10 @@ impl Run {
         history.presses.set(history.presses.get() + 1);
         let known_elements = self.sights.totals.elements;
         let mut outcome = self.press(trigger, kind, change, policy).await;
-        if self.may_need_more_than_a_script(trigger, &outcome) {
+        if matches!(outcome, Outcome::Ignored) && history.proven.get() && self.is_still_there(trigger) {
+            // It may have been busy showing the last batch, or guarding against a double click.
+            outcome = self.press(trigger, kind, change, policy).await;
+        } else if self.may_need_more_than_a_script(trigger, &outcome) {
             let length = super::length();
             outcome = self.insist(trigger, kind, change, policy).await.unwrap_or(outcome);
             let is_silent = matches!(outcome, Outcome::Ignored | Outcome::Reacted { asked: false });
@@ -199,11 +205,8 @@ impl Run {
             self.credit();
         }
         // One panel's failure is easily hidden by the gains of the others.
-        let url = super::url();
-        let mut lost = tracker::status().failures;
-        lost.retain(|failure| {
-            failure.costs_content(Some(kind), &url) && (kind == Kind::LoadMore || failure.label.starts_with("GET"))
-        });
+        let is_content = |failure: &Failure| kind == Kind::LoadMore || failure.label.starts_with("GET");
+        let lost: Vec<_> = tracker::status().losses(Some(kind)).filter(is_content).collect();
         self.review();
         // A load-more that is still there gets its second try.
         let is_left = |trigger: &&Trigger| {
@@ -237,12 +240,14 @@ impl Run {
             Outcome::Reacted { asked: false } => matches!(trigger.kind(), Some(Kind::LoadMore | Kind::Pagination)),
             _ => false,
         };
+        is_untried && is_fruitless && !self.is_known_dud(trigger) && self.is_still_there(trigger)
+    }
+
+    /// Whether it is as it was, with nothing in front of it.
+    fn is_still_there(&mut self, trigger: &Trigger) -> bool {
         let is_unchanged = |now: Trigger| now.kind() == trigger.kind() && now.name() == trigger.name();
-        is_untried
-            && is_fruitless
-            && !self.is_known_dud(trigger)
-            && self.controls.successor(&trigger.history, &self.brief.rules).is_some_and(is_unchanged)
-            && !self.has_obstacle_waiting()
+        self.controls.successor(&trigger.history, &self.brief.rules).is_some_and(is_unchanged)
+            && !obstacle::is_due(self)
     }
 
     /// Waits for work that cannot be seen, and tries a real click. None if neither helped.
@@ -303,7 +308,8 @@ impl Run {
 
 /// Has the host move a real pointer onto an element, and click. Says whether it could be reached.
 pub async fn real_pointer(element: &Live, click: bool) -> bool {
-    if glue::point_on(element.node()).is_none() {
+    // A frame cannot tell which part of it the window shows.
+    if !super::is_top() || glue::point_on(element.node()).is_none() {
         element.scroll_into_view(ScrollLogicalPosition::Center);
         frame().await;
     }

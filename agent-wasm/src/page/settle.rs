@@ -7,6 +7,7 @@ use domloader_core::tuning::Settle;
 use super::element::Live;
 use super::guard::{self, Policy};
 use super::sights::Totals;
+use crate::branches::obstacle;
 use crate::run::Run;
 use crate::runtime::executor::{doze, frame, hop, until};
 use crate::runtime::host::{self, log};
@@ -181,7 +182,7 @@ impl Run {
 
     fn mood(&mut self, wait: &Wait) -> Mood {
         Mood {
-            empty: self.sights.is_empty() && !self.has_obstacle_waiting(),
+            empty: self.sights.is_empty() && !obstacle::is_due(self),
             loading: self.sights.loading_signs(&self.brief.rules).any(|sign| !self.stale_signs.contains(sign)),
             fruitless: wait.expects.is_some_and(|before| self.sights.totals.gain_since(before) == 0),
             quiet_ms: self.brief.tuning.quiet_ms,

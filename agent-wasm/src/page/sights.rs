@@ -66,6 +66,8 @@ pub struct Sights {
     /// What there is besides the page's furniture.
     pub content: Amount,
     pub scrollers: Boxes,
+    /// Boxes that clip their content and listen to the wheel.
+    pub wheeled: Boxes,
     pub overlays: Boxes,
     pub frames: Boxes,
     /// Lists that drop rows as they scroll.
@@ -117,6 +119,7 @@ impl Sights {
         self.totals = totals;
         self.generation += 1;
         self.scrollers.update("scrollers");
+        self.wheeled.update("wheeled");
         self.overlays.update("overlays");
         self.frames.update("frames");
         self.recyclers.update("recyclers");

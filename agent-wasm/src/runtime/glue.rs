@@ -77,6 +77,8 @@ extern "C" {
     pub fn query_all(selector: &str) -> Vec<Element>;
 
     pub fn press(element: &Element);
+    #[wasm_bindgen(js_name = pressKey)]
+    pub fn press_key(element: &Element, key: &str);
     #[wasm_bindgen(js_name = pointOn)]
     pub fn point_on(element: &Element) -> Option<Vec<i32>>;
     #[wasm_bindgen(js_name = aimAt)]
@@ -86,7 +88,7 @@ extern "C" {
     #[wasm_bindgen(js_name = scrollTo)]
     pub fn scroll_to(scroller: &Element, left: f64, top: f64);
     #[wasm_bindgen(js_name = turnWheel)]
-    pub fn turn_wheel(scroller: &Element);
+    pub fn turn_wheel(scroller: &Element, pixels: f64);
     #[wasm_bindgen(js_name = hasPicturesInFlight)]
     pub fn has_pictures_in_flight() -> bool;
     #[wasm_bindgen(js_name = finishAnimations)]

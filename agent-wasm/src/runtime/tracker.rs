@@ -1,5 +1,6 @@
 //! The commands of `js/tracker`, which follows the page's work from inside the page's own world.
 
+use domloader_core::outcome::Kind;
 use domloader_core::patience::{Failure, Work};
 use serde::Deserialize;
 use wasm_bindgen::JsValue;
@@ -18,6 +19,14 @@ pub struct Status {
     pub observing: bool,
     /// It has a short interval, which may be looking at the scroll position.
     pub looping: bool,
+}
+
+impl Status {
+    /// The failures that probably carried content for an act of this kind, or for the page's loading.
+    pub fn losses(self, act: Option<Kind>) -> impl Iterator<Item = Failure> {
+        let url = crate::page::url();
+        self.failures.into_iter().filter(move |failure| failure.costs_content(act, &url))
+    }
 }
 
 pub fn status() -> Status {

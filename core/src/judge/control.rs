@@ -91,8 +91,7 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
     let marks = marks(e, page.rules);
     let href = leaves(e).then(|| e.link()).flatten().filter(|link| !address::is_same_document(page.url, link));
     // The address of a batch of rows is for a script to fetch, and is no page to go to.
-    let asks_for_more =
-        label.has(Sense::LOAD_MORE) || marks.has(Mark::MORE) || label.has(Sense::MORE) && label.has(Sense::SHOW);
+    let asks_for_more = label.has(Sense::LOAD_MORE | Sense::MORE | Sense::OLDER) || marks.has(Mark::MORE);
     let href = href.filter(|link| !(asks_for_more && address::is_batch(page.url, link)));
     let role = match (attr(e, "role").split_ascii_whitespace().next(), e.tag()) {
         (Some(role), _) if !matches!(role, "none" | "presentation") => role,

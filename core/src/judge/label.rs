@@ -48,7 +48,7 @@ impl Label {
                 icon |= picture(&part, rules);
             }
         }
-        let has_price = text.contains(['$', '€', '£', '¥', '₹', '₽', '₩', '₺', '₪', '円']) && written.numbers > 0;
+        let has_price = written.numbers > 0 && has_price(&text);
         let number = page_number(&text, written);
         let mut label = Self { name: text, spoken: written, written, icon, number, has_price };
         label.rename(given, rules);
@@ -130,6 +130,17 @@ fn signs(text: &str) -> Mark {
         };
     }
     marks
+}
+
+pub fn has_price(text: &str) -> bool {
+    const CURRENCIES: &str = "zł Kč kr Ft lei лв руб грн TL CHF EUR USD GBP Rp Rs đ 元 원 บาท";
+    let names_currency = |pair: &[&str]| {
+        let is_currency = |word: &str| CURRENCIES.split(' ').any(|name| name == word.trim_end_matches(['.', ',']));
+        pair.iter().any(|word| is_currency(word))
+            && pair.iter().any(|word| word.starts_with(|first| digit(first).is_some()))
+    };
+    text.contains(['$', '€', '£', '¥', '₹', '₽', '₩', '₺', '₪', '円'])
+        || text.split(' ').collect::<Vec<_>>().windows(2).any(names_currency)
 }
 
 pub fn page_number(text: &str, reading: Reading) -> Option<u32> {

@@ -44,7 +44,9 @@ fn wording(words: &Reading) -> Wording {
         || words.has(Sense::EXPAND) && unknown <= 1
     {
         Wording::Plain
-    } else if unknown == 0 && things && (counted && !words.has(Sense::NEXT) || words.has(Sense::ALL)) {
+    } else if unknown == 0 && things && (counted && !words.has(Sense::NEXT) || words.has(Sense::ALL))
+        || shows && counted && unknown <= 2 && !words.has(Sense::PAGE)
+    {
         Wording::Loose
     } else {
         Wording::None
@@ -58,8 +60,14 @@ fn best_wording(control: &Control) -> Wording {
     wording(&label.spoken).max(wording(&label.written)).max(by_name)
 }
 
+/// A chevron that points down, and nothing else. A plus would add something.
+fn is_bare_chevron(control: &Control) -> bool {
+    let icon = control.label.icon;
+    control.label.is_wordless() && icon.has(Mark::DOWN) && icon.has(Mark::TOGGLE) && control.section.is_none()
+}
+
 pub fn may_extend(control: &Control) -> bool {
-    best_wording(control) != Wording::None
+    best_wording(control) != Wording::None || is_bare_chevron(control)
 }
 
 pub fn judge(control: &Control) -> Opinion {
@@ -69,7 +77,7 @@ pub fn judge(control: &Control) -> Opinion {
     {
         return Some(Err(Reason::AlreadyOpen));
     }
-    let wording = best_wording(control);
+    let wording = if is_bare_chevron(control) && around.ends_list { Wording::Plain } else { best_wording(control) };
     let after_list = around.follows == Follows::List;
     if wording == Wording::None || wording == Wording::Loose && !after_list {
         return None;

@@ -14,6 +14,7 @@ mod pager;
 #[cfg(feature = "host")]
 pub mod parsed;
 mod section;
+mod slides;
 mod status;
 mod surroundings;
 mod tab;
@@ -25,7 +26,7 @@ pub use control::{Control, describe, worth_a_look};
 pub use element::Element;
 pub use frame::{FrameRole, frame_role};
 pub use obstacle::{Obstacle, obstacle, wall};
-pub use status::{says_end, says_failed, says_loading};
+pub use status::{says_failed, says_loading};
 pub use tab::{is_selected_tab, tab_list};
 pub use verdict::{Reason, Verdict, classify, is_harmful};
 

@@ -2,7 +2,7 @@
 
 use super::address::is_same_site;
 use super::control::describe_alone;
-use super::label::numbers;
+use super::label::{has_price, numbers};
 use super::walk::{attr, attr_is, inside, marks};
 use super::{Control, Element, Page};
 use crate::outcome::Kind;
@@ -12,6 +12,8 @@ use crate::rules::{Mark, Reading, Sense};
 const LONGEST_NOTICE: usize = 2000;
 /// A closable box with more text than this, and nothing to sell, is what the visitor came for.
 const LONGEST_POPUP: usize = 600;
+/// A dialog with less text than this, and a few buttons, asks something.
+const LONGEST_QUESTION: usize = 200;
 /// A page with more text than this is more than a wall.
 const LONGEST_WALL: usize = 1500;
 const MOST_CONTROLS: usize = 80;
@@ -35,6 +37,8 @@ enum Answer {
     Close,
     /// "OK", "Continue", "Yes".
     Yes,
+    /// "Got it", which agrees to nothing.
+    Noted,
     Accept,
     AcceptAll,
     /// "I am over 18", "Enter".
@@ -63,7 +67,8 @@ fn answer(e: &impl Element, page: &Page) -> Answer {
     {
         return Answer::Other;
     }
-    if !declines && (label.has(Sense::HARM | Sense::LEAVE) || label.has_price) || control.acts {
+    let takes_offer = label.has(Sense::PROMO) && label.has(Sense::ACCEPT);
+    if !declines && (label.has(Sense::HARM | Sense::LEAVE) || label.has_price || takes_offer) || control.acts {
         return Answer::Never;
     }
     let said = by_words(&words, declines).unwrap_or_else(|| by_names(e, &control));
@@ -101,6 +106,8 @@ fn by_words(words: &Reading, declines: bool) -> Option<Answer> {
         if words.has(Sense::ALL) { Answer::AcceptAll } else { Answer::Accept }
     } else if words.has(Sense::CLOSE) && unknown <= 2 {
         Answer::Close
+    } else if words.has(Sense::NOTED) && unknown <= 1 {
+        Answer::Noted
     } else if words.has(Sense::YES) && (unknown <= 1 || words.first.has(Sense::YES) && words.numbers > 0) {
         Answer::Yes
     } else {
@@ -138,6 +145,9 @@ struct Notice {
     is_layout: bool,
     has_article: bool,
     offers: Vec<Answer>,
+    /// Whether each control is a button, rather than a link to elsewhere.
+    stays: Vec<bool>,
+    has_price: bool,
 }
 
 impl Notice {
@@ -164,9 +174,15 @@ impl Notice {
             words,
             names_an_age: numbers(&text).any(|number| matches!(number, 16..=21 | 25)),
             marks,
-            is_dialog: parts.iter().take(8).any(is_dialog) || marks.has(Mark::DIALOG),
+            is_dialog: parts.iter().take(8).any(|part| is_dialog(part) && part.is_visible()) || marks.has(Mark::DIALOG),
             is_layout: e.tag() == "header" || parts.iter().any(is_landmark),
             has_article: parts.iter().any(|part| matches!(part.tag(), "article" | "table")),
+            stays: controls
+                .iter()
+                .take(MOST_CONTROLS)
+                .map(|control| control.attr("href").is_none_or(|href| href.starts_with('#')))
+                .collect(),
+            has_price: has_price(&text),
             offers: controls.iter().take(MOST_CONTROLS).map(|control| answer(control, page)).collect(),
         }
     }
@@ -190,21 +206,27 @@ impl Notice {
         let is_consent = self.words.has(Sense::COOKIE)
             && self.offers_any(&[Answer::Reject, Answer::AcceptAll])
             && !self.offers_any(&[Answer::Adult]);
-        let answers = self.giving(&[Answer::Adult, Answer::Yes, Answer::Accept]);
+        let mut answers = self.giving(&[Answer::Adult, Answer::Yes, Answer::Noted, Answer::Accept]);
+        // Of two answers, one of which turns the visitor away, the other lets them in, however it is worded.
+        if answers.is_empty() && self.offers.len() == 2 && self.offers_any(&[Answer::No, Answer::Never]) {
+            answers = self.giving(&[Answer::Other, Answer::Close, Answer::Decline]);
+            answers.retain(|&index| self.stays[index]);
+        }
         (asks_age && !is_consent && (!answers.is_empty() || !self.offers_any(&[Answer::Close, Answer::Decline])))
             .then_some(Obstacle { kind: Kind::AgeGate, answers, accept: None })
     }
 
     fn consent(&self) -> Option<Obstacle> {
-        use Answer::{Accept, AcceptAll, Close, Decline, No, Reject, Save, Yes};
+        use Answer::{Accept, AcceptAll, Close, Decline, No, Noted, Reject, Save, Yes};
         let asks = self.offers_any(&[Accept, AcceptAll, Reject]);
         let (cookie, privacy) = (self.words.has(Sense::COOKIE), self.words.has(Sense::PRIVACY));
-        let is_consent = cookie && (privacy || asks || self.offers_any(&[Yes]) && self.length < 300)
+        let is_consent = cookie && (privacy || asks || self.offers_any(&[Yes, Noted]) && self.length < 300)
             || !self.words.has(Sense::TERMS) && (self.marks.has(Mark::CONSENT) || privacy && asks);
-        is_consent.then(|| Obstacle {
+        // Some cookies are for sale.
+        (is_consent && (privacy || !self.has_price)).then(|| Obstacle {
             kind: Kind::Cookie,
-            answers: self.giving(&[Reject, Decline, No, Save, Close, Yes, Accept, AcceptAll]),
-            accept: self.giving(&[AcceptAll, Accept, Yes]).first().copied(),
+            answers: self.giving(&[Reject, Decline, No, Save, Close, Noted, Yes, Accept, AcceptAll]),
+            accept: self.giving(&[AcceptAll, Accept, Yes, Noted]).first().copied(),
         })
     }
 
@@ -220,12 +242,16 @@ impl Notice {
         if sells {
             answers.extend(self.giving(&[Answer::Reject, Answer::No]));
         }
+        if self.is_dialog && !self.words.has(Sense::TERMS | Sense::DESTROY) {
+            answers.extend(self.giving(&[Answer::Noted]));
+        }
         // "OK" only acknowledges where it is the one thing to say.
         if self.is_dialog && self.offers == [Answer::Yes] && !self.words.has(Sense::HARM | Sense::TERMS | Sense::PROMO)
         {
             answers.push(0);
         }
-        let bars_the_way = sells && (self.is_dialog || self.marks.has(Mark::PROMO));
+        let is_question = self.length < LONGEST_QUESTION && (1..=4).contains(&self.offers.len());
+        let bars_the_way = self.is_dialog && (sells || is_question) || self.marks.has(Mark::PROMO);
         (!answers.is_empty() || bars_the_way).then_some(Obstacle { kind: Kind::Popup, answers, accept: None })
     }
 }

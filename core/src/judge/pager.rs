@@ -5,7 +5,7 @@ use super::label::{Label, numbers, page_number};
 use super::surroundings::Follows;
 use super::verdict::Opinion;
 use super::walk::{after, ancestors, attr, before, cell, cell_parts, holds_current, is_set, marks, stands_out};
-use super::{Control, Element, Reason};
+use super::{Control, Element, Reason, slides};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense};
 
@@ -37,6 +37,8 @@ pub struct Pager {
     /// It points left on a page that is read from the right.
     points_onward: bool,
     posts_back: bool,
+    /// It turns a slideshow that has slides still to make.
+    has_more_slides: bool,
 }
 
 fn says_next(label: &Label) -> bool {
@@ -76,6 +78,7 @@ impl Pager {
         let mut pager =
             Self { cell: if cell == *e { Mark::default() } else { marks(&cell, rules) }, ..Self::default() };
         pager.posts_back = attr(e, "href").contains("Page$") || attr(e, "onclick").contains("Page$");
+        pager.has_more_slides = control.label.number.is_none() && slides::has_more(e, rules);
         let earlier: Vec<E> = before(&cell).take(REACH).collect();
         let later: Vec<E> = after(&cell).take(REACH).collect();
 
@@ -186,6 +189,8 @@ pub fn rank(control: &Control) -> u8 {
     let label = &control.label;
     match label.number {
         _ if control.rel_next => 5,
+        // "Next 5 pages"
+        None if label.has(Sense::PAGE) && label.spoken.numbers > 0 => 2,
         None if label.has(Sense::NEXT) || control.marks.has(Mark::NEXT) => 4,
         Some(_) if control.pager.is_some_and(|pager| pager.is_successor) => 3,
         None if label.icon.has(Mark::LAST) || is_gap(label) => 1,
@@ -194,7 +199,8 @@ pub fn rank(control: &Control) -> u8 {
 }
 
 pub fn judge(control: &Control) -> Opinion {
-    let pager = control.pager?;
+    let pager =
+        control.pager.filter(|_| !control.section.is_some_and(|section| section.is_declared && section.is_titled))?;
     let (label, around) = (&control.label, &control.around);
     let own = control.marks | pager.cell;
     let named = own | label.icon;
@@ -215,6 +221,9 @@ pub fn judge(control: &Control) -> Opinion {
     let skips = label.has(Sense::LAST) && !label.has(Sense::NEXT)
         || own.has(Mark::LAST) && (!is_next || label.spoken.numbers > 0)
         || label.icon.has(Mark::LAST) && !is_next && pager.has_next;
+    if pager.has_more_slides && !goes_back && control.step.is_none() {
+        return Some(Ok(Kind::LoadMore));
+    }
     let objection = if widget.has(Mark::CAROUSEL)
         || around.follows == Follows::Slides && !is_named && !says_page && control.step.is_none()
     {
@@ -227,7 +236,11 @@ pub fn judge(control: &Control) -> Opinion {
         Some(Reason::Wizard)
     } else if !is_named && (widget.has(Mark::CHOICE | Mark::TABS) || own.has(Mark::TAB | Mark::MENU)) {
         Some(Reason::Filter)
-    } else if label.has(Sense::SINGLE) && !says_page && (is_numbered || control.step != Some(Step::Forward)) {
+    } else if label.has(Sense::SINGLE)
+        && !says_page
+        && !(is_named && pager.has_numbers && control.step.is_none())
+        && (is_numbered || control.step != Some(Step::Forward))
+    {
         Some(Reason::OtherPage)
     } else if skips || goes_back && control.step != Some(Step::Forward) {
         Some(Reason::NotNext)
@@ -249,7 +262,10 @@ pub fn judge(control: &Control) -> Opinion {
         Some(Step::Forward) => true,
         Some(Step::Onward) => is_next || has_company && !label.icon.has(Mark::LAST),
         Some(Step::Perhaps) => {
-            pager.has_numbers || says_page || (after_list || pager.has_counter) && !widget.has(Mark::NEIGHBOUR)
+            // A link to the next article gives its title.
+            let is_neighbour = widget.has(Mark::NEIGHBOUR)
+                || label.reads(|words| words.unknown() > u16::from(!label.name.contains(':')));
+            pager.has_numbers || says_page || (after_list || pager.has_counter) && !is_neighbour
         }
         None if around.follows == Follows::Fields
             && !is_named

@@ -42,6 +42,7 @@ impl Section {
             is_prose && e.previous_sibling().is_none() && !label.has(Sense::DESTROY) && has_twin(&head.parent);
         let gives_order = label.spoken.first.has(Sense::HARM);
         if let Some(is_open) = declared {
+            let is_open = is_open && !head.is_plainly_closed();
             let is_titled = e.tag() == "summary"
                 || control.role == "treeitem"
                 || toggles(e) == "collapse"
@@ -84,16 +85,25 @@ impl<'a, E: Element> Head<'a, E> {
     fn of(e: &'a E, control: &'a Control, rules: &'a Rules) -> Option<Self> {
         let parent = e.parent()?;
         let in_heading = is_heading(e) || is_heading(&parent);
+        let holds_heading = e.attr("aria-expanded").is_some() && inside(e, 6).iter().any(is_heading);
         let after_wrapper = || parent.next_sibling().filter(|_| in_heading || e.previous_sibling().is_none());
         let panel = controlled(e).or_else(|| e.next_sibling()).or_else(after_wrapper);
         let is_part = control.marks.has(Mark::ACCORDION);
         let is_named = is_part || ancestors(e).take(3).any(|above| marks(&above, rules).has(Mark::ACCORDION));
-        let is_title = in_heading || is_part || control.label.is_topic();
+        let is_title = in_heading || holds_heading || is_part || control.label.is_topic();
         Some(Self { e, control, rules, parent, panel, is_title, is_named })
     }
 
     fn icons(&self) -> Mark {
         inside(self.e, 5).iter().fold(self.control.label.icon, |all, part| all | picture(part, self.rules))
+    }
+
+    /// Some kits get `aria-expanded` the wrong way round. What a person sees decides.
+    fn is_plainly_closed(&self) -> bool {
+        let names = self.control.marks | marks(&self.parent, self.rules);
+        let shows_content = |panel: E| panel.is_visible() && !panel.text(1).is_empty();
+        let panel = self.panel.clone().filter(|panel| *panel != self.parent).or_else(|| self.e.next_sibling());
+        names.has(Mark::CLOSED) && !names.has(Mark::OPEN) && !panel.is_some_and(shows_content)
     }
 
     /// Whether it shows a plus or a chevron.

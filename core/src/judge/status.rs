@@ -16,15 +16,12 @@ fn says(text: &str, rules: &Rules, sense: Sense, unknown_words: u16) -> bool {
 pub fn says_loading(text: &str, rules: &Rules) -> bool {
     // "Loading dock" is a product, where "Loading invoices…" is a note.
     let trails_off = text.trim_ascii_end().ends_with(['…', '.']) && (text.contains('…') || text.contains(".."));
-    says(text, rules, Sense::LOADING, if trails_off { 3 } else { 0 }) && !says_failed(text, rules)
+    // In many languages "Load" and "Loading" are one word.
+    let only_loads = || trails_off && rules.read(text).words() == 1 && says(text, rules, Sense::SHOW, 0);
+    (says(text, rules, Sense::LOADING, if trails_off { 3 } else { 0 }) || only_loads()) && !says_failed(text, rules)
 }
 
 /// "Something went wrong", "Try again".
 pub fn says_failed(text: &str, rules: &Rules) -> bool {
     says(text, rules, Sense::FAILED, 4)
-}
-
-/// "No more results".
-pub fn says_end(text: &str, rules: &Rules) -> bool {
-    says(text, rules, Sense::END, 3)
 }

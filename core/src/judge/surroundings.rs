@@ -30,6 +30,8 @@ pub struct Surroundings {
     pub in_disabled_cell: bool,
     /// What comes just before it. Looked for only where it matters.
     pub follows: Follows,
+    /// It is the one control directly below a list, rather than in a row of it.
+    pub ends_list: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,6 +94,7 @@ impl Surroundings {
         around.in_navigation |= in_header && !around.near.has(Mark::ACCORDION);
         if with_list {
             around.follows = follows(e, rules);
+            around.ends_list = around.follows == Follows::List && ends_list(e, rules);
         }
         around
     }
@@ -112,6 +115,13 @@ fn follows<E: Element>(e: &E, rules: &Rules) -> Follows {
     // A pager or "Older messages" may stand above its list.
     let below = |level: E| after(&level).take(2).find_map(|block| holds(&block, rules));
     levels().take(3).find_map(below).filter(|&found| found != Follows::Fields).unwrap_or_default()
+}
+
+fn ends_list<E: Element>(e: &E, rules: &Rules) -> bool {
+    let is_alone = !before(e).take(2).chain(after(e).take(2)).any(|other| matches!(other.tag(), "a" | "button"));
+    let follows_list =
+        |level: E| level.previous_sibling().and_then(|block| holds(&block, rules)) == Some(Follows::List);
+    is_alone && std::iter::once(e.clone()).chain(ancestors(e).take(2)).any(follows_list)
 }
 
 fn holds<E: Element>(block: &E, rules: &Rules) -> Option<Follows> {

@@ -74,7 +74,8 @@ fn is_in_strip<E: Element>(e: &E, control: &Control, rules: &Rules) -> bool {
             .is_some_and(|outer| marks(&outer, rules).has(Mark::TABS) && strip.previous_sibling().is_none());
     let is_marked = |cell: &E| holds_current(cell, rules);
     let marked = fellows.iter().chain([&cell]).filter(|cell| is_marked(cell)).count();
-    if is_named && marked == 1 {
+    let is_panel = |next: E| attr(&next, "role") == "tabpanel" || marks(&next, rules).has(Mark::PANE | Mark::TAB);
+    if marked == 1 && (is_named || strip.next_sibling().is_some_and(is_panel)) {
         return true;
     }
     if fellows.len() >= MOST_PLAIN_TABS || marked > 1 {

@@ -95,7 +95,8 @@ pub fn is_harmful(control: &Control, page: &Page) -> bool {
         let joins = words.has(Sense::DEED | Sense::SAVE | Sense::ACCEPT | Sense::REJECT)
             && words.has(Sense::MORE | Sense::NEXT)
             && !words.has(Sense::ITEMS);
-        (opens || joins) && !words.has(Sense::SHOW)
+        let saves = words.has(Sense::SAVE) && words.has(Sense::YES);
+        (opens || joins || saves) && !words.has(Sense::SHOW)
     };
     let costs = label.has_price && label.spoken.words() <= 8;
     label.has(Sense::HARM)

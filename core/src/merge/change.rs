@@ -168,6 +168,12 @@ fn ids_differ(a: &Item, b: &Item) -> bool {
     a.attr("id").zip(b.attr("id")).is_some_and(|(a, b)| a != b) && a.gist.opening != b.gist.opening
 }
 
+/// A slideshow may show one slide at a time, whose parts belong together.
+fn is_other_slide(a: &Item, b: &Item) -> bool {
+    let is_whole = a.identity() != b.identity() || matches!(a.tag(), "figure" | "article");
+    is_whole && a.gist.opening != 0 && a.gist.opening != b.gist.opening && a.gist.elements > 2
+}
+
 /// An element that was emptied but still goes by its name, as the panel of a closed section does.
 fn keeps_id(a: &Item, b: &Item) -> bool {
     a.attr("id").is_some() && a.attr("id") == b.attr("id")
@@ -179,7 +185,7 @@ fn is_same_part(a: &Item, b: &Item, reading: Reading) -> bool {
     if a.gist.is_disposable() || a.is_pager() && b.is_pager() {
         return true;
     }
-    if ids_differ(a, b) {
+    if ids_differ(a, b) || reading.rotates && is_other_slide(a, b) {
         return false;
     }
     if !a.is_text_block() || !b.is_text_block() || a.gist.elements.min(b.gist.elements) > 3 {

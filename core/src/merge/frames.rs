@@ -43,7 +43,12 @@ impl Stitcher<'_> {
             |child: &Node| child.element().is_some_and(|child| child.find(&|inner| inner.tag == element.tag).is_some());
         let breaks =
             element.tag == "p" || matches!(element.tag.as_str(), "a" | "form" | "button") && children.iter().any(nests);
-        let tag = if breaks { "div" } else { &element.tag };
+        // It also drops whatever is in a frameset.
+        let tag = match element.tag.as_str() {
+            "frameset" if depth == 2 => "body",
+            tag if breaks || tag == "frameset" => "div",
+            tag => tag,
+        };
         Some(Element::new(tag.to_owned(), element.attrs.clone(), children, element.hints.clone()))
     }
 

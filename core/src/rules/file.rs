@@ -116,7 +116,7 @@ impl RuleFile {
 }
 
 fn phrase_key(phrase: &str) -> Result<Key, &str> {
-    let folded = fold(phrase);
+    let folded = fold(&phrase.replace('#', "0"));
     if folded.is_empty() || folded == "#" {
         Err("has no letters")
     } else if folded.len() > LONGEST_PHRASE {

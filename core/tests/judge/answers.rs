@@ -26,7 +26,6 @@ fn says(meaning: &str, label: &str, page: &Page) -> bool {
         "offer" => is_answered("Get our app and our newsletter. [LABEL][Close]", &[1]) && is_answered("[LABEL]", &[]),
         "loading" => judge::says_loading(label, page.rules),
         "failed" => judge::says_failed(label, page.rules),
-        "end" => judge::says_end(label, page.rules),
         _ => panic!("unknown meaning {meaning}"),
     }
 }

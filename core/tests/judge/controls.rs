@@ -97,20 +97,20 @@ fn a_tab_knows_its_list() {
 #[test]
 fn status_notes_are_told_from_prose() {
     let rules = Rules::default();
-    let read = |text| [judge::says_loading, judge::says_failed, judge::says_end].map(|says| says(text, &rules));
+    let read = |text| [judge::says_loading, judge::says_failed].map(|says| says(text, &rules));
     for text in
         ["Loading…", "Loading invoices...", "Please wait", "Wird geladen …", "加载中", "جارٍ التحميل", "Загрузка"]
     {
-        assert_eq!(read(text), [true, false, false], "{text}");
+        assert_eq!(read(text), [true, false], "{text}");
     }
     for text in ["Something went wrong.", "Couldn’t load more. Try again", "Loading failed", "読み込みに失敗しました"]
     {
-        assert_eq!(read(text), [false, true, false], "{text}");
+        assert_eq!(read(text), [false, true], "{text}");
     }
     for text in ["No more results", "You've reached the end", "没有更多了", "Keine weiteren Artikel"] {
-        assert_eq!(read(text), [false, false, true], "{text}");
+        assert_eq!(read(text), [false, false], "{text}");
     }
     for text in ["Loading dock", "Why the bridge failed under winter storms in northern Norway", "Load more", ""] {
-        assert_eq!(read(text), [false; 3], "{text}");
+        assert_eq!(read(text), [false; 2], "{text}");
     }
 }

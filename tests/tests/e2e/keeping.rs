@@ -162,3 +162,13 @@ fn the_demo_page() {
 fn rows_that_are_emptied_off_screen() {
     browse("keeping/hollowed-feed.html").complete().rows(".item", 1..=40);
 }
+
+#[test]
+fn list_that_only_the_wheel_moves() {
+    browse("keeping/wheel-list.html").complete().rows(".row", 1..=120);
+}
+
+#[test]
+fn picture_that_is_never_shown_gets_the_source_that_it_was_promised() {
+    browse("keeping/lazy-slides.html").complete().count("img[src^='/img/']", 4);
+}

@@ -135,3 +135,8 @@ fn a_short_last_page_is_no_reason_to_consent() {
     assert_eq!(fetched["acts"][0]["target"]["name"], "Reject all");
     assert_eq!(site.hits("/demo.html").len(), 1, "it was loaded again, to accept");
 }
+
+#[test]
+fn dialog_that_only_escape_closes() {
+    browse("obstacles/escape-only.html").complete().rows(".item", 1..=10).did("popup");
+}

@@ -141,3 +141,13 @@ fn downloads_do_not_land_on_disk() {
 fn half_a_surrogate_pair() {
     browse("reach/lone-surrogate.html").complete().rows(".item", 1..=30).says("New in");
 }
+
+#[test]
+fn frame_that_its_parent_writes_and_drives() {
+    browse("reach/written-frame.html").complete().rows(".item", 1..=50);
+}
+
+#[test]
+fn frameset_becomes_a_body_that_a_parser_keeps() {
+    browse("reach/frameset.html").complete().rows("body li:not(.item)", 1..=3).rows("body .item", 1..=30);
+}

@@ -150,3 +150,23 @@ fn sections_that_have_to_be_mostly_in_view() {
 fn pictures_that_a_busy_loader_passed_over() {
     browse("triggers/busy-image-loader.html").complete().count("figure img[src]", 10);
 }
+
+#[test]
+fn chevron_with_no_name_below_a_list() {
+    browse("triggers/drawn-chevron.html").complete().rows(".item", 1..=30);
+}
+
+#[test]
+fn slideshow_that_holds_one_slide_at_a_time() {
+    browse("triggers/slideshow.html").complete().rows(".slide", 1..=8);
+}
+
+#[test]
+fn tree_that_opens_only_by_key() {
+    browse("triggers/key-tree.html").complete().rows(".item", 1..=20);
+}
+
+#[test]
+fn button_that_guards_against_double_clicks() {
+    browse("triggers/double-click-guard.html").complete().rows(".item", 1..=40);
+}

@@ -166,7 +166,14 @@ fn as_wall(run: &mut Run) -> Option<Found> {
 }
 
 fn controls_in(overlay: &Live) -> Option<Vec<Live>> {
-    Some(overlay.controls(MAX_CONTROLS + 1)).filter(|controls| controls.len() <= MAX_CONTROLS)
+    let all = Some(overlay.controls(MAX_CONTROLS + 1)).filter(|controls| controls.len() <= MAX_CONTROLS)?;
+    // A row of buttons may have the listener for them all.
+    let is_row = |at: usize| {
+        let holds_part = |inner: &Live| all[at].encloses(inner) && (1..all[at].chars()).contains(&inner.chars());
+        !matches!(all[at].tag(), "a" | "button")
+            && all[at + 1..].iter().take(6).filter(|inner| holds_part(inner)).count() > 1
+    };
+    Some((0..all.len()).filter(|at| !is_row(*at)).map(|at| all[at].clone()).collect())
 }
 
 impl Found {

@@ -60,12 +60,6 @@ impl Memory {
     }
 }
 
-impl Run {
-    pub fn has_obstacle_waiting(&mut self) -> bool {
-        is_due(self)
-    }
-}
-
 pub fn is_due(run: &mut Run) -> bool {
     if run.obstacles.clear_at == Some(run.sights.generation) {
         return false;
@@ -92,7 +86,7 @@ pub async fn clear(run: &mut Run) -> Status {
         if !found.is_wall {
             glue::mark(found.overlay.node(), marks::OVERLAY, 0);
         }
-        let went = answer(run, &found, &text).await;
+        let went = answer(run, &found, &text).await || escape(run, &found).await;
         if !went {
             log!("{}: it cannot be closed, and is left", found.kind.name());
         }
@@ -132,6 +126,23 @@ async fn answer(run: &mut Run, found: &Found, text: &str) -> bool {
         }
     }
     false
+}
+
+/// The last resort for a popup that covers the page. Consent and age are asked for in earnest.
+async fn escape(run: &mut Run, found: &Found) -> bool {
+    if found.kind != Kind::Popup || found.is_wall || !(is_modal(&found.overlay) || found.overlay.tag() == "dialog") {
+        return false;
+    }
+    log!("popup: pressing Escape");
+    let before = run.begin(Kind::Popup, None, 1, Policy::Stay);
+    run.waited_while_empty = false;
+    glue::press_key(found.overlay.node(), "Escape");
+    run.conclude(Kind::Popup, &before, Change::InPlace, Depth::Thorough).await;
+    let went = !found.overlay.is_visible() || !is_in_the_way(&found.overlay);
+    if went {
+        run.credit();
+    }
+    went
 }
 
 async fn press(run: &mut Run, kind: Kind, control: &Live, is_real: bool) -> Outcome {

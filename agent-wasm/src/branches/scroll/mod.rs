@@ -5,6 +5,7 @@
 
 mod pane;
 mod pictures;
+mod wheel;
 
 use domloader_core::judge::Element;
 use domloader_core::outcome::{Kind, StopReason};
@@ -37,6 +38,8 @@ const THROTTLE_MS: u32 = 300;
 #[derive(Default)]
 pub struct Memory {
     panes: Vec<Pane>,
+    /// Lists that only the wheel moves, and that have been turned through.
+    turned: Vec<Live>,
     /// Observed elements whose coming into view brought content, and may again.
     feeders: Vec<Live>,
     /// Empty observed elements that have been seen. They may come to life once something else has added rows.
@@ -71,7 +74,10 @@ pub fn is_due(run: &mut Run) -> bool {
         memory.feeders.clone_from(&memory.sentinels);
     }
     !memory.is_over
-        && (memory.panes.iter().any(Pane::is_due) || !memory.feeders.is_empty() || !glue::unseen_targets().is_empty())
+        && (memory.panes.iter().any(Pane::is_due)
+            || !memory.feeders.is_empty()
+            || !glue::unseen_targets().is_empty()
+            || wheel::next_list(run).is_some())
 }
 
 /// Takes the observed elements that have come on screen since last time, and gives those that may be sentinels.
@@ -142,6 +148,9 @@ async fn pass(run: &mut Run) {
             pane::sweep(run, index).await;
         }
     }
+    if let Some(list) = wheel::next_list(run) {
+        wheel::turn_through(run, list).await;
+    }
     if targets.len() >= MIN_OVERLAP && run.sights.recyclers.is_empty() {
         glance_over(run, &targets).await;
     }
@@ -184,9 +193,7 @@ async fn glance_over(run: &mut Run, targets: &[Live]) {
     // One that is still empty may have dropped its request when it left the screen, so it gets a visit of its own.
     let unfilled = askers.into_iter().filter(|(target, before)| glue::pieces_in(target.node()) <= *before);
     run.scope.scrolling.feeders.extend(unfilled.map(|(target, _)| target));
-    let url = crate::page::url();
-    let lost =
-        tracker::status().failures.into_iter().find(|failure| failure.costs_content(Some(Kind::InfiniteScroll), &url));
+    let lost = tracker::status().losses(Some(Kind::InfiniteScroll)).next();
     run.scope.scrolling.failure = run.scope.scrolling.failure.take().or(lost);
 }
 

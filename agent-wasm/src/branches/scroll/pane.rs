@@ -14,6 +14,7 @@ use crate::runtime::{glue, tracker};
 const STRIDE: f64 = 0.9;
 /// Rows further apart than this have something missing between them.
 const MAX_ROW_GAP: f64 = 60.0;
+const WHEEL_NOTCH: f64 = 120.0;
 
 pub struct Pane {
     pub element: Live,
@@ -25,11 +26,14 @@ pub struct Pane {
     grows_upwards: bool,
     /// Scrolling it sideways may bring other columns.
     has_columns: bool,
+    /// The page undoes its scrolling, and moves the rows by itself.
+    pub snaps_back: bool,
 }
 
 impl Pane {
     pub fn is_due(&self) -> bool {
-        self.swept_length != Some(self.element.node().scroll_height())
+        !self.snaps_back
+            && self.swept_length != Some(self.element.node().scroll_height())
             && self.element.is_connected()
             && self.element.is_visible()
     }
@@ -71,7 +75,14 @@ pub fn discover(run: &mut Run) {
             let starts_at_end = node.scroll_top() > 0 || (node.scroll_top() == 0 && is_reversed(&element));
             let grows_upwards = starts_at_end && !is_window(&element) && !memory.is_revisit;
             let has_columns = node.scroll_width() > node.client_width() + 4 && !is_window(&element);
-            memory.panes.push(Pane { element, frontier: 0.0, swept_length: None, grows_upwards, has_columns });
+            memory.panes.push(Pane {
+                element,
+                frontier: 0.0,
+                swept_length: None,
+                grows_upwards,
+                has_columns,
+                snaps_back: false,
+            });
         }
     }
 }
@@ -126,7 +137,14 @@ pub async fn sweep(run: &mut Run, index: usize) {
         let reach = rendered_reach(run, &pane)
             .filter(|_| run.sights.recyclers.iter().all(is_plain) && glue::unseen_targets().is_empty());
         let next = position(&pane) + reach.unwrap_or(0.0).max(screen * STRIDE);
-        if next >= end || !go(run, &pane, next, std::mem::take(&mut is_first)).await {
+        if next >= end {
+            break;
+        }
+        if !go(run, &pane, next, std::mem::take(&mut is_first)).await {
+            if position(&pane) == 0.0 && run.sights.wheeled.iter().any(|list| *list == pane) {
+                run.scope.scrolling.panes[index].snaps_back = true;
+                return;
+            }
             break;
         }
     }
@@ -158,7 +176,7 @@ async fn go(run: &mut Run, pane: &Live, top: f64, needs_frame: bool) -> bool {
 async fn finish(run: &mut Run, pane: &Live, top: f64) {
     let movement = || {
         glue::scroll_to(pane.node(), pane.node().scroll_left().into(), top);
-        glue::turn_wheel(pane.node());
+        glue::turn_wheel(pane.node(), WHEEL_NOTCH);
     };
     if !step(run, Depth::Prompt, false, &movement).await {
         // An observer that a late tracker missed reports only a change, so the end has to come into sight again.

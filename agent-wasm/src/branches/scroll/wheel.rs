@@ -1,0 +1,44 @@
+//! Lists with a scrollbar of their own drawing, which do not scroll at all but move their rows as the wheel turns.
+
+use domloader_core::judge::Element;
+
+use super::{give_up, step};
+use crate::page::element::Live;
+use crate::page::settle::Depth;
+use crate::run::Run;
+use crate::runtime::{glue, tracker};
+
+/// Of the list's height. Some lists move further than the wheel says.
+const STRIDE: f64 = 0.6;
+/// A map or a chart has less text than this.
+const MIN_CHARS: u32 = 150;
+
+/// A list that listens to the wheel, cuts its rows off, and has not been turned through.
+pub fn next_list(run: &Run) -> Option<Live> {
+    let is_list = |list: &&Live| {
+        let counts_rows = || list.ancestors().take(3).any(|grid| grid.attr("aria-rowcount").is_some());
+        let scrolls = |pane: &Live| list.encloses(pane) || pane.encloses(list) && pane.chars() < 2 * list.chars();
+        let snaps_back = run.scope.scrolling.panes.iter().any(|pane| pane.snaps_back && pane.element == **list);
+        list.chars() > MIN_CHARS
+            && list.is_drawn()
+            && (list.node().scroll_height() > list.node().client_height() + 4 || counts_rows())
+            && (snaps_back || !run.sights.scrollers.iter().any(scrolls))
+            && !run.obstacles.covers(list)
+    };
+    run.sights.wheeled.iter().filter(|list| !run.scope.scrolling.turned.contains(list)).find(is_list).cloned()
+}
+
+pub async fn turn_through(run: &mut Run, list: Live) {
+    run.scope.scrolling.turned.push(list.clone());
+    let turn = || glue::turn_wheel(list.node(), list.rect().height() * STRIDE);
+    let (mut vain_turns, mut batches) = (0, 0);
+    // The first turns may only pass over rows that were made ahead.
+    while vain_turns < 3 {
+        let gained = step(run, if vain_turns > 0 { Depth::Thorough } else { Depth::Prompt }, true, &turn).await;
+        vain_turns = if gained { 0 } else { vain_turns + 1 };
+        batches += u32::from(gained && tracker::status().requests > 0);
+        if batches > run.brief.tuning.max_scroll_cycles {
+            return give_up(run);
+        }
+    }
+}
