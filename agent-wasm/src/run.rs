@@ -126,6 +126,9 @@ impl Run {
         // Everything that happens from here on is noticed, though nothing needs reading until it is over.
         glue::watch_document();
         follow_meta_refresh();
+        glue::stir();
+        // With no script, nothing could fill it later.
+        self.waited_while_empty = page::url().starts_with("http") && Live::query("script").is_empty();
         self.rewind_if_late().await;
         self.settle(Wait { depth: Depth::Thorough, change: Change::InPlace, expects: None }).await;
         self.sights.keep(std::mem::replace(&mut self.change, Change::InPlace));

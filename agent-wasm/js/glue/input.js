@@ -23,6 +23,11 @@ export function press(element) {
   }
 }
 
+/** Speed plugins hold a page's scripts back until there is a sign of a person. Some ignore the first. */
+export function stir() {
+  for (const clientX of [1, 2]) document.documentElement?.dispatchEvent(new MouseEvent('mousemove', { bubbles: true, clientX, clientY: 200 }));
+}
+
 const KEY_CODES = { Escape: 27, ArrowRight: 39 };
 
 /** @param {Element} element @param {keyof KEY_CODES} key */

@@ -14,6 +14,9 @@ use crate::run::{Run, Scope};
 use crate::runtime::host::{self, log};
 use crate::tree::Status;
 
+/// A box with more text than this holds rows too.
+const PAGER_CHARS: u32 = 100;
+
 #[derive(Default)]
 pub struct Memory {
     pagers: Vec<Pager>,
@@ -129,6 +132,13 @@ async fn press(run: &mut Run, trigger: &Trigger) -> bool {
     trigger.history.proven.set(run.pagers.at(&place_of(trigger)).turned > 0);
     match run.operate(trigger, Change::Page, policy).await {
         Outcome::Gained => arrive(run).await,
+        // The pager's other controls would ask for the same page.
+        Outcome::Failed(_) => {
+            let pager = trigger.element.ancestors().take(3).take_while(|above| above.chars() < PAGER_CHARS).last();
+            let is_fellow = |other: &&Trigger| pager.as_ref().is_some_and(|pager| pager.encloses(&other.element));
+            run.controls.unspent(Kind::Pagination).filter(is_fellow).for_each(|other| other.history.spent.set(true));
+            false
+        }
         Outcome::Vetoed(attempt) if attempt.turns_page() && !attempt.is_post => {
             host::tell(ToHost::Later(attempt.url));
             false

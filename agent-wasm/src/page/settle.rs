@@ -199,6 +199,7 @@ impl Run {
             _ if !is_the_pages_own || mood.empty => patience,
             Depth::Drained => patience,
             Depth::Thorough if patience == UNBOUNDED => GRACE_MS,
+            Depth::Thorough if work.kind == WorkKind::Reply && !mood.loading => 0,
             Depth::Thorough => patience.min(HEAD_START_MS),
             Depth::Prompt => 0,
         }
@@ -237,7 +238,14 @@ impl Run {
             doze(left.min(16.0)).await;
             return true;
         }
-        log!("nothing is pending and nothing changes, so the page is taken as it is");
+        let looks = if is_loading {
+            "seems to be loading"
+        } else if is_empty {
+            "is empty"
+        } else {
+            "has unseen work"
+        };
+        log!("the page {looks}, but nothing is pending and nothing changes, so it is taken as it is");
         let stale: Vec<_> = self.signs_on_screen().cloned().collect();
         self.stale_signs.extend(stale);
         self.waited_while_empty |= mood.empty;

@@ -153,7 +153,7 @@ impl Sights {
     }
 
     pub fn loading_signs<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Live> {
-        self.signs.iter().filter(|sign| says_busy(sign, rules))
+        self.signs.iter().filter(|sign| says_busy(&sign.refreshed(), rules))
     }
 }
 

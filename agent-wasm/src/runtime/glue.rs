@@ -77,6 +77,7 @@ extern "C" {
     pub fn query_all(selector: &str) -> Vec<Element>;
 
     pub fn press(element: &Element);
+    pub fn stir();
     #[wasm_bindgen(js_name = pressKey)]
     pub fn press_key(element: &Element, key: &str);
     #[wasm_bindgen(js_name = pointOn)]

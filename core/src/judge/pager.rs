@@ -4,7 +4,7 @@ use super::address::Step;
 use super::label::{Label, numbers, page_number};
 use super::surroundings::Follows;
 use super::verdict::Opinion;
-use super::walk::{after, ancestors, attr, before, cell, cell_parts, holds_current, is_set, marks, stands_out};
+use super::walk::{after, ancestors, attr, before, cell, cell_parts, holds_current, inside, is_set, marks, stands_out};
 use super::{Control, Element, Reason, slides};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense};
@@ -26,6 +26,8 @@ pub struct Pager {
     has_next: bool,
     /// "Step 2 of 4".
     has_steps: bool,
+    /// A row of a wizard's steps stands above it.
+    is_below_stepper: bool,
     /// "May 2024".
     has_date: bool,
     /// It is the number after the current one, or the gap that follows the current one.
@@ -79,6 +81,7 @@ impl Pager {
             Self { cell: if cell == *e { Mark::default() } else { marks(&cell, rules) }, ..Self::default() };
         pager.posts_back = attr(e, "href").contains("Page$") || attr(e, "onclick").contains("Page$");
         pager.has_more_slides = control.label.number.is_none() && slides::has_more(e, rules);
+        pager.is_below_stepper = control.href.is_none() && says_next(&control.label) && is_below_stepper(e, rules);
         let earlier: Vec<E> = before(&cell).take(REACH).collect();
         let later: Vec<E> = after(&cell).take(REACH).collect();
 
@@ -151,6 +154,12 @@ impl Pager {
         pager.is_successor = is_successor(&cell, &control.label, &row, rules);
         pager
     }
+}
+
+fn is_below_stepper<E: Element>(e: &E, rules: &Rules) -> bool {
+    let is_step = |part: &E| attr(part, "aria-current") == "step" || marks(part, rules).has(Mark::WIZARD);
+    let is_stepper = |block: E| is_step(&block) || inside(&block, 6).iter().any(is_step);
+    std::iter::once(e.clone()).chain(ancestors(e).take(3)).any(|level| before(&level).take(6).any(is_stepper))
 }
 
 fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &Rules) -> bool {
@@ -274,6 +283,7 @@ pub fn judge(control: &Control) -> Opinion {
         {
             return Some(Err(Reason::Wizard));
         }
+        None if pager.is_below_stepper && !has_company => return Some(Err(Reason::Wizard)),
         None if widget.has(Mark::NEIGHBOUR) && !has_company => return Some(Err(Reason::OtherPage)),
         None if is_numbered => pager.is_successor && (is_named || says_page || after_list || pager.has_previous),
         None if label.reads(|words| words.unknown() > u16::from(has_company))

@@ -16,6 +16,9 @@ use crate::Error;
 /// A script that has arrived still has to be compiled and run.
 const TIME_TO_RUN: Duration = Duration::from_millis(20);
 
+/// A worker fetches in order to compute.
+const TIME_TO_COMPUTE: Duration = Duration::from_millis(500);
+
 /// An `<iframe>` element.
 pub struct Owner {
     session: Session,
@@ -93,7 +96,7 @@ pub async fn reveal_closed_roots(agent: &Agent, request: &str) -> Result<(), Err
     Ok(())
 }
 
-/// The scripts that are on their way, or have only just arrived.
+/// The scripts, and the data of workers, that are on their way or have only just arrived.
 #[derive(Default)]
 pub struct Scripts(HashMap<String, Script>);
 
@@ -102,13 +105,20 @@ struct Script {
     url: String,
     /// If it did block the parser, it has run by the time an agent asks. A preloaded module looks the same, and has not.
     may_block: bool,
+    time_to_run: Duration,
     asked: Instant,
     arrived: Option<Instant>,
 }
 
 impl Scripts {
     pub fn asked(&mut self, request: String, frame: String, url: String, may_block: bool) {
-        self.0.insert(request, Script { frame, url, may_block, asked: Instant::now(), arrived: None });
+        let time_to_run = TIME_TO_RUN;
+        self.0.insert(request, Script { frame, url, may_block, time_to_run, asked: Instant::now(), arrived: None });
+    }
+
+    pub fn asked_by_worker(&mut self, request: String, frame: String, url: String) {
+        self.asked(request.clone(), frame, url, false);
+        self.0.entry(request).and_modify(|data| data.time_to_run = TIME_TO_COMPUTE);
     }
 
     pub fn ended(&mut self, request: &str) {
@@ -125,7 +135,7 @@ impl Scripts {
     pub fn pending(&mut self, frame: &str) -> Vec<Work> {
         self.0.retain(|_, script| {
             let has_run = script.frame == frame && std::mem::take(&mut script.may_block);
-            script.arrived.is_none_or(|arrived| !has_run && arrived.elapsed() < TIME_TO_RUN)
+            script.arrived.is_none_or(|arrived| !has_run && arrived.elapsed() < script.time_to_run)
         });
         let as_work = |script: &Script| Work {
             kind: WorkKind::Request,

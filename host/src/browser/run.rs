@@ -58,8 +58,12 @@ pub struct Run<'a> {
 
 /// Loads the URL and runs the tree in it.
 pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Response, Record), Error> {
-    let mut happenings =
-        steward::attend(tab.session.clone(), tab.events.take().ok_or_else(gone)?, visit.identity.clone());
+    let mut happenings = steward::attend(
+        tab.session.clone(),
+        tab.id.clone(),
+        tab.events.take().ok_or_else(gone)?,
+        visit.identity.clone(),
+    );
     let mut run = Run::new(tab, visit, brief);
     let mut navigation = Box::pin(tab.session.ask::<Value>(NavigateParams::new(visit.url.as_str())));
     let mut is_navigating = true;
@@ -134,6 +138,7 @@ impl<'a> Run<'a> {
             Happening::ScriptAsked { frame, request, url, may_block } => {
                 self.scripts.asked(request, frame, url, may_block)
             }
+            Happening::WorkerAsked { frame, request, url } => self.scripts.asked_by_worker(request, frame, url),
             Happening::RequestEnded(request) => self.scripts.ended(&request),
             Happening::Crashed => return Err(Error::new(ErrorKind::Browser, "the page crashed its tab")),
         }

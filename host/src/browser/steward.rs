@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use chromiumoxide_cdp::cdp::browser_protocol::network;
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, RunIfWaitingForDebuggerParams};
 use domloader_core::protocol::ToAgent;
@@ -42,6 +43,7 @@ pub enum Happening {
     Answered { frame: String, response: Response },
     FrameGone(String),
     ScriptAsked { frame: String, request: String, url: String, may_block: bool },
+    WorkerAsked { frame: String, request: String, url: String },
     RequestEnded(String),
     Crashed,
 }
@@ -53,16 +55,27 @@ struct Steward {
     frames: HashMap<(SessionId, i64), String>,
     /// The frames that have a session of their own.
     children: HashMap<SessionId, String>,
+    /// The top frame of the session that started each worker.
+    workers: HashMap<SessionId, String>,
+    main_frame: String,
 }
 
 /// The happenings end when the tab or Chrome does.
 pub fn attend(
     tab: Session,
+    main_frame: String,
     mut events: mpsc::UnboundedReceiver<Event>,
     identity: Arc<Identity>,
 ) -> mpsc::UnboundedReceiver<Happening> {
     let (sender, happenings) = mpsc::unbounded_channel();
-    let mut steward = Steward { tab, identity, frames: HashMap::new(), children: HashMap::new() };
+    let mut steward = Steward {
+        tab,
+        identity,
+        frames: HashMap::new(),
+        children: HashMap::new(),
+        workers: HashMap::new(),
+        main_frame,
+    };
     tokio::spawn(async move {
         while let Some(event) = tokio::select! { event = events.recv() => event, () = sender.closed() => None } {
             if let Some(happening) = steward.handle(event) {
@@ -105,6 +118,10 @@ impl Steward {
             }
             "Network.requestWillBeSent" => {
                 let sent = fields()?;
+                if let Some(frame) = self.workers.get(&id).cloned() {
+                    let (request, url) = (text(&sent["requestId"])?, text(&sent["request"]["url"])?);
+                    return Some(Happening::WorkerAsked { frame, request, url });
+                }
                 let may_block = sent["initiator"]["type"] == "parser" && sent["request"]["initialPriority"] != "Low";
                 if sent["type"] == "Script" && sent["loaderId"] != "" {
                     let (frame, request) = (text(&sent["frameId"])?, text(&sent["requestId"])?);
@@ -136,6 +153,12 @@ impl Steward {
                 if is_frame {
                     self.children
                         .insert(attached["sessionId"].as_str()?.into(), text(&attached["targetInfo"]["targetId"])?);
+                }
+                // The tracker does not run in a worker, so its requests are followed from here.
+                if attached["targetInfo"]["type"] == "worker" {
+                    let frame = self.children.get(&id).unwrap_or(&self.main_frame).clone();
+                    self.workers.insert(attached["sessionId"].as_str()?.into(), frame);
+                    child.post(command!(network::EnableParams, { "maxTotalBufferSize": 0, "maxPostDataSize": 0 }));
                 }
                 tokio::spawn(release(child, is_frame, self.identity.clone()));
             }

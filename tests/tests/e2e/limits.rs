@@ -129,3 +129,9 @@ fn failure_that_only_the_page_reports() {
 fn one_failed_panel_among_good_ones() {
     browse("limits/one-panel-fails.html").stopped("load_failed").count(".item", 8);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_page_cannot_take_more_than_four_gigabytes() {
+    assert!(matches!(browse("limits/buffers.html").numbers("#taken")[..], [2..=3]));
+}

@@ -140,3 +140,18 @@ fn worker_that_answers_in_parts() {
 fn timeout_of_a_slow_request_is_not_run_early() {
     whole("slow-with-timeout", 20);
 }
+
+#[test]
+fn worker_that_fetches_slowly() {
+    browse("settling/fetching-worker.html").complete().rows(".item", 1..=10);
+}
+
+#[test]
+fn scripts_that_wait_for_a_person() {
+    browse("settling/held-scripts.html").complete().rows(".item", 1..=10);
+}
+
+#[test]
+fn socket_that_says_something_else_before_it_answers() {
+    browse("settling/chatty-socket.html").complete().rows(".item", 1..=30);
+}
