@@ -8,6 +8,8 @@ import { clickable, entries, noteChanges, scrollListened, touch, watch, wheelLis
 /** As in `core/src/protocol.rs`. `core/src/view.rs` gives the format of the nodes. */
 const PRESSED = 2;
 const TICKING = 4;
+/** The offset of a row that follows the screen, as in `core/src/merge/places.rs`. */
+const STUCK = -(2 ** 31);
 const MAX_DEPTH = 500;
 const MAX_ELEMENTS = 2_000_000;
 const LATEST_TEXTS = 4;
@@ -261,8 +263,14 @@ function inVisualOrder(list, children) {
     else if (at.scrollTop) origin = at.getBoundingClientRect().top - at.scrollTop;
     if (at.scrollTop) break;
   }
-  const rows = children.filter(isElement).map((row) => ({ row, top: Math.round(row.getBoundingClientRect().top - origin) }));
-  if (rows.every(({ row }) => getComputedStyle(row).position === 'absolute')) {
+  const rows = children.filter(isElement).map((row) => {
+    // The rows of a CSS grid may have no box of their own.
+    const box = (getComputedStyle(row).display === 'contents' && row.firstElementChild) || row;
+    const style = getComputedStyle(box);
+    const isStuck = style.position === 'sticky' && style.top !== 'auto';
+    return { row, position: style.position, top: isStuck ? STUCK : Math.round(box.getBoundingClientRect().top - origin) };
+  });
+  if (rows.every(({ position }) => position === 'absolute')) {
     const shown = rows.filter(({ row, top }) => top > -5000 && row.checkVisibility({ visibilityProperty: true })).sort((a, b) => a.top - b.top);
     if (shown.length) return { children: shown.map(({ row }) => row), offsets: shown.map(({ top }) => top) };
   }

@@ -4,7 +4,7 @@ use super::gist::{Gist, SHORT, holds};
 use super::item::{self, Item};
 use super::kept::{Children, Entry, Fate, Intake};
 use super::pairing::{Labels, Pairing};
-use super::{revival, window, words};
+use super::{pinned, revival, window, words};
 use crate::dom::Element;
 
 /// How to read a difference.
@@ -47,15 +47,22 @@ fn growth(old: &Item, new: &Item) -> usize {
 }
 
 fn merge_children(children: &mut Children, parent: &Element, mut reading: Reading, intake: &mut Intake) {
-    let (old, new) = (children.live_items(), item::items(parent));
-    let recycles = parent.hints.offsets.is_some();
-    reading.scrolled |= recycles;
+    let (mut old, mut new) = (children.live_items(), item::items(parent));
+    reading.scrolled |= parent.hints.offsets.is_some();
+    if reading.scrolled {
+        children.are_panes = pinned::are_panes(children.are_panes, &old, &new);
+    }
+    let are_panes = reading.scrolled && children.are_panes;
+    if are_panes {
+        old.iter_mut().chain(&mut new).for_each(|pane| (pane.row, pane.places) = Default::default());
+    }
+    let recycles = parent.hints.offsets.is_some() && !are_panes;
     let mut fates = vec![None; new.len()];
     let mut pairing = Pairing::new(&old, &new);
     let labels = Labels::new(&old, &new);
 
     children.is_renumbered |= window::is_renumbered(&old, &new);
-    let placed = window::place(children, &old, &new);
+    let placed = window::place(children, &old, &new, reading.scrolled);
     let mut moved = placed.is_some();
     for (at, fate) in placed.unwrap_or_default() {
         fates[at] = Some(fate);
@@ -63,6 +70,11 @@ fn merge_children(children: &mut Children, parent: &Element, mut reading: Readin
     settle(&mut pairing, children, &fates);
     if !moved && reading.scrolled && (recycles || !stands_still(&old, &new, &labels)) {
         moved = window::pair_overlap(&mut pairing, &labels);
+    }
+    if moved {
+        note_pairs(&pairing, children, &mut fates);
+        pinned::place_sticky(children, &new, &mut fates);
+        settle(&mut pairing, children, &fates);
     }
     if !moved {
         // Headings come first, even those whose icon flipped, since they tell one short answer from another.
@@ -74,9 +86,7 @@ fn merge_children(children: &mut Children, parent: &Element, mut reading: Readin
     // In a window that moved, only a pinned row is found outside the overlap.
     let is_pinned = |a: &Item, b: &Item| a.identity().is_some() && a.identity() == b.identity() && !recycles;
     pairing.by_content(|a, b| !(moved && a.row && b.row) || is_pinned(a, b));
-    for (old, new) in pairing.pairs() {
-        fates[new].get_or_insert(Fate::Continues(children.live[old]));
-    }
+    note_pairs(&pairing, children, &mut fates);
     revival::revive(children, &new, &mut fates, reading.rotates);
     settle(&mut pairing, children, &fates);
 
@@ -121,7 +131,7 @@ impl List<'_> {
     /// Whether two siblings whose content differs are one thing that changed.
     fn are_one(self, a: &Item, b: &Item) -> bool {
         let Self { reading, labels, moved, few_changed, same_length } = self;
-        if a.is_resource() || b.is_resource() || window::is_parked(a.places) || window::is_parked(b.places) {
+        if a.is_resource() || b.is_resource() || a.places.is_parked() || b.places.is_parked() {
             return false;
         }
         // Cells keep their column. A row or a wrapper that fills or empties is the same element.
@@ -140,6 +150,12 @@ impl List<'_> {
         let is_tick = is_live && !reading.scrolled && a.gist.wording == b.gist.wording && !a.gist.holds(holds::MEDIA);
         let is_same_node = few_changed && a.identity() == b.identity();
         !moved && !ids_differ(a, b) && (labels.agree(a, b) || is_tick || is_same_node || b.covers(a) || a.covers(b))
+    }
+}
+
+fn note_pairs(pairing: &Pairing, children: &Children, fates: &mut [Option<Fate>]) {
+    for (old, new) in pairing.pairs() {
+        fates[new].get_or_insert(Fate::Continues(children.live[old]));
     }
 }
 
@@ -185,7 +201,10 @@ fn is_same_part(a: &Item, b: &Item, reading: Reading) -> bool {
     if a.gist.is_disposable() || a.is_pager() && b.is_pager() {
         return true;
     }
-    if ids_differ(a, b) || reading.rotates && is_other_slide(a, b) {
+    // The heading that a list shows above itself is another one for each group.
+    let is_other_heading =
+        reading.scrolled && a.places.is_sticky && a.identity() != b.identity() && a.gist.words != b.gist.words;
+    if ids_differ(a, b) || is_other_heading || reading.rotates && is_other_slide(a, b) {
         return false;
     }
     if !a.is_text_block() || !b.is_text_block() || a.gist.elements.min(b.gist.elements) > 3 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::gist::{Gist, SHORT, hash, holds};
-use super::window::{self, Places};
+use super::places::{self, Places, STYLED};
 use super::words;
 use crate::dom::{Element, Node};
 
@@ -34,14 +34,14 @@ pub fn items(parent: &Element) -> Vec<Item> {
     let children = parent.children.iter().enumerate().filter(|(_, node)| !is_trivia(node));
     let mut items: Vec<Item> = children
         .map(|(at, node)| {
-            let places = node.element().map(|element| window::places(element, offsets.next())).unwrap_or_default();
+            let places = node.element().map(|element| Places::of(element, offsets.next())).unwrap_or_default();
             Item { node: node.clone(), at, gist: Gist::of_node(node), row: false, places }
         })
         .collect();
-    window::blank_parked(&mut items);
+    places::sift(&mut items);
     let rows = with_a_like_sibling(&items.iter().collect::<Vec<_>>());
     for (item, row) in items.iter_mut().zip(rows) {
-        item.row = row || item.gist.size > 0 && window::is_measured(item.places);
+        item.row = row || item.gist.size > 0 && item.places.is_measured();
     }
     items
 }
@@ -130,7 +130,12 @@ impl Item {
         self.element().is_some_and(|element| element.is_style() || element.is_json())
     }
 
+    /// One field of a row. The cards of a board may be marked as cells too.
     pub fn is_cell(&self) -> bool {
+        self.places.on[STYLED].is_none() && self.is_marked_as_cell()
+    }
+
+    pub fn is_marked_as_cell(&self) -> bool {
         matches!(self.tag(), "td" | "th") || matches!(self.role(), "cell" | "gridcell" | "columnheader" | "rowheader")
     }
 

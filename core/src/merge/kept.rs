@@ -39,6 +39,8 @@ pub struct Children {
     pub recycles: bool,
     /// Its rows have changed their indices, so those of the retired ones say nothing.
     pub is_renumbered: bool,
+    /// They look like rows, but are the panes of one grid.
+    pub are_panes: bool,
     /// How many entries have had each fingerprint. It spares a search for rows never seen.
     seen: HashMap<u64, u32>,
 }
@@ -70,7 +72,7 @@ pub struct Intake {
 
 impl Entry {
     pub fn new(item: Item, lead: Vec<Node>, base: &Arc<Url>) -> Self {
-        let (first, echo) = (item.fingerprint(), window::is_parked(item.places));
+        let (first, echo) = (item.fingerprint(), item.places.is_parked());
         Self { item, first, lead, base: base.clone(), children: None, live: true, sealed: false, echo, tab: None }
     }
 
@@ -83,13 +85,18 @@ impl Entry {
         // What it says now may be held nowhere else.
         self.echo =
             self.echo && (new.gist.size == 0 || new.gist.wording == self.item.gist.wording || self.item.covers(new));
+        let mut latest = new.clone();
+        if new.places.is_sticky && self.item.gist.content == new.gist.content {
+            // It still belongs where it was before it stuck.
+            (latest.places.on, latest.places.across) = (self.item.places.on, self.item.places.across);
+        }
         if let (Some(old), Some(now)) = (self.item.element(), new.element()) {
             if old.digest() == now.digest() && Gist::of(old).marks == Gist::of(now).marks {
-                return self.item = new.clone();
+                return self.item = latest;
             }
             merge(self.children.get_or_insert_with(|| Box::new(Children::of(old, &self.base))), old, now);
         }
-        (self.item, self.base) = (new.clone(), base.clone());
+        (self.item, self.base) = (latest, base.clone());
     }
 
     /// Whether anything that the page removed is held inside it.

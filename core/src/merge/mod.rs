@@ -4,6 +4,7 @@
 //! removed. [`change`], [`tabs`] and [`pages`] each read one kind of difference, and [`print`] writes the result.
 //! When in doubt they keep: a duplicate is a blemish, and a loss is a fault.
 
+mod board;
 mod change;
 mod facets;
 mod frames;
@@ -15,6 +16,8 @@ mod listing;
 mod overlap;
 mod pages;
 mod pairing;
+mod pinned;
+mod places;
 mod print;
 mod revival;
 mod statement;

@@ -26,7 +26,7 @@ pub fn print(entry: &Entry, base: &Url) -> Node {
         reveal(&mut attrs);
     }
     if children.recycles {
-        restyle(&mut attrs, &["height", "padding-top", "padding-bottom", "transform"], "");
+        restyle(&mut attrs, &["height", "max-height", "padding-top", "padding-bottom", "transform"], "");
     }
     let hints = Hints { offsets: None, ..element.hints.clone() };
     Node::Element(Element::new(element.tag.clone(), attrs, nodes, hints))

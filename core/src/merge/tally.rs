@@ -153,7 +153,9 @@ impl Grid {
     fn count(&mut self, element: &Element) {
         let mut siblings = HashSet::default();
         for child in element.elements() {
-            if child.tag != "tr" && child.attr("role") != Some("row") {
+            // The box around the rows may have their role too.
+            let is_box = || child.elements().any(|inner| inner.attr("role") == Some("row") && inner.tag != "th");
+            if child.tag != "tr" && (child.attr("role") != Some("row") || is_box()) {
                 self.count(child);
             } else if element.tag == "thead" || child.find(&|cell| cell.attr("role") == Some("columnheader")).is_some()
             {

@@ -2,87 +2,15 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::gist::{Gist, holds};
 use super::item::Item;
 use super::kept::{Children, Entry, Fate};
-use super::overlap;
 use super::pairing::{Labels, Pairing};
-use crate::dom::Element;
-
-/// A row's position on each scale that gives one, best scale first.
-pub type Places = [Option<i32>; 4];
-
-/// An index that the page vouches for.
-const DECLARED: usize = 0;
-/// An index that may only number the slots of a pool.
-const COUNTED: usize = 1;
-/// Pixels, from the row's own style.
-const STYLED: usize = 2;
-/// Pixels, as the agent measured them.
-const MEASURED: usize = 3;
-
-pub fn places(element: &Element, measured: Option<i32>) -> Places {
-    let mut places = [None, None, None, measured];
-    for (name, value) in &element.attrs {
-        match name.as_str() {
-            "aria-colindex" => places[DECLARED] = value.parse().ok(),
-            "aria-rowindex" | "row-index" => places[DECLARED] = places[DECLARED].or(value.parse().ok()),
-            "aria-posinset" | "data-item-index" => places[COUNTED] = value.parse().ok(),
-            "data-index" | "data-row-index" | "data-rowindex" => {
-                places[COUNTED] = places[COUNTED].or(value.parse().ok())
-            }
-            "style" => places[STYLED] = styled_offset(value),
-            _ => {}
-        }
-    }
-    places
-}
-
-fn styled_offset(style: &str) -> Option<i32> {
-    let pixels = |text: &str| Some(text.trim().split_once("px")?.0.parse::<f32>().ok()?.round() as i32);
-    let value = |property: &str| {
-        style
-            .split(';')
-            .filter_map(|rule| rule.split_once(':'))
-            .find(|(name, _)| name.trim() == property)
-            .map(|(_, v)| v)
-    };
-    let shift = value("transform").and_then(|transform| match transform.split_once("translateY(") {
-        Some((_, y)) => pixels(y),
-        None => pixels(transform.split_once("translate")?.1.split(',').nth(1)?),
-    });
-    shift.or_else(|| pixels(value("top")?))
-}
-
-pub fn is_measured(places: Places) -> bool {
-    places[MEASURED].is_some()
-}
+use super::places::{COUNTED, DECLARED, MEASURED, STYLED};
+use super::{board, overlap};
 
 /// A placeholder has no place yet, but an empty cell holds its column.
 fn rank(item: &Item, scale: usize) -> Option<i64> {
-    item.places[scale].filter(|_| item.gist.size > 0 || item.is_cell()).map(i64::from)
-}
-
-/// A pooled row that waits far off screen, still showing what it last held.
-pub fn is_parked(places: Places) -> bool {
-    places[STYLED].is_some_and(|offset| (-10_000..=-9_999).contains(&offset))
-}
-
-/// A parked row says nothing. Where no row like it is placed on screen, it is no part of a pool but hidden content.
-pub fn blank_parked(items: &mut [Item]) {
-    if !items.iter().any(|item| is_parked(item.places)) {
-        return;
-    }
-    let is_placed = |item: &&Item| item.places[STYLED].is_some() && !is_parked(item.places);
-    let pools: HashSet<u64> = items.iter().filter(is_placed).map(Item::signature).collect();
-    for item in items.iter_mut().filter(|item| is_parked(item.places)) {
-        let is_moved = item.attr("style").is_some_and(|style| style.contains("translate"));
-        if pools.contains(&item.signature()) || is_moved && !item.gist.holds(holds::RECYCLER) {
-            item.gist = Gist::default();
-        } else {
-            item.places[STYLED] = None;
-        }
-    }
+    item.places.on[scale].filter(|_| item.gist.size > 0 || item.is_cell()).map(i64::from)
 }
 
 /// The items that have content and a place on a scale, in that scale's order. Cards on one line share a measured place.
@@ -99,10 +27,16 @@ fn ranked(items: &[Item], scale: usize) -> Option<Vec<(i64, usize)>> {
 /// The order in which a reader sees the items, which for pooled rows is not the order of the markup.
 pub fn visual_order(items: &[Item]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..items.len()).collect();
-    if let Some(ranks) = [MEASURED, DECLARED, STYLED].into_iter().find_map(|scale| ranked(items, scale)) {
-        let mut slots: Vec<usize> = ranks.iter().map(|&(_, at)| at).collect();
+    // Numbered cards are placed by their numbers, which need not run across each line.
+    let is_numbered = || (DECLARED..STYLED).any(|scale| ranked(items, scale).is_some());
+    let on_board = board::spots(items)
+        .filter(|_| !is_numbered())
+        .map(|spots| spots.into_iter().map(|(_, at)| at).collect::<Vec<_>>());
+    let on_scale = |scale| Some(ranked(items, scale)?.into_iter().map(|(_, at)| at).collect());
+    if let Some(placed) = on_board.or_else(|| [MEASURED, DECLARED, STYLED].into_iter().find_map(on_scale)) {
+        let mut slots = placed.clone();
         slots.sort_unstable();
-        for (slot, (_, at)) in slots.into_iter().zip(ranks) {
+        for (slot, at) in slots.into_iter().zip(placed) {
             order[slot] = at;
         }
     }
@@ -110,16 +44,23 @@ pub fn visual_order(items: &[Item]) -> Vec<usize> {
 }
 
 /// Places the new rows by the first scale that agrees with what is held.
-pub fn place(children: &Children, old: &[Item], new: &[Item]) -> Option<Vec<(usize, Fate)>> {
+pub fn place(children: &Children, old: &[Item], new: &[Item], scrolled: bool) -> Option<Vec<(usize, Fate)>> {
     let best = if children.is_renumbered { STYLED } else { DECLARED };
-    (best..=MEASURED).find_map(|scale| place_on(scale, children, old, new))
+    let on_scale = |scale| place_on(scale, children, old, new);
+    let on_board = || scrolled.then(|| board::place(children, old, new)).flatten();
+    (best..STYLED).find_map(on_scale).or_else(on_board).or_else(|| (STYLED..=MEASURED).find_map(on_scale))
+}
+
+/// Whether a row is the one that was held at its place.
+pub fn is_same_row(was: &Item, now: &Item, labels: &Labels) -> bool {
+    was.gist.words == now.gist.words || labels.agree(was, now) || now.covers(was)
 }
 
 /// Whether a row has taken the index of another, as when one above it came or went.
 pub fn is_renumbered(old: &[Item], new: &[Item]) -> bool {
     fn indexed(items: &[Item]) -> impl Iterator<Item = (i32, u64)> {
         let rows = items.iter().filter(|item| item.row);
-        rows.filter_map(|row| Some((row.places[DECLARED].or(row.places[COUNTED])?, row.gist.content)))
+        rows.filter_map(|row| Some((row.places.on[DECLARED].or(row.places.on[COUNTED])?, row.gist.content)))
     }
     let before: HashMap<i32, u64> = indexed(old).collect();
     let known: HashSet<u64> = before.values().copied().collect();
@@ -133,6 +74,10 @@ fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Op
     let held = held_around(children, scale, ranks[0].0 - slack, ranks[ranks.len() - 1].0 + slack)?;
     let pitch = ranks.windows(2).map(|pair| pair[1].0 - pair[0].0).filter(|&gap| gap > 0).min().unwrap_or(0);
     let labels = Labels::new(old, new);
+    let is_sticky = |at: usize| {
+        children.entries[at].item.places.is_sticky
+            || new.iter().any(|now| now.places.is_sticky && children.entries[at].shows(now))
+    };
     let (mut agreed, mut clashed, mut next) = (0, 0, 0);
     let mut fates = Vec::new();
     for &(rank, at) in &ranks {
@@ -140,14 +85,13 @@ fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Op
         // A row that was just on show is missing from the middle, so the rows have shifted.
         if scale >= STYLED
             && !fates.is_empty()
-            && held[next..][..passed].iter().any(|&(_, at)| children.entries[at].live)
+            && held[next..][..passed].iter().any(|&(_, at)| children.entries[at].live && !is_sticky(at))
         {
             return None;
         }
         next += passed;
         if let Some(&(_, entry)) = held.get(next).filter(|&&(other, _)| other <= rank + slack) {
-            let (was, now) = (&children.entries[entry].item, &new[at]);
-            let is_same = was.gist.words == now.gist.words || labels.agree(was, now) || now.covers(was);
+            let is_same = is_same_row(&children.entries[entry].item, &new[at], &labels);
             *(if is_same { &mut agreed } else { &mut clashed }) += 1;
             fates.push((
                 at,
@@ -174,7 +118,7 @@ fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Op
 
 /// The held rows from just before `low` to just after `high`. The walk starts at the rows last seen, so it costs as
 /// much as the list moved.
-fn held_around(children: &Children, scale: usize, low: i64, high: i64) -> Option<Vec<(i64, usize)>> {
+pub fn held_around(children: &Children, scale: usize, low: i64, high: i64) -> Option<Vec<(i64, usize)>> {
     let entries = &children.entries;
     let rank = |entry: &Entry| rank(&entry.item, scale);
     let seen = children.live.iter().copied().filter(|&at| rank(&entries[at]).is_some()).min();
@@ -195,24 +139,25 @@ fn held_around(children: &Children, scale: usize, low: i64, high: i64) -> Option
     Some(held)
 }
 
-fn are_distinct(items: &[Item]) -> bool {
+pub fn are_distinct(items: &[Item]) -> bool {
     overlap::are_distinct(items.iter().filter(|item| item.row))
 }
 
 /// The mean distance between measured rows, and the place of the first.
 fn pitch_and_start<'a>(rows: impl Iterator<Item = &'a Item>) -> Option<(i64, i64)> {
-    let offsets: Vec<i64> = rows.filter_map(|item| item.places[MEASURED].map(i64::from)).collect();
+    let offsets: Vec<i64> = rows.filter_map(|item| item.places.on[MEASURED].map(i64::from)).collect();
     let pitch = (offsets.last()? - offsets[0]).checked_div(offsets.len() as i64 - 1)?;
     (pitch > 0).then_some((pitch, offsets[0]))
 }
 
 /// The rows of the first view were never measured. Gives them the places that those after them imply.
 pub fn measure_earlier(entries: &mut [Entry]) {
-    let mut rows: Vec<_> = entries.iter_mut().filter(|entry| entry.item.row && !entry.sealed).collect();
+    let mut rows: Vec<_> =
+        entries.iter_mut().filter(|entry| entry.item.row && !entry.sealed && !entry.item.places.is_sticky).collect();
     let Some((pitch, start)) = pitch_and_start(rows.iter().map(|entry| &entry.item)) else { return };
-    let unmeasured = rows.iter().take_while(|entry| entry.item.places[MEASURED].is_none()).count();
+    let unmeasured = rows.iter().take_while(|entry| entry.item.places.on[MEASURED].is_none()).count();
     for (back, entry) in (1..).zip(rows[..unmeasured].iter_mut().rev()) {
-        entry.item.places[MEASURED] = i32::try_from(start - back * pitch).ok();
+        entry.item.places.on[MEASURED] = i32::try_from(start - back * pitch).ok();
     }
 }
 
@@ -220,7 +165,9 @@ pub fn measure_earlier(entries: &mut [Entry]) {
 /// that moved, such as a feed that merely lost a row.
 pub fn pair_overlap(pairing: &mut Pairing, labels: &Labels) -> bool {
     let (old, new) = (pairing.old, pairing.new);
-    let rows = |items: &[Item]| visual_order(items).into_iter().filter(|&at| items[at].row).collect::<Vec<_>>();
+    let rows = |items: &[Item]| {
+        visual_order(items).into_iter().filter(|&at| items[at].row && !items[at].places.is_sticky).collect::<Vec<_>>()
+    };
     let (olds, news) = (rows(old), rows(new));
     let run_agrees = |olds: &[usize], news: &[usize]| {
         olds.iter().zip(news).all(|(&a, &b)| {
@@ -233,7 +180,7 @@ pub fn pair_overlap(pairing: &mut Pairing, labels: &Labels) -> bool {
     let most = olds.len().min(news.len());
     // Identical rows fit at many shifts. The measured distance from the top says which one it is.
     let expected = pitch_and_start(news.iter().map(|&at| &new[at])).and_then(|(pitch, start)| {
-        let origin = olds.first().and_then(|&at| old[at].places[MEASURED]).map_or(0, i64::from);
+        let origin = olds.first().and_then(|&at| old[at].places.on[MEASURED]).map_or(0, i64::from);
         olds.len().checked_sub(usize::try_from((start - origin) / pitch).ok()?).filter(|&length| length <= most)
     });
     // A header above the list makes it seem to have moved further, and then distinct rows are the better guide.

@@ -1,5 +1,6 @@
 //! Parsing, merging and writing documents, through the public interface.
 
+mod boards;
 mod counts;
 mod html;
 mod journal;
@@ -7,6 +8,7 @@ mod lookalikes;
 mod output;
 mod overlaps;
 mod pagers;
+mod pinned;
 mod properties;
 mod soup;
 mod unfolding;
