@@ -99,6 +99,7 @@ function visit(element, parent, depth, above) {
 
   let children = depth < MAX_DEPTH && elements < MAX_ELEMENTS ? childrenOf(element, entry) : [new Text(element.textContent ?? '')];
   if (tag === 'style') children = withScriptedRules(/** @type {HTMLStyleElement} */ (element), children);
+  if (element.getAttribute('role') === 'row') children = inColumnOrder(element, children);
   let offsets = null;
   if (entry.recycles) ({ children, offsets } = inVisualOrder(element, children));
 
@@ -275,6 +276,16 @@ function inVisualOrder(list, children) {
     if (shown.length) return { children: shown.map(({ row }) => row), offsets: shown.map(({ top }) => top) };
   }
   return { children, offsets: list.checkVisibility() ? rows.map(({ top }) => top) : null };
+}
+
+/** A grid that places its cells by hand may append a column wherever it belongs. @param {Element} row @param {Node[]} children */
+function inColumnOrder(row, children) {
+  if (!children.length || !children.every(isElement) || children[0].hasAttribute('aria-colindex')) return children;
+  if (!children.every((cell) => getComputedStyle(cell).position === 'absolute')) return children;
+  const cells = children.map((cell) => ({ cell, box: cell.getBoundingClientRect() }));
+  if (cells.some(({ box }) => !box.width || box.top !== cells[0].box.top)) return children;
+  const direction = getComputedStyle(row).direction === 'rtl' ? -1 : 1;
+  return cells.sort((a, b) => direction * (a.box.left - b.box.left)).map(({ cell }) => cell);
 }
 
 /** Reads what changed, and gives the running totals. @param {boolean} scrolled */

@@ -4,7 +4,7 @@ use super::gist::{Gist, SHORT, holds};
 use super::item::{self, Item};
 use super::kept::{Children, Entry, Fate, Intake};
 use super::pairing::{Labels, Pairing};
-use super::{pinned, revival, window, words};
+use super::{columns, pinned, revival, window, words};
 use crate::dom::Element;
 
 /// How to read a difference.
@@ -19,6 +19,8 @@ pub struct Reading {
     pub rotates: bool,
     /// Inside something that keeps changing by itself.
     pub ticks: bool,
+    /// In a row of a grid whose columns come and go.
+    pub slides: bool,
 }
 
 pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut Intake) {
@@ -47,33 +49,57 @@ fn growth(old: &Item, new: &Item) -> usize {
 }
 
 fn merge_children(children: &mut Children, parent: &Element, mut reading: Reading, intake: &mut Intake) {
-    let (mut old, mut new) = (children.live_items(), item::items(parent));
+    let mut new = item::items(parent);
+    let fates = decide(children, parent, &mut new, &mut reading, intake);
+    children.apply(parent, &new, &fates, intake);
+    for (at, _) in fates.iter().enumerate().filter(|(_, fate)| matches!(fate, Fate::Continues(_))) {
+        update(&mut children.entries[children.live[at]], &new[at], reading, intake);
+    }
+}
+
+/// What becomes of each new item. It leaves in `reading` how to read what is inside them.
+fn decide(
+    children: &mut Children,
+    parent: &Element,
+    new: &mut [Item],
+    reading: &mut Reading,
+    intake: &mut Intake,
+) -> Vec<Fate> {
+    let mut old = children.live_items();
     reading.scrolled |= parent.hints.offsets.is_some();
     if reading.scrolled {
-        children.are_panes = pinned::are_panes(children.are_panes, &old, &new);
+        children.are_panes = pinned::are_panes(children.are_panes, &old, new);
     }
     let are_panes = reading.scrolled && children.are_panes;
     if are_panes {
-        old.iter_mut().chain(&mut new).for_each(|pane| (pane.row, pane.places) = Default::default());
+        old.iter_mut().chain(&mut *new).for_each(|pane| (pane.row, pane.places) = Default::default());
     }
     let recycles = parent.hints.offsets.is_some() && !are_panes;
+    let is_header = reading.scrolled && new.iter().all(|cell| cell.tag() == "th" || cell.role() == "columnheader");
+    let slides = std::mem::take(&mut reading.slides);
+    if let Some(fates) = (slides || is_header).then(|| columns::align(children, new)).flatten() {
+        return fates;
+    }
     let mut fates = vec![None; new.len()];
-    let mut pairing = Pairing::new(&old, &new);
-    let labels = Labels::new(&old, &new);
+    let mut pairing = Pairing::new(&old, new);
+    let labels = Labels::new(&old, new);
 
-    children.is_renumbered |= window::is_renumbered(&old, &new);
-    let placed = window::place(children, &old, &new, reading.scrolled);
+    children.is_renumbered |= window::is_renumbered(&old, new);
+    let slid = reading.scrolled.then(|| columns::slid_rows(children, &old, new)).flatten();
+    children.has_slid |= slid.is_some();
+    reading.slides = children.has_slid;
+    let placed = window::place(children, &old, new, reading.scrolled, slid.as_deref().unwrap_or_default()).or(slid);
     let mut moved = placed.is_some();
     for (at, fate) in placed.unwrap_or_default() {
         fates[at] = Some(fate);
     }
     settle(&mut pairing, children, &fates);
-    if !moved && reading.scrolled && (recycles || !stands_still(&old, &new, &labels)) {
+    if !moved && reading.scrolled && (recycles || !stands_still(&old, new, &labels)) {
         moved = window::pair_overlap(&mut pairing, &labels);
     }
     if moved {
         note_pairs(&pairing, children, &mut fates);
-        pinned::place_sticky(children, &new, &mut fates);
+        pinned::place_sticky(children, new, &mut fates);
         settle(&mut pairing, children, &fates);
     }
     if !moved {
@@ -87,12 +113,12 @@ fn merge_children(children: &mut Children, parent: &Element, mut reading: Readin
     let is_pinned = |a: &Item, b: &Item| a.identity().is_some() && a.identity() == b.identity() && !recycles;
     pairing.by_content(|a, b| !(moved && a.row && b.row) || is_pinned(a, b));
     note_pairs(&pairing, children, &mut fates);
-    revival::revive(children, &new, &mut fates, reading.rotates);
+    revival::revive(children, new, &mut fates, reading.rotates);
     settle(&mut pairing, children, &fates);
 
     let rows = old.iter().filter(|item| item.row).count();
     let few_changed = 2 * pairing.pairs().filter(|&(at, _)| old[at].row).count() >= rows;
-    let list = List { reading, labels: &labels, moved, few_changed, same_length: old.len() == new.len() };
+    let list = List { reading: *reading, labels: &labels, moved, few_changed, same_length: old.len() == new.len() };
     pairing.by_markup(|a, b| list.are_one(a, b));
     // An excerpt and its full text may be marked up differently.
     let is_excerpt = |short: &Item, full: &Item| {
@@ -110,10 +136,7 @@ fn merge_children(children: &mut Children, parent: &Element, mut reading: Readin
     let fates: Vec<Fate> = fates.into_iter().map(|fate| fate.unwrap_or(Fate::New)).collect();
     let lost_rows = old.iter().zip(&pairing.taken).any(|(item, &taken)| item.row && !taken);
     children.recycles |= moved && lost_rows;
-    children.apply(parent, &new, &fates, intake);
-    for (at, _) in fates.iter().enumerate().filter(|(_, fate)| matches!(fate, Fate::Continues(_))) {
-        update(&mut children.entries[children.live[at]], &new[at], reading, intake);
-    }
+    fates
 }
 
 /// What is known about a set of siblings once those with equal content are paired.

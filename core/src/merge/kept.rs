@@ -41,6 +41,8 @@ pub struct Children {
     pub is_renumbered: bool,
     /// They look like rows, but are the panes of one grid.
     pub are_panes: bool,
+    /// They are the rows of a grid whose columns have moved.
+    pub has_slid: bool,
     /// How many entries have had each fingerprint. It spares a search for rows never seen.
     seen: HashMap<u64, u32>,
 }
@@ -164,7 +166,12 @@ impl Children {
                     }
                     (self.entries[at].live, self.live[index], next) = (true, at, at);
                 }
-                Fate::Replaces(at) => (self.entries[at], self.live[index], next) = (entry(), at, at),
+                Fate::Replaces(at) => {
+                    if item.is_cell() {
+                        self.note(item);
+                    }
+                    (self.entries[at], self.live[index], next) = (entry(), at, at);
+                }
                 Fate::Echoes => arrivals.push((next, index, Entry { echo: true, ..entry() })),
                 fate @ (Fate::New | Fate::Before(_)) => {
                     next = if let Fate::Before(at) = fate { at } else { next };

@@ -6,6 +6,7 @@
 
 mod board;
 mod change;
+mod columns;
 mod facets;
 mod frames;
 mod gist;

@@ -6,7 +6,7 @@ use super::item::Item;
 use super::kept::{Children, Entry, Fate};
 use super::pairing::{Labels, Pairing};
 use super::places::{COUNTED, DECLARED, MEASURED, STYLED};
-use super::{board, overlap};
+use super::{board, columns, overlap};
 
 /// A placeholder has no place yet, but an empty cell holds its column.
 fn rank(item: &Item, scale: usize) -> Option<i64> {
@@ -43,10 +43,17 @@ pub fn visual_order(items: &[Item]) -> Vec<usize> {
     order
 }
 
-/// Places the new rows by the first scale that agrees with what is held.
-pub fn place(children: &Children, old: &[Item], new: &[Item], scrolled: bool) -> Option<Vec<(usize, Fate)>> {
+/// Places the new rows by the first scale that agrees with what is held. Those in `known` are the same rows, whatever
+/// they now hold.
+pub fn place(
+    children: &Children,
+    old: &[Item],
+    new: &[Item],
+    scrolled: bool,
+    known: &[(usize, Fate)],
+) -> Option<Vec<(usize, Fate)>> {
     let best = if children.is_renumbered { STYLED } else { DECLARED };
-    let on_scale = |scale| place_on(scale, children, old, new);
+    let on_scale = |scale| place_on(scale, children, old, new, known);
     let on_board = || scrolled.then(|| board::place(children, old, new)).flatten();
     (best..STYLED).find_map(on_scale).or_else(on_board).or_else(|| (STYLED..=MEASURED).find_map(on_scale))
 }
@@ -68,7 +75,13 @@ pub fn is_renumbered(old: &[Item], new: &[Item]) -> bool {
     indexed(new).any(has_moved) && are_distinct(old) && are_distinct(new)
 }
 
-fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Option<Vec<(usize, Fate)>> {
+fn place_on(
+    scale: usize,
+    children: &Children,
+    old: &[Item],
+    new: &[Item],
+    known: &[(usize, Fate)],
+) -> Option<Vec<(usize, Fate)>> {
     let ranks = ranked(new, scale)?;
     let slack = if scale >= STYLED { 1 } else { 0 };
     let held = held_around(children, scale, ranks[0].0 - slack, ranks[ranks.len() - 1].0 + slack)?;
@@ -91,7 +104,9 @@ fn place_on(scale: usize, children: &Children, old: &[Item], new: &[Item]) -> Op
         }
         next += passed;
         if let Some(&(_, entry)) = held.get(next).filter(|&&(other, _)| other <= rank + slack) {
-            let is_same = is_same_row(&children.entries[entry].item, &new[at], &labels);
+            let is_same = is_same_row(&children.entries[entry].item, &new[at], &labels)
+                || known.contains(&(at, Fate::Continues(entry)))
+                || children.has_slid && columns::was_shown(&children.entries[entry], &new[at]);
             *(if is_same { &mut agreed } else { &mut clashed }) += 1;
             fates.push((
                 at,

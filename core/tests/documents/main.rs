@@ -1,6 +1,7 @@
 //! Parsing, merging and writing documents, through the public interface.
 
 mod boards;
+mod columns;
 mod counts;
 mod html;
 mod journal;
