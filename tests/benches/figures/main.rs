@@ -1,6 +1,7 @@
 //! The benchmark: `scripts/bench [FILTER]`. A figure is printed only for a page that came back whole.
 
-mod layers;
+mod callers;
+mod interfaces;
 mod load;
 mod measure;
 
@@ -22,7 +23,7 @@ const GROUPS: [Group; 12] = [
     ("http", http_pager),
     ("replay", replay),
     ("extension", extension),
-    ("layers", layers::layers),
+    ("interfaces", interfaces::interfaces),
     ("sizing", load::sizing),
     ("overload", load::overload),
 ];
