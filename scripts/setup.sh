@@ -62,6 +62,8 @@ need_chrome() {
     have "$name" && return
   done
   apt_install "Chromium or Chrome" chromium fonts-liberation
+  # Optional, and not in every distribution.
+  (apt_install "Chromium's headless shell" chromium-headless-shell) || true
 }
 
 need_node_modules() {

@@ -1,6 +1,7 @@
 //! What Linux says about a process, for tests of Chrome's lifetime and the benchmark's memory figures.
 
 use std::fs;
+use std::process::Command;
 
 /// A process, by its id.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +23,16 @@ impl Process {
             next += 1;
         }
         family.split_off(1)
+    }
+
+    /// Kills the main process of its Chrome, rather than a script that started that. Says whether there was one.
+    pub fn kill_chrome(&self) -> bool {
+        let is_main = |Self(id): &Self| {
+            let words = fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap_or_default();
+            words.contains("--remote-debugging-pipe") && !words.contains("--type=")
+        };
+        let kill = |Self(id)| Command::new("kill").args(["-KILL", &id.to_string()]).status().unwrap().success();
+        self.descendants().into_iter().rfind(is_main).is_some_and(kill)
     }
 
     /// A zombie is not running: in a container there may be nobody to reap it.

@@ -1,7 +1,7 @@
 //! A long mixed batch with hostile pages in it, while Chrome is killed again and again.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
@@ -61,13 +61,8 @@ impl Soak {
             }
             answered += 1;
             if kills < self.kills && answered >= (kills + 1) * stride && result["tier"] == "headless" {
-                let descendants = process.descendants();
-                if let Some(Process(chrome)) = descendants.iter().find(|process| process.is_running()) {
-                    kills += usize::from(
-                        Command::new("kill").args(["-KILL", &chrome.to_string()]).status().unwrap().success(),
-                    );
-                }
-                family.extend(descendants);
+                family.extend(process.descendants());
+                kills += usize::from(process.kill_chrome());
             }
         }
         let samples = meter.stop();

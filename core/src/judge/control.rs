@@ -139,6 +139,10 @@ pub fn describe(e: &impl Element, page: &Page) -> Control {
     {
         return control;
     }
+    // So are the menus of a table's rows.
+    if control.pops_up {
+        return control;
+    }
     control.tab = Tab::of(e, &control, page);
     control.section = Section::of(e, &control, page.rules);
     let may_page = pager::may_be_next(e, &control, page.rules);

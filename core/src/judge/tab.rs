@@ -39,6 +39,7 @@ impl Tab {
         let is_declared = control.role == "tab" || matches!(toggles(e), "tab" | "pill" | "list");
         if !is_declared
             && (control.href.is_some()
+                || matches!(control.role.as_str(), "gridcell" | "columnheader" | "rowheader" | "row")
                 || control.label.written.words() == 0 && control.label.number.is_none_or(|n| n < 1000)
                 || !is_in_strip(e, control, rules))
         {

@@ -21,6 +21,8 @@ use crate::{Error, ErrorKind};
 
 const NAMES: [&str; 6] =
     ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome", "microsoft-edge"];
+/// Chrome without its windows, which opens a tab in a third of the time.
+const SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
 const PLACES: [&str; 2] = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
@@ -50,6 +52,8 @@ const FLAGS: &[&str] = &[
     "--mute-audio",
     // A page that eats memory crashes its own tab before it starves the others.
     "--js-flags=--max-old-space-size=1536",
+    // The headless shell would keep the frames of other sites in the page's process.
+    "--site-per-process",
     "--deny-permission-prompts",
     "--disable-hang-monitor",
     "--disable-back-forward-cache",
@@ -94,7 +98,7 @@ impl Chrome {
     }
 
     async fn launch(mode: Mode, launch: &Launch) -> Result<Self, Error> {
-        let program = locate(launch.chrome.as_deref())?;
+        let program = locate(launch.chrome.as_deref(), mode)?;
         if mode == Mode::Headful && !has_display() {
             return Err(Error::new(
                 ErrorKind::NoDisplay,
@@ -194,7 +198,7 @@ fn limit_memory() -> std::io::Result<()> {
 }
 
 /// The Chrome that was named, or the one that `CHROME` names, or the first in the usual places.
-pub fn locate(named: Option<&Path>) -> Result<PathBuf, Error> {
+pub fn locate(named: Option<&Path>, mode: Mode) -> Result<PathBuf, Error> {
     if let Some(named) =
         named.map(PathBuf::from).or(env::var_os("CHROME").filter(|name| !name.is_empty()).map(PathBuf::from))
     {
@@ -206,7 +210,8 @@ pub fn locate(named: Option<&Path>) -> Result<PathBuf, Error> {
         };
         return which::which(&named).map_err(missing);
     }
-    NAMES.iter().chain(&PLACES).find_map(|name| which::which(name).ok()).ok_or_else(|| {
+    let shells = SHELLS.iter().filter(|_| mode == Mode::Headless);
+    shells.chain(&NAMES).chain(&PLACES).find_map(|name| which::which(name).ok()).ok_or_else(|| {
         Error::new(
             ErrorKind::NoChrome,
             "no Chrome was found; install one (apt-get install chromium), or set CHROME to its path",

@@ -58,7 +58,7 @@ pub async fn run(args: DoctorArgs) -> Result<Exit, Error> {
 
 async fn chrome() -> (Verdict, String) {
     let check = async {
-        let program = browser::locate(None)?;
+        let program = browser::locate(None, browser::Mode::Headless)?;
         let loader = Loader::builder().proxy(Upstream::Direct).build()?;
         let version = loader.check_chrome().await;
         loader.close().await;

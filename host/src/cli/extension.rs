@@ -73,7 +73,7 @@ pub fn write(args: &ExtensionArgs) -> Result<Exit, Error> {
 /// Chrome runs without a debugging pipe, since sites refuse to sign in a browser that is under remote control.
 pub fn open(args: &OpenArgs) -> Result<Exit, Error> {
     let url = Target::parse(&args.url).map_err(|error| usage(error.message))?.url;
-    let program = browser::locate(None)?;
+    let program = browser::locate(None, browser::Mode::Headful)?;
     if !browser::has_display() {
         return Err(Error::new(ErrorKind::NoDisplay, "a visible Chrome needs a display; set DISPLAY"));
     }

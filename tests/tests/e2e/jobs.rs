@@ -222,9 +222,8 @@ fn a_killed_chrome_costs_a_page_none_of_its_time() {
     running.send(&site.url("api/hang"));
     eventually("the page is requested", || !site.hits("/api/hang").is_empty());
     std::thread::sleep(Duration::from_secs(4));
-    let Process(chrome) = Process(running.child.id()).descendants().into_iter().find(Process::is_running).unwrap();
     let killed = Instant::now();
-    Command::new("kill").args(["-KILL", &chrome.to_string()]).status().unwrap();
+    assert!(Process(running.child.id()).kill_chrome());
     assert_eq!(running.receive()["error"]["kind"], "timeout");
     assert!(killed.elapsed() >= Duration::from_secs(9) && site.hits("/api/hang").len() == 2);
     running.child.kill().unwrap();

@@ -17,7 +17,9 @@ fn run(folder: &Cli, program: impl AsRef<Path>, args: &[&str]) -> Run {
     {
         command.env_remove(name);
     }
-    command.env("DOMLOADER", binary()).env("CHROME", domloader::browser::locate(None).unwrap());
+    command
+        .env("DOMLOADER", binary())
+        .env("CHROME", domloader::browser::locate(None, domloader::browser::Mode::Headful).unwrap());
     let run = Run::from(command.args(args).current_dir(folder.path("")).output().expect("it starts"));
     assert_eq!(run.code, Some(0), "{run:?}");
     run

@@ -130,7 +130,7 @@ fn a_redirect_to_sign_in_is_not_the_page() {
 fn cdp_uses_the_running_chromes_session_and_leaves_its_tab() {
     let welcome = ([("set-cookie", "sid=crumb")], Html("<title>My own tab</title><script src=/api/ok></script>"));
     let (cli, site) = (Cli::new(), Site::with(Router::new().route("/", get(welcome))));
-    let mut command = Command::new(domloader::browser::locate(None).unwrap());
+    let mut command = Command::new(domloader::browser::locate(None, domloader::browser::Mode::Headful).unwrap());
     command.args(["--headless", "--no-sandbox", "--no-proxy-server", "--remote-debugging-port=0"]);
     command.arg(format!("--user-data-dir={}", cli.path("profile").display())).arg(site.url("/"));
     let _chrome = Server(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());

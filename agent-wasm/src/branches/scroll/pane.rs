@@ -14,6 +14,8 @@ use crate::runtime::{glue, tracker};
 const STRIDE: f64 = 0.9;
 /// Rows further apart than this have something missing between them.
 const MAX_ROW_GAP: f64 = 60.0;
+/// Pixels by which sizes differ through rounding and borders.
+pub const SLACK: i32 = 4;
 const WHEEL_NOTCH: f64 = 120.0;
 
 pub struct Pane {
@@ -49,13 +51,14 @@ pub fn discover(run: &mut Run) {
     let overflows = |pane: &Live| {
         let node = pane.node();
         node.client_height() > 0
-            && (node.scroll_height() > node.client_height() + 4 || node.scroll_width() > node.client_width() + 4)
+            && (node.scroll_height() > node.client_height() + SLACK
+                || node.scroll_width() > node.client_width() + SLACK)
     };
     // React listens to every pane from its root.
     let is_heard = |pane: &Live| {
         std::iter::once(pane.clone()).chain(pane.ancestors()).any(|at| glue::has_scroll_listener(at.node()))
     };
-    let is_tall = |pane: &Live| pane.node().scroll_height() > pane.node().client_height() + 4;
+    let is_tall = |pane: &Live| pane.node().scroll_height() > pane.node().client_height() + SLACK;
     let is_noticed = |pane: &&Live| {
         glue::has_scroll_listener(pane.node())
             || (is_tall(pane) && (status.scrolling || status.looping || is_heard(pane)))
@@ -74,7 +77,7 @@ pub fn discover(run: &mut Run) {
             let node = element.node();
             let starts_at_end = node.scroll_top() > 0 || (node.scroll_top() == 0 && is_reversed(&element));
             let grows_upwards = starts_at_end && !is_window(&element) && !memory.is_revisit;
-            let has_columns = node.scroll_width() > node.client_width() + 4 && !is_window(&element);
+            let has_columns = node.scroll_width() > node.client_width() + SLACK && !is_window(&element);
             memory.panes.push(Pane {
                 element,
                 frontier: 0.0,
@@ -206,12 +209,12 @@ async fn sweep_columns(run: &mut Run) {
             let (from, length) = (left(), pane.node().scroll_width());
             gained |=
                 step(run, Depth::Prompt, true, &|| glue::scroll_to(pane.node(), from + stride, position(&pane))).await;
-            lengthened += u32::from(pane.node().scroll_width() > length);
+            lengthened += u32::from(pane.node().scroll_width() > length + SLACK);
             if lengthened > run.brief.tuning.max_scroll_cycles {
                 return super::give_up(run);
             }
             // A carousel that loops jumps back.
-            if left().abs() <= from.abs() && pane.node().scroll_width() <= length {
+            if left().abs() <= from.abs() && pane.node().scroll_width() <= length + SLACK {
                 break;
             }
         }

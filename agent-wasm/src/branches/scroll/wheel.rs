@@ -2,6 +2,7 @@
 
 use domloader_core::judge::Element;
 
+use super::pane::SLACK;
 use super::{give_up, step};
 use crate::page::element::Live;
 use crate::page::settle::Depth;
@@ -21,7 +22,7 @@ pub fn next_list(run: &Run) -> Option<Live> {
         let snaps_back = run.scope.scrolling.panes.iter().any(|pane| pane.snaps_back && pane.element == **list);
         list.chars() > MIN_CHARS
             && list.is_drawn()
-            && (list.node().scroll_height() > list.node().client_height() + 4 || counts_rows())
+            && (list.node().scroll_height() > list.node().client_height() + SLACK || counts_rows())
             && (snaps_back || !run.sights.scrollers.iter().any(scrolls))
             && !run.obstacles.covers(list)
     };
