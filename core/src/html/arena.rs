@@ -12,6 +12,9 @@ use html5ever::{Attribute, QualName};
 use crate::dom::{Element, Hints, MAX_DEPTH, Node};
 
 const DOCUMENT: usize = 0;
+const BYTES_PER_NODE: usize = 20;
+/// Nodes that get room beforehand. A long page may be one text.
+const MOST_RESERVED: usize = 1 << 16;
 
 #[derive(Clone)]
 pub struct Handle {
@@ -56,8 +59,11 @@ pub fn is_formatting(tag: &str) -> bool {
 }
 
 impl Arena {
-    pub fn new() -> Self {
-        Self { drafts: RefCell::new(vec![Draft::default()]), inserted: Cell::new(None) }
+    /// An arena for about this many bytes of markup.
+    pub fn new(bytes: usize) -> Self {
+        let mut drafts = Vec::with_capacity((bytes / BYTES_PER_NODE).min(MOST_RESERVED));
+        drafts.push(Draft::default());
+        Self { drafts: RefCell::new(drafts), inserted: Cell::new(None) }
     }
 
     fn create(&self, data: Data) -> Handle {

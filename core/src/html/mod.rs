@@ -7,3 +7,4 @@ mod serialize;
 
 pub use parse::parse;
 pub use serialize::serialize;
+pub(crate) use serialize::serialize_document;

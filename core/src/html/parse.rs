@@ -19,7 +19,7 @@ const MAX_FORMATTING: usize = 16;
 
 /// Parses a document as a browser would. `url` is where it came from.
 pub fn parse(text: &str, url: &Url) -> Document {
-    let builder = TreeBuilder::new(Arena::new(), Default::default());
+    let builder = TreeBuilder::new(Arena::new(text.len()), Default::default());
     let tokenizer = Tokenizer::new(DepthCap { builder, state: RefCell::default() }, Default::default());
     let input = BufferQueue::default();
     input.push_back(text.into());

@@ -9,6 +9,13 @@ pub fn serialize(element: &Element) -> String {
     out
 }
 
+/// The text of a file that holds `root`.
+pub fn serialize_document(root: &Element) -> String {
+    let mut out = String::from("<!DOCTYPE html>\n");
+    write_element(root, true, &mut out);
+    out + "\n"
+}
+
 pub fn is_void(tag: &str) -> bool {
     matches!(tag, "area" | "base" | "basefont" | "bgsound" | "br" | "col" | "embed" | "frame" | "hr" | "img")
         || matches!(tag, "input" | "keygen" | "link" | "meta" | "param" | "source" | "track" | "wbr")
@@ -91,6 +98,10 @@ fn confine(tag: &str, start: usize, out: &mut String) {
 }
 
 fn escape(text: &str, in_attribute: bool, out: &mut String) {
+    // Most text has nothing to escape, and a search that never stops early takes many bytes at a time.
+    if !text.bytes().fold(false, |found, byte| found | matches!(byte, b'&' | b'<' | b'>' | b'\r' | b'"')) {
+        return out.push_str(text);
+    }
     let mut done = 0;
     for (at, byte) in text.bytes().enumerate() {
         let entity = match byte {

@@ -33,7 +33,7 @@ pub fn render(document: &Document, content: Content) -> String {
         Content::Clean => clean::clean(&document.root, &base),
         Content::Markdown => return markdown::markdown(&clean::clean(&document.root, &base), &base),
     };
-    format!("<!DOCTYPE html>\n{}\n", html::serialize(&declared(&root, &base)))
+    html::serialize_document(&declared(&root, &base))
 }
 
 /// Opens the head with the encoding and the base, which must come before anything that depends on them.

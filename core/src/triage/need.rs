@@ -1,12 +1,13 @@
 //! Whether the HTML that a server sent is all of the page.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::fmt;
 
 use url::Url;
 
 use super::template::{is_scripted, template};
-use super::{letters, walk};
+use super::{any, letters};
 use crate::dom::{Document, Element, Node};
 use crate::judge::parsed::{Parsed, triggers};
 use crate::judge::{Control, Element as _, FrameRole, Page, frame_role, says_loading, stays_in_list, wall};
@@ -17,6 +18,7 @@ use crate::rules::Rules;
 const LONGEST_REFRESH_SECONDS: f32 = 15.0;
 
 const FEW_LETTERS: usize = 80;
+const LONGEST_WALL: usize = 1500;
 
 /// What the id or class of a list of content tends to hold.
 const LIST_NAMES: &[&str] =
@@ -69,6 +71,7 @@ impl fmt::Display for Reason {
 pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rules) -> (Need, Vec<Url>) {
     let page = Page { url: url.as_str(), rules };
     let scripted = has_scripts(&document.root);
+    let all = LazyCell::new(|| Parsed::all(document).collect::<Vec<_>>());
     let mut triggers = triggers(document, &page);
     triggers.sort_by_key(|(control, _)| Reverse(control.next_page_rank()));
     let link = |control: &Control| {
@@ -93,12 +96,15 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
     };
     let folded = || triggers.iter().find(|(_, kind)| matches!(kind, Kind::Accordion | Kind::Tab));
     let trigger = triggers.iter().find(needs_browser);
-    let trigger = trigger.or_else(|| folded().filter(|_| scripted && Parsed::all(document).any(|e| lacks_panel(&e))));
+    let trigger = trigger.or_else(|| folded().filter(|_| scripted && all.iter().any(lacks_panel)));
     let reason = (refresh.is_some_and(leads_on).then_some(Reason::Refresh))
         .or_else(|| (scripted && awaits_script(&document.root)).then_some(Reason::Shell))
         .or_else(|| trigger.map(|(control, kind)| Reason::Trigger(*kind, control.name.clone())))
-        .or_else(|| is_wall(document, &page).then_some(Reason::Wall))
-        .or_else(|| visible_sign(document, &page, scripted));
+        .or_else(|| {
+            (letters(&document.root, LONGEST_WALL) < LONGEST_WALL && is_wall(&all, &page)).then_some(Reason::Wall)
+        })
+        .or_else(|| any(&document.root, &refreshes).then_some(Reason::Refresh))
+        .or_else(|| (scripted || any(&document.root, &is_frame)).then(|| visible_sign(&all, &page, scripted))?);
     let need = match reason {
         Some(reason) => Need::Browser(reason),
         None if scripted => Need::Check { template: (!has_vacancy(&document.root)).then(|| template(document)) },
@@ -108,12 +114,9 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
 }
 
 /// A wall can be a plain form, with no script at all.
-fn is_wall(document: &Document, page: &Page) -> bool {
-    const LONGEST_WALL: usize = 1500;
-    letters(&document.root, LONGEST_WALL) < LONGEST_WALL && {
-        let controls: Vec<_> = Parsed::all(document).filter(|e| e.is_visible() && e.is_control()).collect();
-        Parsed::all(document).find(|e| e.tag() == "body").is_some_and(|body| wall(&body, &controls, page).is_some())
-    }
+fn is_wall(all: &[Parsed], page: &Page) -> bool {
+    let controls: Vec<_> = all.iter().filter(|e| e.is_visible() && e.is_control()).cloned().collect();
+    all.iter().find(|e| e.tag() == "body").is_some_and(|body| wall(body, &controls, page).is_some())
 }
 
 /// Whether it has scripts and nothing to see.
@@ -127,9 +130,7 @@ pub fn is_inert(document: &Document) -> bool {
 }
 
 fn has_scripts(root: &Element) -> bool {
-    let mut found = false;
-    walk(root, &mut |element| found = found || is_scripted(element));
-    found
+    any(root, &is_scripted)
 }
 
 fn is_frame(element: &Element) -> bool {
@@ -151,9 +152,7 @@ fn lacks_content(element: &Element) -> bool {
 }
 
 fn holds(element: &Element, tags: &[&str]) -> bool {
-    let mut found = false;
-    walk(element, &mut |part| found |= tags.contains(&part.tag.as_str()));
-    found
+    any(element, &|part| tags.contains(&part.tag.as_str()))
 }
 
 /// Whether it has no content, or only a few words and a plea for JavaScript.
@@ -187,21 +186,17 @@ fn names_source(element: &Element) -> bool {
         && element.attrs.iter().any(|(name, _)| is_source(name))
 }
 
-fn visible_sign(document: &Document, page: &Page, scripted: bool) -> Option<Reason> {
-    let (mut refreshes, mut has_frame) = (false, false);
-    walk(&document.root, &mut |element| {
-        has_frame |= is_frame(element);
-        refreshes |= element.tag == "meta"
-            && element.attr("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
-            && element.attr("content").is_some_and(leads_on);
-    });
-    if refreshes || !(scripted || has_frame) {
-        return refreshes.then_some(Reason::Refresh);
-    }
-    Parsed::all(document).filter(Parsed::is_visible).find_map(|parsed| {
+fn refreshes(element: &Element) -> bool {
+    element.tag == "meta"
+        && element.attr("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
+        && element.attr("content").is_some_and(leads_on)
+}
+
+fn visible_sign(all: &[Parsed], page: &Page, scripted: bool) -> Option<Reason> {
+    all.iter().filter(|parsed| parsed.is_visible()).find_map(|parsed| {
         let element = parsed.element();
         if is_frame(element) {
-            return (frame_role(&parsed, page) == FrameRole::Content).then_some(Reason::Frame);
+            return (frame_role(parsed, page) == FrameRole::Content).then_some(Reason::Frame);
         }
         scripted.then(|| sign_of_script(element, page.rules)).flatten()
     })
