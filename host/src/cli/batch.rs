@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use tokio::task::JoinSet;
+use tokio::task::{JoinError, JoinSet};
 
 use super::display::Display;
 use super::fetch::Job;
@@ -17,6 +17,9 @@ use crate::{Error, FetchResult, joined, target};
 
 /// Fetches begun and not yet written. Most wait for a slot, and HTTP ones overtake those that wait for a browser.
 const BACKLOG: usize = 256;
+/// With more fetches than this under way, results are left to gather for `GATHERING` before they are written.
+const BUSY: usize = 32;
+const GATHERING: Duration = Duration::from_millis(1);
 /// Distinct warnings that are printed; the results hold them all.
 const WARNINGS_SHOWN: usize = 20;
 
@@ -42,7 +45,7 @@ pub async fn run(
     while is_reading || !fetches.is_empty() {
         tokio::select! {
             biased;
-            Some(finished) = fetches.join_next() => {
+            Some(finished) = next_finished(&mut fetches) => {
                 let (line, result) = joined(finished).await;
                 if batch.answer(line, result)? == Written::ReaderGone {
                     return Ok(batch.tally.exit());
@@ -80,6 +83,17 @@ pub async fn run(
     say(label, &format!("{} in {:.1} s", tally.summary(), started.elapsed().as_secs_f32()));
     finished?;
     ending.unwrap_or(Ok(tally.exit()))
+}
+
+/// To wake this thread, the list's reader and the output's for each result would cost more than a small page does.
+async fn next_finished<T: 'static>(fetches: &mut JoinSet<T>) -> Option<Result<T, JoinError>> {
+    if let Some(finished) = fetches.try_join_next() {
+        return Some(finished);
+    }
+    if fetches.len() > BUSY {
+        tokio::time::sleep(GATHERING).await;
+    }
+    fetches.join_next().await
 }
 
 struct Batch {

@@ -11,7 +11,7 @@ use super::sink::{self, Sink};
 use super::{Exit, debug, interruption, say, usage};
 use crate::event::{Event, Progress, Steps};
 use crate::target::Target;
-use crate::{Content, Error, FetchResult, Fetcher, Loader, Options, lock};
+use crate::{Content, Error, FetchResult, Fetcher, Loader, Options, joined, lock};
 
 /// What every fetch of one command shares.
 pub struct Job {
@@ -43,10 +43,7 @@ pub async fn run(args: FetchArgs) -> Result<Exit, Error> {
         job.loader.warm();
     }
     let outcome = match only_url {
-        Some(url) => tokio::select! {
-            outcome = one(&job, url, as_json, &args.output) => outcome,
-            exit = interruption => Ok(exit),
-        },
+        Some(url) => one(&job, url, as_json, &args.output, interruption).await,
         None => batch::run(&job, source, || Sink::open(&args.output, as_json, content), interruption).await,
     };
     if let Some(warning) = job.loader.close().await {
@@ -55,10 +52,26 @@ pub async fn run(args: FetchArgs) -> Result<Exit, Error> {
     outcome
 }
 
-async fn one(job: &Job, url: &str, as_json: bool, output: &OutputArgs) -> Result<Exit, Error> {
+async fn one(
+    job: &Arc<Job>,
+    url: &str,
+    as_json: bool,
+    output: &OutputArgs,
+    interruption: impl Future<Output = Exit>,
+) -> Result<Exit, Error> {
     sink::check_destination(output.output.as_deref())?;
     let display = Display::for_one();
-    let result = job.fetch(url, display.listener()).await;
+    let (job, url, show) = (job.clone(), url.to_owned(), display.listener());
+    // As a task, the fetch shares a thread with its requests, and none has to be woken between two pages.
+    let mut fetch = tokio::spawn(async move { job.fetch(&url, show).await });
+    let result = tokio::select! {
+        finished = &mut fetch => joined(finished).await,
+        exit = interruption => {
+            fetch.abort();
+            _ = fetch.await;
+            return Ok(exit);
+        }
+    };
     drop(display);
     result.warnings.iter().for_each(|warning| say("warning", warning));
     if as_json {

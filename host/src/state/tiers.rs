@@ -2,10 +2,10 @@
 //!
 //! It only saves time, so no trouble with it fails a fetch, and no fetch waits for a write.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,8 @@ const MAX_SHAPES: usize = 128;
 const MAX_TEMPLATES: usize = 32;
 /// Domains that are remembered in memory when the folder cannot be written.
 const MAX_UNSAVED: usize = 4096;
+/// How long a domain's file is trusted to still hold a shape that was just noted in it.
+const NOTE_LIFE: Duration = Duration::from_secs(1);
 
 /// One domain's file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,16 +85,21 @@ impl Recollection {
 #[derive(Clone)]
 pub struct Tiers(Arc<Store>);
 
+#[derive(Default)]
 struct Store {
     folder: PathBuf,
     unsaved: Mutex<HashMap<String, TierEntry>>,
+    /// The domains that are to be written. One thread works through them, and the first is the one in hand.
+    queue: Mutex<VecDeque<String>>,
+    /// By domain, the shape for which HTTP sufficed last, and when. It spares a batch a read for each page.
+    noted: Mutex<HashMap<String, (String, Instant)>>,
     /// Held while writing, so that a domain's versions reach the disk in order. It holds the last failure.
     writer: Mutex<Option<String>>,
 }
 
 impl Tiers {
     pub fn new(state_dir: &Path) -> Self {
-        Self(Arc::new(Store { folder: state_dir.join("fetch"), unsaved: Mutex::default(), writer: Mutex::default() }))
+        Self(Arc::new(Store { folder: state_dir.join("fetch"), ..Store::default() }))
     }
 
     /// Every entry, or for an unreadable file the reason.
@@ -103,6 +110,7 @@ impl Tiers {
 
     /// Forgets one domain, or all. Returns how many were known.
     pub fn clear(&self, domain: Option<&str>) -> Result<usize, Error> {
+        lock(&self.0.noted).clear();
         lock(&self.0.unsaved).retain(|known, _| domain.is_some_and(|domain| domain != known));
         let files = domain.map_or_else(|| self.files(), |domain| Ok(vec![self.0.file(domain)]))?;
         files.iter().try_fold(0, |count, file| {
@@ -128,6 +136,9 @@ impl Tiers {
 
     /// HTTP served a page of this shape whole. A `template` is given where a browser has just confirmed that.
     pub(crate) fn http_sufficed(&self, domain: &str, shape: &str, template: Option<&str>) {
+        if self.0.note(domain, shape) && template.is_none() {
+            return;
+        }
         self.update(domain, |entry| {
             if !entry.is_fresh() {
                 entry.set_tier(Tier::Simple);
@@ -147,6 +158,7 @@ impl Tiers {
 
     /// A browser got more of a page than the tiers before it.
     pub(crate) fn browser_won(&self, domain: &str, shape: &str, template: Option<&str>, tier: Tier) {
+        lock(&self.0.noted).remove(domain);
         self.update(domain, |entry| {
             entry.set_tier(tier);
             if let Some(known) = entry.http_shapes.get_mut(shape) {
@@ -175,10 +187,14 @@ impl Tiers {
         if unsaved.len() >= MAX_UNSAVED {
             unsaved.clear();
         }
-        // A domain that is here already has a writer, or one has failed for it.
+        // A domain that is here already is in the queue, or could not be written.
         if unsaved.insert(domain.to_owned(), entry).is_none() {
-            let (store, domain) = (self.0.clone(), domain.to_owned());
-            tokio::task::spawn_blocking(move || store.save(&domain));
+            let mut queue = lock(&self.0.queue);
+            queue.push_back(domain.to_owned());
+            if queue.len() == 1 {
+                let store = self.0.clone();
+                tokio::task::spawn_blocking(move || store.save_queued());
+            }
         }
     }
 
@@ -202,6 +218,29 @@ impl Store {
     /// Two domains may share a file name, as `a.b.com` and `a_b.com` do.
     fn read(&self, domain: &str) -> io::Result<Option<TierEntry>> {
         Ok(read_json::<TierEntry>(&self.file(domain))?.filter(|entry| entry.domain.eq_ignore_ascii_case(domain)))
+    }
+
+    /// Notes a shape, and says whether it was noted just before.
+    fn note(&self, domain: &str, shape: &str) -> bool {
+        let mut noted = lock(&self.noted);
+        if noted.get(domain).is_some_and(|(last, time)| last == shape && time.elapsed() < NOTE_LIFE) {
+            return true;
+        }
+        if noted.len() >= MAX_UNSAVED {
+            noted.clear();
+        }
+        noted.insert(domain.to_owned(), (shape.to_owned(), Instant::now()));
+        false
+    }
+
+    fn save_queued(&self) {
+        let mut next = lock(&self.queue).front().cloned();
+        while let Some(domain) = next {
+            self.save(&domain);
+            let mut queue = lock(&self.queue);
+            queue.pop_front();
+            next = queue.front().cloned();
+        }
     }
 
     fn save(&self, domain: &str) {
@@ -241,6 +280,37 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_shape_that_was_forgotten_is_learned_again_at_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let tiers = Tiers::new(folder.path());
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+            tiers.http_sufficed("a", "/", None);
+            tiers.browser_won("a", "/", None, Tier::Headless);
+            assert_eq!(tiers.recall("a", "/").start, Tier::Headless);
+            tiers.http_sufficed("a", "/", None);
+            assert_eq!(tiers.recall("a", "/").start, Tier::Simple);
+            tiers.flush().await;
+            assert_eq!(tiers.clear(None).unwrap(), 1);
+            tiers.http_sufficed("a", "/", None);
+            assert!(tiers.recall("a", "/").shape.is_some());
+        });
+    }
+
+    #[test]
+    fn every_domain_is_written_without_a_flush() {
+        let folder = tempfile::tempdir().unwrap();
+        let tiers = Tiers::new(folder.path());
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        runtime.block_on(async {
+            (0..50).for_each(|number| tiers.http_sufficed(&format!("host{number}"), "/", None));
+            while !lock(&tiers.0.queue).is_empty() {
+                tokio::task::yield_now().await;
+            }
+        });
+        assert_eq!(tiers.list().unwrap().len(), 50);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]

@@ -59,7 +59,8 @@ impl Fetch {
                 steps: self.options.steps.clone(),
             };
             let (started, mut asked_delay) = (Instant::now(), None);
-            let outcome = match browser.visit(visit).await {
+            // Boxed, so that a fetch that never needs a browser does not carry the room for one.
+            let outcome = match Box::pin(browser.visit(visit)).await {
                 Ok(mut gathered) => {
                     asked_delay = gathered.retry_after.as_deref().and_then(retry_delay);
                     let learned = std::mem::take(&mut gathered.learned);

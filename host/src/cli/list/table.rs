@@ -129,7 +129,7 @@ impl Layout {
                     .is_some_and(|(start, rest)| rest.contains(' ') || start.matches('/').count() == 2)
             };
             let is_table = match column {
-                0 => is_even() && rows.iter().any(is_no_url),
+                0 => rows.iter().any(is_no_url) && is_even(),
                 _ => !is_url(&lone_url(first)),
             };
             is_table.then_some(Self { header_line: 0, separator: Some(separator), column })
