@@ -171,7 +171,7 @@ function sort(element, entry, { isControl, inControl, ownText, isBox }) {
     const pointed = tag === 'input' ? element : outermostPointer(element);
     if (pointed) addControl(pointed);
   }
-  if (tag === 'iframe' || tag === 'frame') finds.frames.push(element);
+  if (tag === 'iframe' || tag === 'frame' || ((tag === 'object' || tag === 'embed') && element.getAttribute('type') === 'text/html')) finds.frames.push(element);
   const looksBusy = isShort && (BUSY_CLASS.test(element.getAttribute('class') ?? '') || BUSY_TEXT.test(ownText) || role === 'status');
   if (looksBusy || role === 'progressbar' || tag === 'progress' || element.getAttribute('aria-busy') === 'true') finds.signs.push(element);
   if (inControl || isControl || NEVER_BOXES.has(tag) || !(isBox || tag === 'iframe' || tag === 'div')) return;

@@ -207,6 +207,16 @@ for (const [name, send] of [['WebSocket', 'send'], ['EventSource', ''], ['Worker
 wrap(EventSource.prototype, 'close', (call, _, source) => (streams.get(source)?.ended(), call()));
 wrap(Worker.prototype, 'terminate', (call, _, source) => (streams.get(source)?.ended(), call()));
 
+// A page that shows that it is loading may be waiting for its service worker to take over.
+wrap(/** @type {any} */ (window).ServiceWorkerContainer?.prototype, 'register', (call, _, container) => {
+  const work = open('poll', 'a service worker', cause());
+  const done = () => close(work);
+  listen(container, 'controllerchange', done);
+  // One that claims the page does so just after it has become active.
+  follow(container.ready, () => pending.has(work) && Object.assign(work, { kind: 'task', since: now() }), done);
+  return follow(call(), () => {}, done);
+});
+
 /** Named events of an EventSource are messages too. @param {EventTarget} source @param {string} type */
 export function hearAlso(source, type) {
   const stream = streams.get(source);

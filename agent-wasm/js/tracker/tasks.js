@@ -1,5 +1,6 @@
 // The short hops by which frameworks and storage pass work along.
 import { cause, close, descend, enterFallback, follow, listen, open, repeats, wrap, wrapConstructor } from './causes.js';
+import { isHurried } from './timers.js';
 
 /** A channel that keeps posting to itself is a scheduler with endless work. */
 const MAX_HOPS = 20;
@@ -62,6 +63,16 @@ for (const [owner, name, ends] of /** @type {const} */ ([
     return request;
   });
 }
+
+wrap(Document.prototype, 'startViewTransition', (call) => {
+  const transition = call();
+  const from = cause();
+  const work = open('task', 'a view transition', from);
+  const done = () => close(work, from);
+  follow(transition.finished, done, done).catch(() => {});
+  follow(transition.ready, () => isHurried() && transition.skipTransition(), () => {}).catch(() => {});
+  return transition;
+});
 
 // These can come straight after a loop's round, and must not be taken for part of it.
 for (const type of ['scroll', 'pointerdown', 'click', 'toggle']) {

@@ -209,6 +209,8 @@ export function skip(ms) {
   if (mayHurry && skew + ms < MAX_SKEW / 2) skew += ms;
 }
 
+export const isHurried = () => mayHurry;
+
 /** @param {boolean} allowed */
 export function allowHurry(allowed) {
   mayHurry = allowed;

@@ -12,7 +12,7 @@ use crate::page::guard::Policy;
 use crate::page::press::{BATCH_SIZE, Outcome};
 use crate::page::settle::Depth;
 use crate::run::Run;
-use crate::runtime::glue;
+use crate::runtime::{glue, tracker};
 use crate::tree::Status;
 
 /// Less text than this in a panel may be a placeholder.
@@ -27,7 +27,6 @@ pub async fn open_all(run: &mut Run) -> Status {
     // Once sections have closed one another, the rest probably will.
     let mut one_by_one = false;
     loop {
-        skip_those_held(run);
         let mut due = run.controls.due(Kind::Accordion).peekable();
         let Some(&first) = due.peek() else { return Status::of(opened) };
         let first = first.clone();
@@ -36,6 +35,7 @@ pub async fn open_all(run: &mut Run) -> Status {
             due.filter(|trigger| !one_by_one && trigger.history.presses.get() == 0).take(BATCH_SIZE).cloned().collect();
         let outcome =
             if batch.len() > 1 { run.press_together(&batch, Kind::Accordion).await } else { open(run, &first).await };
+        skip_those_held(run, tracker::status().requests > 0);
         opened |= matches!(outcome, Outcome::Gained | Outcome::Reacted { .. });
         // Its fellows are routes as well. Which one of a batch it was shows when they are pressed singly.
         if matches!(outcome, Outcome::Strayed) && batch.len() <= 1 {
@@ -53,7 +53,8 @@ pub async fn open_all(run: &mut Run) -> Status {
 }
 
 /// A section that was closed again needs no second opening if its content stayed, with nothing in it left to do.
-fn skip_those_held(run: &Run) {
+/// If the sections `asked` for anything, only a panel that has grown since shows that the answer stayed too.
+fn skip_those_held(run: &Run, asked: bool) {
     let is_held = |panel: Live| {
         let mut triggers =
             run.controls.judged().iter().filter(|inner| inner.kind().is_some()).map(|inner| &inner.element);
@@ -64,12 +65,13 @@ fn skip_those_held(run: &Run) {
             && !triggers.any(|inner| panel.encloses(inner))
             && !boxes.any(|inner| panel.encloses(inner))
     };
-    for trigger in run.controls.unspent(Kind::Accordion).filter(|trigger| trigger.history.was_seen_open.get()) {
-        let panel = trigger.element.attr("aria-controls").and_then(|id| trigger.element.by_id(id));
-        let is_shared =
-            |id| run.controls.judged().iter().filter(|other| other.element.attr("aria-controls") == id).count() > 1;
-        trigger.history.was_seen_open.set(false);
-        trigger.history.spent.set(panel.is_some_and(is_held) && !is_shared(trigger.element.attr("aria-controls")));
+    let is_shared =
+        |id| run.controls.judged().iter().filter(|other| other.element.attr("aria-controls") == id).count() > 1;
+    for trigger in run.controls.unspent(Kind::Accordion) {
+        let Some(before) = trigger.history.text_when_open.take() else { continue };
+        let has_stayed = trigger.panel_text() >= Some(before + usize::from(asked));
+        let is_own = !is_shared(trigger.element.attr("aria-controls"));
+        trigger.history.spent.set(has_stayed && is_own && trigger.panel().is_some_and(is_held));
     }
 }
 

@@ -51,7 +51,12 @@ pub fn role_of(run: &Run, frame: &Live) -> FrameRole {
 }
 
 fn source_of(frame: &Live) -> String {
-    frame.attr("src").filter(|source| !source.is_empty()).and_then(glue::resolve).unwrap_or_default()
+    frame
+        .attr("src")
+        .or(frame.attr("data"))
+        .filter(|source| !source.is_empty())
+        .and_then(glue::resolve)
+        .unwrap_or_default()
 }
 
 fn next_frame(run: &Run) -> Option<Live> {

@@ -54,7 +54,7 @@ pub async fn exhaust_where(run: &mut Run, is_meant: &dyn Fn(&Run, &Trigger) -> b
             }
         } else if press_once(run, &trigger).await {
             gained = true;
-        } else if obstacle::is_due(run) {
+        } else if !trigger.history.has_failed.get() && obstacle::is_due(run) {
             // It may have swallowed the press, so the control gets another chance once it is cleared.
             trigger.history.spent.set(false);
             return Status::Success;

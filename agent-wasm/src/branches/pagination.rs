@@ -111,7 +111,7 @@ pub async fn turn_page(run: &mut Run) -> Status {
             };
             run.controls.start_afresh();
             return Status::Success;
-        } else if obstacle::is_due(run) {
+        } else if !trigger.history.has_failed.get() && obstacle::is_due(run) {
             return Status::Success;
         }
         trigger.history.spent.set(true);

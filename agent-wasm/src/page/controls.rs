@@ -37,8 +37,10 @@ pub struct History {
     pub proven: Cell<bool>,
     /// Its last press brought nothing.
     pub missed: Cell<bool>,
-    /// It opened when pressed along with others.
-    pub was_seen_open: Cell<bool>,
+    /// Its request failed on every try.
+    pub has_failed: Cell<bool>,
+    /// How much text its panel had just after it opened along with others.
+    pub text_when_open: Cell<Option<usize>>,
     pub needs_real_click: Cell<bool>,
     /// It turned out to load the list's next page, whatever it looked like.
     pub turns_page: Cell<bool>,
@@ -56,6 +58,16 @@ impl Trigger {
     /// `element` in the part of `original`.
     pub fn standing_in(original: &Self, element: Live) -> Self {
         Self { element, ..original.clone() }
+    }
+
+    /// The panel that it names.
+    pub fn panel(&self) -> Option<Live> {
+        self.element.by_id(self.element.attr("aria-controls")?)
+    }
+
+    /// How much text that has at this moment.
+    pub fn panel_text(&self) -> Option<usize> {
+        Some(self.panel()?.node().text_content()?.len())
     }
 
     pub fn name(&self) -> &str {

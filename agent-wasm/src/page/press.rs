@@ -92,7 +92,9 @@ impl Run {
         let (asked, all_failed) = (status.requests > 0, status.failures.len() as u32 >= status.requests);
         let lost = status.losses(Some(kind)).next();
         let extends_list = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::InfiniteScroll);
-        let reported = || (extends_list && asked && gain < BATCH_PIECES).then(|| self.reported_failure())?;
+        let reported = || {
+            ((extends_list && asked || kind == Kind::Tab) && gain < BATCH_PIECES).then(|| self.reported_failure())?
+        };
         let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed)).or_else(reported);
         let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
         self.change = Change::InPlace;
@@ -150,6 +152,8 @@ impl Run {
         if matches!(outcome, Outcome::Ignored) && history.proven.get() && self.is_still_there(trigger) {
             // It may have been busy showing the last batch, or guarding against a double click.
             outcome = self.press(trigger, kind, change, policy).await;
+        } else if matches!(outcome, Outcome::Reacted { asked: false }) && self.has_gone_busy(trigger) {
+            outcome = self.await_late_effect(trigger, kind, change, policy).await.unwrap_or(outcome);
         } else if self.may_need_more_than_a_script(trigger, &outcome) {
             let length = super::length();
             outcome = self.insist(trigger, kind, change, policy).await.unwrap_or(outcome);
@@ -174,6 +178,7 @@ impl Run {
         match &outcome {
             Outcome::Gained => history.proven.set(true),
             Outcome::Failed(failure) => {
+                history.has_failed.set(true);
                 host::fall_short(StopReason::LoadFailed, format!("after {:?}, {}", trigger.name(), failure.describe()))
             }
             _ => {}
@@ -197,7 +202,7 @@ impl Run {
             if trigger.element.is_connected() && !is_open() {
                 glue::press(trigger.element.node());
                 hop().await;
-                trigger.history.was_seen_open.set(is_open());
+                trigger.history.text_when_open.set(trigger.panel_text().filter(|_| is_open()));
             }
         }
         let outcome = self.conclude(kind, &before, Change::InPlace, Depth::Prompt).await;
@@ -241,6 +246,12 @@ impl Run {
             _ => false,
         };
         is_untried && is_fruitless && !self.is_known_dud(trigger) && self.is_still_there(trigger)
+    }
+
+    /// A control that disables itself is waiting for something, such as an answer from another frame.
+    fn has_gone_busy(&mut self, trigger: &Trigger) -> bool {
+        matches!(trigger.kind(), Some(Kind::LoadMore | Kind::Pagination))
+            && self.controls.successor(&trigger.history, &self.brief.rules).is_some_and(|now| now.control.disabled)
     }
 
     /// Whether it is as it was, with nothing in front of it.

@@ -15,7 +15,7 @@ pub enum FrameRole {
 
 pub fn frame_role(frame: &impl Element, page: &Page) -> FrameRole {
     let rules = page.rules;
-    let source = frame.attr("src").or(frame.attr("data-src")).unwrap_or_default().trim_ascii();
+    let source = frame.attr("src").or(frame.attr("data-src")).or(frame.attr("data")).unwrap_or_default().trim_ascii();
     let source = source.split(['?', '#']).next().unwrap_or_default().to_ascii_lowercase();
     let (host, path) = match source.split_once("//") {
         Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),

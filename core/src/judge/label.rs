@@ -139,7 +139,7 @@ pub fn has_price(text: &str) -> bool {
         pair.iter().any(|word| is_currency(word))
             && pair.iter().any(|word| word.starts_with(|first| digit(first).is_some()))
     };
-    text.contains(['$', '€', '£', '¥', '₹', '₽', '₩', '₺', '₪', '円'])
+    text.contains(|sign| matches!(sign, '$' | '¢'..='¥' | '฿' | '৳' | '₠'..='⃀' | '円' | '￥'))
         || text.split(' ').collect::<Vec<_>>().windows(2).any(names_currency)
 }
 

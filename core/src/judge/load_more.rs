@@ -11,6 +11,8 @@ use crate::rules::{Mark, Reading, Sense};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Wording {
     None,
+    /// "Keep 14 more days", whose verb is unknown: only as the one control below a list.
+    Faint,
     /// "More like this": only after a list.
     Loose,
     /// "More" alone, which is also what menus are called.
@@ -32,6 +34,7 @@ fn wording(words: &Reading) -> Wording {
             0..=4 if shows => Wording::Plain,
             0 if things || counted => Wording::Plain,
             0 => Wording::Bare,
+            1 | 2 if counted && words.first == Sense::default() && !things => Wording::Faint,
             1 | 2 if counted => Wording::Plain,
             1..=3 if words.first.has(Sense::MORE | Sense::OLDER) => Wording::Loose,
             _ => Wording::None,
@@ -79,7 +82,10 @@ pub fn judge(control: &Control) -> Opinion {
     }
     let wording = if is_bare_chevron(control) && around.ends_list { Wording::Plain } else { best_wording(control) };
     let after_list = around.follows == Follows::List;
-    if wording == Wording::None || wording == Wording::Loose && !after_list {
+    if wording == Wording::None
+        || wording == Wording::Loose && !after_list
+        || wording == Wording::Faint && !around.ends_list
+    {
         return None;
     }
     // In Czech, one word is both "more" and "next".

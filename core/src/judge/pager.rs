@@ -51,6 +51,11 @@ fn is_gap(label: &Label) -> bool {
     matches!(label.name.as_str(), "..." | "…")
 }
 
+/// Next, in a language that the vocabulary lacks.
+fn is_arrow_with_a_word(label: &Label) -> bool {
+    label.written.words() == 1 && label.written.unknown() == 1 && label.icon.has(Mark::RIGHT)
+}
+
 pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
     let label = &control.label;
     control.rel_next
@@ -59,6 +64,7 @@ pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
         || is_gap(label)
         || (control.marks | label.icon).has(Mark::NEXT)
         || label.written.words() == 0 && label.icon.has(Mark::RIGHT | Mark::LEFT)
+        || is_arrow_with_a_word(label) && e.parent().is_some_and(|parent| marks(&parent, rules).has(Mark::PAGER))
         || label.is_wordless() && control.section.is_none() && is_beside_numbers(e)
         || label.spoken.words() <= 3 && e.parent().is_some_and(|parent| marks(&parent, rules).has(Mark::NEXT))
 }
@@ -69,7 +75,9 @@ fn is_beside_numbers<E: Element>(e: &E) -> bool {
     let mut texts = ancestors(&cell).take(2).map(|above| above.text(LONGEST_PAGER));
     // Numbers in buttons of their own run together into one.
     let follows_number = |before: &E| before.text(8).parse::<u32>().is_ok();
-    cell.previous_sibling().is_some_and(|before| {
+    // In a table's row, numbers are data, and a drawing may well delete the row.
+    let is_data = |other: &E| other.tag() == "td" || attr(other, "role").ends_with("cell");
+    cell.previous_sibling().filter(|before| !is_data(before)).is_some_and(|before| {
         follows_number(&before) || texts.any(|text| text.len() < LONGEST_PAGER && numbers(&text).nth(1).is_some())
     })
 }
@@ -277,7 +285,7 @@ pub fn judge(control: &Control) -> Opinion {
             pager.has_numbers || says_page || (after_list || pager.has_counter) && !is_neighbour
         }
         None if around.follows == Follows::Fields
-            && !is_named
+            && !(is_named && (pager.has_numbers || pager.has_counter || says_page))
             && !pager.posts_back
             && (around.in_form || !pager.has_counter) =>
         {

@@ -36,12 +36,15 @@ fn holds_no_text(tag: &str) -> bool {
 }
 
 fn hides_itself(element: &dom::Element) -> bool {
-    let style = element.attr("style").unwrap_or_default().replace(' ', "").to_ascii_lowercase();
     let hiding = ["display:none", "visibility:hidden", "max-height:0", "max-height:0px"];
+    let hides = |style: &str| {
+        let style = style.replace(' ', "").to_ascii_lowercase();
+        style.split(';').any(|rule| hiding.contains(&rule.trim().trim_end_matches("!important")))
+    };
     holds_no_text(&element.tag)
         || element.attr("hidden").is_some()
         || element.tag == "dialog" && element.attr("open").is_none()
-        || style.split(';').any(|rule| hiding.contains(&rule.trim().trim_end_matches("!important")))
+        || element.attr("style").is_some_and(hides)
 }
 
 impl<'d> Parsed<'d> {

@@ -2,7 +2,7 @@
 
 use super::label::picture;
 use super::verdict::Opinion;
-use super::walk::{after, ancestors, attr, attr_is, before, controlled, inside, is_heading, marks, toggles};
+use super::walk::{after, ancestors, attr, attr_is, before, cell, controlled, inside, is_heading, marks, toggles};
 use super::{Control, Element, Reason};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense};
@@ -160,7 +160,7 @@ impl<'a, E: Element> Head<'a, E> {
         }
         let item = if in_heading { self.parent.parent()? } else { self.parent.clone() };
         let signs = [self.is_title, self.is_named, self.has_sign()].into_iter().filter(|&sign| sign).count();
-        (signs > 1 || signs == 1 && has_twin(&item)).then(says_open)
+        (signs > 1 || signs == 1 && has_twin(&cell(&item))).then(says_open)
     }
 }
 

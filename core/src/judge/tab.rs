@@ -66,6 +66,10 @@ fn is_in_strip<E: Element>(e: &E, control: &Control, rules: &Rules) -> bool {
     if fellows.is_empty() || control.label.written.words() > 8 {
         return false;
     }
+    // A group of toggle buttons sets something, whatever it is styled as.
+    if e.attr("aria-pressed").is_some() && attr(&strip, "role") == "group" {
+        return has_panels(&strip, fellows.len() + 1) || controlled(e).is_some();
+    }
     let is_named = (control.marks | marks(&cell, rules)).has(Mark::TAB)
         || e.attr("data-tab").is_some()
         || attr(&strip, "role") == "tablist"

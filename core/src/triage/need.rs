@@ -134,7 +134,8 @@ fn has_scripts(root: &Element) -> bool {
 }
 
 fn is_frame(element: &Element) -> bool {
-    matches!(element.tag.as_str(), "iframe" | "frame")
+    let embeds_page = matches!(element.tag.as_str(), "object" | "embed") && element.attr("type") == Some("text/html");
+    embeds_page || matches!(element.tag.as_str(), "iframe" | "frame")
 }
 
 fn has_submit(form: &Element) -> bool {

@@ -172,3 +172,8 @@ fn list_that_only_the_wheel_moves() {
 fn picture_that_is_never_shown_gets_the_source_that_it_was_promised() {
     browse("keeping/lazy-slides.html").complete().count("img[src^='/img/']", 4);
 }
+
+#[test]
+fn sections_that_keep_only_part_of_their_content_when_closed() {
+    browse("keeping/half-kept-sections.html").complete().rows(".item", 1..=30);
+}

@@ -135,3 +135,8 @@ fn one_failed_panel_among_good_ones() {
 fn a_page_cannot_take_more_than_four_gigabytes() {
     assert!(matches!(browse("limits/buffers.html").numbers("#taken")[..], [2..=3]));
 }
+
+#[test]
+fn tab_whose_code_is_gone() {
+    browse("limits/missing-chunk.html").stopped("load_failed").rows(".item", 1..=10);
+}

@@ -151,3 +151,13 @@ fn frame_that_its_parent_writes_and_drives() {
 fn frameset_becomes_a_body_that_a_parser_keeps() {
     browse("reach/frameset.html").complete().rows("body li:not(.item)", 1..=3).rows("body .item", 1..=30);
 }
+
+#[test]
+fn page_in_an_object_element() {
+    browse("reach/object.html").complete().rows(".item", 1..=30);
+}
+
+#[test]
+fn frame_that_asks_its_parent_for_rows() {
+    browse("reach/asks-parent.html").complete().rows(".item", 1..=30);
+}

@@ -155,3 +155,13 @@ fn scripts_that_wait_for_a_person() {
 fn socket_that_says_something_else_before_it_answers() {
     browse("settling/chatty-socket.html").complete().rows(".item", 1..=30);
 }
+
+#[test]
+fn page_that_waits_for_its_service_worker() {
+    browse("settling/service-worker.html").complete().rows(".item", 1..=10);
+}
+
+#[test]
+fn view_transition() {
+    browse("settling/view-transition.html").complete().rows(".item", 1..=30);
+}
