@@ -19,11 +19,13 @@ fn plain(letter: char) -> Option<char> {
     Some(match code {
         _ if digit(letter).is_some() => '#',
         _ if letter.is_ascii_alphabetic() => letter.to_ascii_lowercase(),
-        0xAD | 0x300..=0x36F | 0x591..=0x5C7 | 0x640 | 0x64B..=0x65F | 0x93C => return None,
+        0xAD | 0x300..=0x36F | 0x591..=0x5C7 | 0x640 | 0x64B..=0x65F | 0x93C | 0xA3C => return None,
         0x200B | 0x200D..=0x200F | 0x202A..=0x202E | 0x2060..=0x2069 | 0xFE00..=0xFE0F | 0xFEFF => return None,
         0xC0..=0x17F => char::from(LATIN[code as usize - 0xC0]),
+        // Armenian writes its marks of stress, exclamation and question inside the word.
+        0x55B | 0x55C | 0x55E => return None,
         0x1EA0..=0x1EB7 => 'a',
-        0x1EB8..=0x1EC7 => 'e',
+        0x18F | 0x259 | 0x1EB8..=0x1EC7 => 'e',
         0x1EC8..=0x1ECB => 'i',
         0x1A0 | 0x1A1 | 0x1ECC..=0x1EE3 => 'o',
         0x1AF | 0x1B0 | 0x1EE4..=0x1EF1 => 'u',
@@ -43,11 +45,16 @@ fn plain(letter: char) -> Option<char> {
         0x400..=0x40F => return shifted(0x50),
         0x490..=0x4BF | 0x4D0..=0x52F => return char::from_u32(code | 1),
         0x531..=0x556 => return shifted(0x30),
+        0x1C90..=0x1CBF => return char::from_u32(code - 0xBC0),
+        0xA36 => 'ਸ',
+        0xA59 => 'ਖ',
+        0xA5B => 'ਜ',
         0x622 | 0x623 | 0x625 => 'ا',
         0x649 | 0x6CC => 'ي',
         0x6A9 => 'ك',
         0xFF21..=0xFF3A | 0xFF41..=0xFF5A => return plain(char::from_u32(code - 0xFEE0)?),
         0..=0xBF
+        | 0x2BB
         | 0x2BC
         | 0x60C
         | 0x61B
@@ -57,18 +64,19 @@ fn plain(letter: char) -> Option<char> {
         | 0x3000..=0x3004
         | 0x3008..=0x303F
         | 0x30FB => ' ',
+        0x55D | 0x589 | 0x104A | 0x104B | 0x1361..=0x1368 | 0x17D4..=0x17D6 => ' ',
         0xE000..=0xF8FF | 0xFE10..=0xFE6F | 0xFF00..=0xFF65 | 0x1F000..=0x1FFFF => ' ',
         _ => letter,
     })
 }
 
-/// The value of a Western, Arabic, Persian, Devanagari, Bengali, Thai or full-width digit.
+/// The value of a Western, Arabic, Persian, Indic, Thai, Burmese, Khmer or full-width digit.
 pub fn digit(letter: char) -> Option<u32> {
     if letter.is_ascii() {
         return letter.to_digit(10);
     }
     let code = u32::from(letter);
-    [0x660, 0x6F0, 0x966, 0x9E6, 0xE50, 0xFF10]
+    [0x660, 0x6F0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xE50, 0x1040, 0x17E0, 0xFF10]
         .into_iter()
         .map(|zero| code.wrapping_sub(zero))
         .find(|&value| value < 10)
@@ -78,7 +86,7 @@ pub fn digit(letter: char) -> Option<u32> {
 /// (or, like Korean, with optional ones) are cut into single letters.
 pub fn quarters(letter: char) -> u16 {
     match u32::from(letter) {
-        0xE00..=0xEFF | 0x3040..=0x30FF => 1,
+        0xE00..=0xEFF | 0x1000..=0x109F | 0x1780..=0x17FF | 0x3040..=0x30FF => 1,
         0x3005..=0xD7FF => 2,
         _ => 4,
     }
