@@ -1,6 +1,6 @@
 //! One document's run, from its loading to its last view.
 
-use domloader_core::judge::Element;
+use domloader_core::judge::{self, Element};
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Brief, Change, Ending, Mission, Start, ToHost};
 
@@ -137,7 +137,7 @@ impl Run {
         self.subject = Subject::now();
         self.report_load_failures();
         let is_only_a_message = self.sights.content.pieces <= MESSAGE_PIECES && tracker::status().requests > 0;
-        if let Some(failure) = is_only_a_message.then(|| self.reported_failure()).flatten() {
+        if let Some(failure) = is_only_a_message.then(|| self.reported_failure(judge::says_failed)).flatten() {
             host::fall_short(StopReason::LoadFailed, failure.describe());
         }
     }

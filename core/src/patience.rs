@@ -29,6 +29,8 @@ pub struct Work {
 #[serde(rename_all = "snake_case")]
 pub enum WorkKind {
     Request,
+    /// A worker's request, of which it is not known whether it is meant to end.
+    Background,
     /// A message that is expected from a stream or a worker.
     Reply,
     /// A short hop: a frame, a posted message, a storage read.
@@ -66,8 +68,9 @@ impl Work {
             WorkKind::Growth => LONG_MS,
             WorkKind::Request if self.acted || starved => UNBOUNDED,
             WorkKind::Chain if owed || starved => UNBOUNDED,
-            WorkKind::Request | WorkKind::Chain if known_idle => KNOWN_IDLE_MS,
-            WorkKind::Request | WorkKind::Chain => GRACE_MS,
+            WorkKind::Background if owed || starved => LONG_MS,
+            WorkKind::Request | WorkKind::Chain | WorkKind::Background if known_idle => KNOWN_IDLE_MS,
+            WorkKind::Request | WorkKind::Chain | WorkKind::Background => GRACE_MS,
             WorkKind::Reply | WorkKind::Poll if owed || starved => LONG_MS,
             WorkKind::Reply => mood.quiet_ms,
             WorkKind::Loop if owed || mood.empty => GRACE_MS,

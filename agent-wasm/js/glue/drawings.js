@@ -10,7 +10,7 @@ const outlines = new Map();
 /** "chevron-down" and the like, for an `<svg>` of one chevron, however it is turned; otherwise null. @param {Element} svg */
 export function nameOfDrawing(svg) {
   const shapes = [...svg.querySelectorAll('path, polyline, polygon')].filter((shape) => !isBackdrop(shape));
-  const shape = /** @type {SVGGeometryElement | undefined} */ (shapes[0]);
+  const shape = shapes[0] instanceof SVGGeometryElement ? shapes[0] : undefined;
   const toScreen = shapes.length === 1 && !svg.querySelector('circle, rect, line') && shape?.checkVisibility() && shape.getScreenCTM();
   if (!shape || !toScreen) return null;
   const points = outlineOf(shape).map((point) => point.matrixTransform(toScreen));

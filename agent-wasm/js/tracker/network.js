@@ -212,9 +212,12 @@ wrap(/** @type {any} */ (window).ServiceWorkerContainer?.prototype, 'register', 
   const work = open('poll', 'a service worker', cause());
   const done = () => close(work);
   listen(container, 'controllerchange', done);
-  // One that claims the page does so just after it has become active.
-  follow(container.ready, () => pending.has(work) && Object.assign(work, { kind: 'task', since: now() }), done);
-  return follow(call(), () => {}, done);
+  /** One that claims the page does so as it becomes active. @param {ServiceWorkerRegistration} registration */
+  const awaitActivation = ({ installing, scope }) => {
+    if (!installing || !location.href.startsWith(scope)) return done();
+    listen(installing, 'statechange', () => ['activated', 'redundant'].includes(installing.state) && done());
+  };
+  return follow(call(), awaitActivation, done);
 });
 
 /** Named events of an EventSource are messages too. @param {EventTarget} source @param {string} type */

@@ -7,6 +7,7 @@ use domloader_core::outcome::{Act, Kind, StopReason};
 use domloader_core::patience::Failure;
 use domloader_core::protocol::{Change, Question, ToHost, marks};
 use domloader_core::recipe::Target;
+use domloader_core::rules::Rules;
 use web_sys::ScrollLogicalPosition;
 
 use super::controls::Trigger;
@@ -92,8 +93,11 @@ impl Run {
         let (asked, all_failed) = (status.requests > 0, status.failures.len() as u32 >= status.requests);
         let lost = status.losses(Some(kind)).next();
         let extends_list = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::InfiniteScroll);
-        let reported = || {
-            ((extends_list && asked || kind == Kind::Tab) && gain < BATCH_PIECES).then(|| self.reported_failure())?
+        let reported = || match kind {
+            _ if gain >= BATCH_PIECES => None,
+            // Its code may be what failed to come, with no request that the tracker sees.
+            Kind::Tab => self.reported_failure(judge::announces_failure),
+            _ => (extends_list && asked).then(|| self.reported_failure(judge::says_failed))?,
         };
         let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed)).or_else(reported);
         let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
@@ -117,10 +121,9 @@ impl Run {
     }
 
     /// An API may fail under a status of 200, and then only the page's own words say so.
-    pub fn reported_failure(&self) -> Option<Failure> {
-        let says_failed = |text: &String| {
-            text.split(['.', '!', '。', ':']).any(|sentence| judge::says_failed(sentence, &self.brief.rules))
-        };
+    pub fn reported_failure(&self, says: fn(&str, &Rules) -> bool) -> Option<Failure> {
+        let says_failed =
+            |text: &String| text.split(['.', '!', '。', ':']).any(|sentence| says(sentence, &self.brief.rules));
         glue::take_latest_texts()
             .into_iter()
             .find(says_failed)

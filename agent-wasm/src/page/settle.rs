@@ -193,8 +193,8 @@ impl Run {
         let is_known_idle = self.brief.plan.as_ref().is_some_and(|plan| plan.idle_requests.contains(&work.label));
         let patience = work.patience(mood, is_known_idle);
         // The tree goes on acting while a request of the page's own has its grace.
-        let is_the_pages_own =
-            !work.acted && matches!(work.kind, WorkKind::Request | WorkKind::Chain | WorkKind::Reply);
+        let is_the_pages_own = !work.acted
+            && matches!(work.kind, WorkKind::Request | WorkKind::Chain | WorkKind::Reply | WorkKind::Background);
         match depth {
             _ if !is_the_pages_own || mood.empty => patience,
             Depth::Drained => patience,

@@ -44,7 +44,9 @@ enum Answer {
     /// "I am over 18", "Enter".
     Adult,
     No,
-    /// It subscribes, pays, signs in or leaves.
+    /// "I am under 18".
+    Leave,
+    /// It subscribes, pays or signs in.
     Never,
     Other,
 }
@@ -68,7 +70,10 @@ fn answer(e: &impl Element, page: &Page) -> Answer {
         return Answer::Other;
     }
     let takes_offer = label.has(Sense::PROMO) && label.has(Sense::ACCEPT);
-    if !declines && (label.has(Sense::HARM | Sense::LEAVE) || label.has_price || takes_offer) || control.acts {
+    if !declines && label.has(Sense::LEAVE) {
+        return Answer::Leave;
+    }
+    if !declines && (label.has(Sense::HARM) || label.has_price || takes_offer) || control.acts {
         return Answer::Never;
     }
     let said = by_words(&words, declines).unwrap_or_else(|| by_names(e, &control));
@@ -208,7 +213,7 @@ impl Notice {
             && !self.offers_any(&[Answer::Adult]);
         let mut answers = self.giving(&[Answer::Adult, Answer::Yes, Answer::Noted, Answer::Accept]);
         // Of two answers, one of which turns the visitor away, the other lets them in, however it is worded.
-        if answers.is_empty() && self.offers.len() == 2 && self.offers_any(&[Answer::No, Answer::Never]) {
+        if answers.is_empty() && self.offers.len() == 2 && self.offers_any(&[Answer::No, Answer::Leave]) {
             answers = self.giving(&[Answer::Other, Answer::Close, Answer::Decline]);
             answers.retain(|&index| self.stays[index]);
         }
@@ -286,6 +291,6 @@ pub fn wall<E: Element>(body: &E, controls: &[E], page: &Page) -> Option<Obstacl
         && notice.words.has(Sense::PRIVACY);
     let found = notice.age_gate().filter(|_| asks_age).or_else(|| notice.consent().filter(|_| asks_consent));
     // "Continue" under a mention of years is not enough to leave a page by.
-    let is_asked = asks_consent || notice.offers_any(&[Answer::Adult, Answer::No, Answer::Never]);
+    let is_asked = asks_consent || notice.offers_any(&[Answer::Adult, Answer::No, Answer::Leave, Answer::Never]);
     found.filter(|found| is_asked && !found.answers.is_empty() && !notice.has_article)
 }

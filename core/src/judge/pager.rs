@@ -238,7 +238,9 @@ pub fn judge(control: &Control) -> Opinion {
     let skips = label.has(Sense::LAST) && !label.has(Sense::NEXT)
         || own.has(Mark::LAST) && (!is_next || label.spoken.numbers > 0)
         || label.icon.has(Mark::LAST) && !is_next && pager.has_next;
-    if pager.has_more_slides && !goes_back && control.step.is_none() {
+    let asks_something =
+        pager.has_steps || around.follows == Follows::Fields || around.near.has(Mark::WIZARD | Mark::CALENDAR);
+    if pager.has_more_slides && !goes_back && !asks_something && control.step.is_none() {
         return Some(Ok(Kind::LoadMore));
     }
     let objection = if widget.has(Mark::CAROUSEL)

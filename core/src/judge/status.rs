@@ -21,6 +21,12 @@ pub fn says_loading(text: &str, rules: &Rules) -> bool {
     (says(text, rules, Sense::LOADING, if trails_off { 3 } else { 0 }) || only_loads()) && !says_failed(text, rules)
 }
 
+/// A whole sentence that opens with the failure, which "Failed jobs" is not.
+pub fn announces_failure(text: &str, rules: &Rules) -> bool {
+    says(text, rules, Sense::FAILED, 1)
+        && matches!(rules.read(text), words if words.first.has(Sense::FAILED) && words.words() >= 3)
+}
+
 /// "Something went wrong", "Try again".
 pub fn says_failed(text: &str, rules: &Rules) -> bool {
     says(text, rules, Sense::FAILED, 4)

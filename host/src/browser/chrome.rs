@@ -123,7 +123,7 @@ impl Chrome {
         let pipes = [(OwnedFd::from(commands_out), 3), (replies_in.into(), 4)];
         let pipes = pipes.map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd });
         command.as_std_mut().fd_mappings(pipes.into()).expect("the descriptors differ");
-        // SAFETY: between fork and exec it makes one system call, and allocates nothing.
+        // SAFETY: between fork and exec it makes two system calls, and allocates nothing.
         unsafe { command.pre_exec(limit_memory) };
         let mut child = command.spawn().map_err(cannot_start)?;
         drop(command);
@@ -191,9 +191,14 @@ impl Drop for Process {
 
 /// The flag above bounds only the script heap. This bounds buffers and the DOM too, for each of Chrome's processes.
 fn limit_memory() -> std::io::Result<()> {
-    let limit = libc::rlimit { rlim_cur: PROCESS_MEMORY, rlim_max: PROCESS_MEMORY };
-    // SAFETY: the pointer is to a live value. It fails only where a lower limit is in force already.
-    unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) };
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both pointers are to a live value.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_DATA, &mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_cur.min(PROCESS_MEMORY);
+            libc::setrlimit(libc::RLIMIT_DATA, &limit);
+        }
+    }
     Ok(())
 }
 

@@ -105,20 +105,20 @@ struct Script {
     url: String,
     /// If it did block the parser, it has run by the time an agent asks. A preloaded module looks the same, and has not.
     may_block: bool,
-    time_to_run: Duration,
+    kind: WorkKind,
     asked: Instant,
     arrived: Option<Instant>,
 }
 
 impl Scripts {
     pub fn asked(&mut self, request: String, frame: String, url: String, may_block: bool) {
-        let time_to_run = TIME_TO_RUN;
-        self.0.insert(request, Script { frame, url, may_block, time_to_run, asked: Instant::now(), arrived: None });
+        let kind = WorkKind::Request;
+        self.0.insert(request, Script { frame, url, may_block, kind, asked: Instant::now(), arrived: None });
     }
 
     pub fn asked_by_worker(&mut self, request: String, frame: String, url: String) {
         self.asked(request.clone(), frame, url, false);
-        self.0.entry(request).and_modify(|data| data.time_to_run = TIME_TO_COMPUTE);
+        self.0.entry(request).and_modify(|data| data.kind = WorkKind::Background);
     }
 
     pub fn ended(&mut self, request: &str) {
@@ -135,10 +135,11 @@ impl Scripts {
     pub fn pending(&mut self, frame: &str) -> Vec<Work> {
         self.0.retain(|_, script| {
             let has_run = script.frame == frame && std::mem::take(&mut script.may_block);
-            script.arrived.is_none_or(|arrived| !has_run && arrived.elapsed() < script.time_to_run)
+            let time_to_run = if script.kind == WorkKind::Background { TIME_TO_COMPUTE } else { TIME_TO_RUN };
+            script.arrived.is_none_or(|arrived| !has_run && arrived.elapsed() < time_to_run)
         });
         let as_work = |script: &Script| Work {
-            kind: WorkKind::Request,
+            kind: script.kind,
             label: format!("GET {}", script.url.split(['?', '#']).next().unwrap_or_default()),
             age: script.arrived.unwrap_or(script.asked).elapsed().as_millis().try_into().unwrap_or(u32::MAX),
             acted: false,

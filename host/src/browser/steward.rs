@@ -118,7 +118,7 @@ impl Steward {
             }
             "Network.requestWillBeSent" => {
                 let sent = fields()?;
-                if let Some(frame) = self.workers.get(&id).cloned() {
+                if let Some(frame) = self.workers.get(&id).cloned().filter(|_| sent["type"] != "EventSource") {
                     let (request, url) = (text(&sent["requestId"])?, text(&sent["request"]["url"])?);
                     return Some(Happening::WorkerAsked { frame, request, url });
                 }

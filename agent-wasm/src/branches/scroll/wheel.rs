@@ -14,15 +14,21 @@ const STRIDE: f64 = 0.6;
 /// A map or a chart has less text than this.
 const MIN_CHARS: u32 = 150;
 
+/// A calendar makes up its rows without asking for them, and has no end.
+const TURNS_PER_CYCLE: u32 = 30;
+
+fn counts_rows(list: &Live) -> bool {
+    std::iter::once(list.clone()).chain(list.ancestors().take(3)).any(|grid| grid.attr("aria-rowcount").is_some())
+}
+
 /// A list that listens to the wheel, cuts its rows off, and has not been turned through.
 pub fn next_list(run: &Run) -> Option<Live> {
     let is_list = |list: &&Live| {
-        let counts_rows = || list.ancestors().take(3).any(|grid| grid.attr("aria-rowcount").is_some());
         let scrolls = |pane: &Live| list.encloses(pane) || pane.encloses(list) && pane.chars() < 2 * list.chars();
         let snaps_back = run.scope.scrolling.panes.iter().any(|pane| pane.snaps_back && pane.element == **list);
         list.chars() > MIN_CHARS
             && list.is_drawn()
-            && (list.node().scroll_height() > list.node().client_height() + SLACK || counts_rows())
+            && (list.node().scroll_height() > list.node().client_height() + SLACK || counts_rows(list))
             && (snaps_back || !run.sights.scrollers.iter().any(scrolls))
             && !run.obstacles.covers(list)
     };
@@ -32,13 +38,15 @@ pub fn next_list(run: &Run) -> Option<Live> {
 pub async fn turn_through(run: &mut Run, list: Live) {
     run.scope.scrolling.turned.push(list.clone());
     let turn = || glue::turn_wheel(list.node(), list.rect().height() * STRIDE);
-    let (mut vain_turns, mut batches) = (0, 0);
+    let (mut vain_turns, mut turns, mut batches) = (0, 0, 0);
+    let cap = run.brief.tuning.max_scroll_cycles;
     // The first turns may only pass over rows that were made ahead.
     while vain_turns < 3 {
         let gained = step(run, if vain_turns > 0 { Depth::Thorough } else { Depth::Prompt }, true, &turn).await;
         vain_turns = if gained { 0 } else { vain_turns + 1 };
         batches += u32::from(gained && tracker::status().requests > 0);
-        if batches > run.brief.tuning.max_scroll_cycles {
+        turns += 1;
+        if batches > cap || turns > cap.saturating_mul(TURNS_PER_CYCLE) && !counts_rows(&list) {
             return give_up(run);
         }
     }
