@@ -15,6 +15,7 @@ use crate::page::subject::Subject;
 use crate::runtime::executor::{self, until};
 use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
+use crate::tree::Status;
 use crate::{page, tree};
 
 /// A meta refresh within this many seconds is a redirect; a later one keeps a page up to date.
@@ -112,14 +113,25 @@ impl Run {
         self.await_load().await;
         if self.brief.mission == Mission::Answer {
             obstacle::clear(self).await;
-        } else if !self.is_next_page
-            || pagination::arrive(self).await
-            || (self.await_late_rows().await && pagination::arrive(self).await)
-        {
+        } else if !self.is_next_page || self.shows_next_page().await {
             self.replay().await;
             tree::exhaust(self).await;
             obstacle::report(self);
         }
+    }
+
+    /// Its rows may be behind an obstacle, or still on their way.
+    async fn shows_next_page(&mut self) -> bool {
+        if pagination::arrive(self).await {
+            return true;
+        }
+        if obstacle::clear(self).await == Status::Success {
+            self.sights.keep(Change::Page);
+            if pagination::arrive(self).await {
+                return true;
+            }
+        }
+        self.await_late_rows().await && pagination::arrive(self).await
     }
 
     async fn await_load(&mut self) {

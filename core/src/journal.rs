@@ -52,6 +52,9 @@ pub struct Journal {
     trying: Option<Act>,
     departure: Option<Departure>,
     is_new_page: bool,
+    /// The document that a pager loaded does not show the list, though it may once an obstacle is answered.
+    is_astray: bool,
+    is_new_document: bool,
     has_view: bool,
     turned: u32,
     answered: Vec<Kind>,
@@ -120,11 +123,11 @@ impl Journal {
         if !by_pager && self.acts.iter().all(|act| act.kind.is_obstacle()) && self.turned == 0 {
             (self.merge, self.has_view, self.shortfall) = (Merge::new(), false, None);
         }
-        self.mirror = Mirror::default();
+        (self.mirror, self.is_new_document) = (Mirror::default(), true);
         Next::Tell(ToAgent::Start(Box::new(Start {
             brief: self.brief.clone(),
             turned: self.turned,
-            is_next_page: by_pager,
+            is_next_page: by_pager || self.is_astray,
             answered: self.answered.clone(),
             may_hurry: status < 400 && (by_pager || !is_repeat || departure == Some(Departure::Answer)),
         })))
@@ -166,6 +169,7 @@ impl Journal {
     }
 
     fn add_view(&mut self, change: Change, base: &str, tokens: Vec<Token>) -> Next {
+        let opens_document = std::mem::take(&mut self.is_new_document);
         let (Some(root), Ok(base)) = (self.mirror.update(tokens), Url::parse(base)) else {
             return self.cut_short(StopReason::LoadFailed, "the page could not be read");
         };
@@ -175,9 +179,9 @@ impl Journal {
             act.rows = act.rows.saturating_add(gain.rows);
         }
         if change == Change::Page {
-            if gain.foreign {
-                let detail = format!("what followed page {} is not the same list", self.pages());
-                return self.cut_short(StopReason::LoadFailed, detail);
+            self.is_astray = gain.foreign;
+            if gain.foreign && !opens_document {
+                return self.end_astray();
             }
             self.is_new_page = !gain.repeat && (gain.rows > 0 || gain.text > 0);
             self.extra_pages += u32::from(self.is_new_page);
@@ -188,7 +192,14 @@ impl Journal {
         Next::Nothing
     }
 
+    fn end_astray(&mut self) -> Next {
+        self.cut_short(StopReason::LoadFailed, format!("what followed page {} is not the same list", self.pages()))
+    }
+
     fn end_document(&mut self, ending: Ending) -> Next {
+        if self.is_astray {
+            return self.end_astray();
+        }
         self.ending.reacts_to_scroll |= ending.reacts_to_scroll;
         // The agent sees only the last page or tab, which may be short.
         self.ending.needs_consent = ending.needs_consent && self.acts.iter().all(|act| act.kind.is_obstacle());

@@ -46,7 +46,9 @@ export function pointOn(element) {
   const [x, y] = [Math.round(left + width / 2), Math.round(top + Math.min(height / 2, 200))];
   let hit = document.elementFromPoint(x, y);
   for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit; ) hit = inner;
-  return hit && encloses(element, hit) ? [x, y] : null;
+  // Text in a slot is hit as part of the shadow root's host.
+  const isSlotted = hit && shadowOf(hit) === element.getRootNode() && element.querySelector('slot');
+  return hit && (encloses(element, hit) || isSlotted) ? [x, y] : null;
 }
 
 /** @type {Element | null} */

@@ -37,6 +37,7 @@ fn wording(words: &Reading) -> Wording {
             1 | 2 if counted && words.first == Sense::default() && !things => Wording::Faint,
             1 | 2 if counted => Wording::Plain,
             1..=3 if words.first.has(Sense::MORE | Sense::OLDER) => Wording::Loose,
+            2 => Wording::Faint,
             _ => Wording::None,
         }
     } else if shows && (words.has(Sense::ALL) && unknown <= 3 || things && unknown <= 1)
@@ -66,7 +67,8 @@ fn best_wording(control: &Control) -> Wording {
 /// A chevron that points down, and nothing else. A plus would add something.
 fn is_bare_chevron(control: &Control) -> bool {
     let icon = control.label.icon;
-    control.label.is_wordless() && icon.has(Mark::DOWN) && icon.has(Mark::TOGGLE) && control.section.is_none()
+    let is_bare = control.label.is_wordless() || control.label.written.words() == 0 && control.label.has(Sense::NEXT);
+    is_bare && icon.has(Mark::DOWN) && icon.has(Mark::TOGGLE) && control.section.is_none()
 }
 
 pub fn may_extend(control: &Control) -> bool {

@@ -119,8 +119,12 @@ fn follows<E: Element>(e: &E, rules: &Rules) -> Follows {
 
 fn ends_list<E: Element>(e: &E, rules: &Rules) -> bool {
     let is_alone = !before(e).take(2).chain(after(e).take(2)).any(|other| matches!(other.tag(), "a" | "button"));
-    let follows_list =
-        |level: E| level.previous_sibling().and_then(|block| holds(&block, rules)) == Some(Follows::List);
+    let follows_list = |level: E| {
+        let earlier: Vec<E> = before(&level).take(3).collect();
+        let Some(last) = earlier.first() else { return false };
+        let is_a_row = last.tag() == level.tag() && attr(last, "class") == attr(&level, "class");
+        !is_a_row && (are_rows(&earlier) || holds(last, rules) == Some(Follows::List))
+    };
     is_alone && std::iter::once(e.clone()).chain(ancestors(e).take(2)).any(follows_list)
 }
 

@@ -46,8 +46,11 @@ impl Statement {
         let (first, last, total, is_worded) = match *numbers.as_slice() {
             [a, b, total] if a <= b && b <= total && is_range(gaps[1]) && is_short(gaps[2], 3) => {
                 let is_year = (1900..2100).contains(&total) && b <= 31;
+                // "1 Basket 2 Payment 3 Done"
+                let counts_up = b - a == 1 && total - b == 1;
                 let is_worded = is_of(gaps[2]) || is_eastern;
-                (is_worded || !is_year && gaps[2].contains(char::is_alphabetic)).then_some((a, b, total, is_worded))?
+                (is_worded || !is_year && !counts_up && gaps[2].contains(char::is_alphabetic))
+                    .then_some((a, b, total, is_worded))?
             }
             [total, a, b] if is_range(gaps[2]) && gaps[1].contains(char::is_alphabetic) => (a, b, total, is_eastern),
             [shown, total] if is_of(gaps[1]) && has(SHOWING, &text) && !mentions_page(&text) => (1, shown, total, true),

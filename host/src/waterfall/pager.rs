@@ -97,6 +97,7 @@ impl Pager {
             let gain;
             (gain, merge) = compute(landing.page.weight, move || (merge.add(&document, Change::Page), merge)).await;
             if gain.foreign {
+                self.note(&landing.need);
                 break Some(foreign());
             }
             if gain.repeat {

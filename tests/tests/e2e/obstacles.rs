@@ -140,3 +140,10 @@ fn a_short_last_page_is_no_reason_to_consent() {
 fn dialog_that_only_escape_closes() {
     browse("obstacles/escape-only.html").complete().rows(".item", 1..=10).did("popup");
 }
+
+#[test]
+fn wall_in_the_middle_of_a_linked_list() {
+    let site = Site::new();
+    Cli::new().fetch(&site.url("obstacles/wall-on-page-two.html"), &[]).complete().rows(".item", 1..=30);
+    site.unharmed();
+}

@@ -161,3 +161,8 @@ fn page_in_an_object_element() {
 fn frame_that_asks_its_parent_for_rows() {
     browse("reach/asks-parent.html").complete().rows(".item", 1..=30);
 }
+
+#[test]
+fn real_click_on_a_slotted_label() {
+    browse("reach/slotted-label.html").complete().rows(".item", 1..=30);
+}
