@@ -123,7 +123,7 @@ fn ends_list<E: Element>(e: &E, rules: &Rules) -> bool {
         let earlier: Vec<E> = before(&level).take(3).collect();
         let Some(last) = earlier.first() else { return false };
         let is_a_row = last.tag() == level.tag() && attr(last, "class") == attr(&level, "class");
-        !is_a_row && (are_rows(&earlier) || holds(last, rules) == Some(Follows::List))
+        if are_rows(&earlier) { !is_a_row } else { holds(last, rules) == Some(Follows::List) }
     };
     is_alone && std::iter::once(e.clone()).chain(ancestors(e).take(2)).any(follows_list)
 }
