@@ -139,7 +139,7 @@ pub fn describe(e: &impl Element, page: &Page) -> Control {
     {
         return control;
     }
-    // So are the menus of a table's rows.
+    // A table's rows have many menus, and none is ever a trigger.
     if control.pops_up {
         return control;
     }

@@ -62,6 +62,11 @@ pub enum Fate {
     Echoes,
 }
 
+/// The entry that an item is known to continue.
+pub fn entry_of(fate: &Option<Fate>) -> Option<usize> {
+    if let Some(Fate::Continues(at)) = fate { Some(*at) } else { None }
+}
+
 /// One view being taken in.
 pub struct Intake {
     pub base: Arc<Url>,

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::item::{self, Item};
-use super::kept::{Children, Fate};
+use super::kept::{Children, Fate, entry_of};
 use super::places::MEASURED;
 use super::window;
 
@@ -60,7 +60,6 @@ pub fn place_sticky(children: &Children, new: &[Item], fates: &mut [Option<Fate>
     if !new.iter().any(is_sticky) && !children.live.iter().any(|&at| is_sticky(&entries[at].item)) {
         return;
     }
-    let entry_of = |fate: &Option<Fate>| if let Some(Fate::Continues(at)) = fate { Some(*at) } else { None };
     let mut claimed: HashSet<usize> = fates.iter().filter_map(entry_of).collect();
     let last_known = claimed.iter().max().map(|&at| at + 1);
     let mut floor = 0;

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::gist::{SHORT, holds};
 use super::item::Item;
-use super::kept::{Children, Fate};
+use super::kept::{Children, Fate, entry_of};
 
 /// How far from its neighbours a lone item is looked for.
 const REACH: usize = 64;
@@ -16,7 +16,6 @@ pub fn revive(children: &Children, new: &[Item], fates: &mut [Option<Fate>], rot
     if children.entries.len() == children.live.len() {
         return;
     }
-    let entry_of = |fate: &Option<Fate>| if let Some(Fate::Continues(at)) = fate { Some(*at) } else { None };
     let mut search = Search { children, claimed: fates.iter().filter_map(entry_of).collect() };
     let shown: Vec<usize> = (0..new.len()).filter(|&at| new[at].fingerprint().is_some()).collect();
     let mut next = 0;

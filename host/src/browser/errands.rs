@@ -117,8 +117,8 @@ impl Scripts {
     }
 
     pub fn asked_by_worker(&mut self, request: String, frame: String, url: String) {
-        self.asked(request.clone(), frame, url, false);
-        self.0.entry(request).and_modify(|data| data.kind = WorkKind::Background);
+        let kind = WorkKind::Background;
+        self.0.insert(request, Script { frame, url, may_block: false, kind, asked: Instant::now(), arrived: None });
     }
 
     pub fn ended(&mut self, request: &str) {

@@ -26,7 +26,7 @@ pub struct Found {
     pub is_wall: bool,
 }
 
-pub fn is_in_the_way(overlay: &Live) -> bool {
+fn is_in_the_way(overlay: &Live) -> bool {
     // Some platforms wrap their fixed parts in a box of no size.
     overlay.is_on_screen() || (overlay.is_visible() && overlay.children().take(8).any(|child| child.is_on_screen()))
 }
@@ -177,6 +177,10 @@ fn controls_in(overlay: &Live) -> Option<Vec<Live>> {
 }
 
 impl Found {
+    pub fn has_gone(&self) -> bool {
+        !self.overlay.is_visible() || !is_in_the_way(&self.overlay)
+    }
+
     fn new(overlay: Live, obstacle: Obstacle, controls: &[Live], is_wall: bool) -> Self {
         let answers = obstacle.answers.iter().map(|index| controls[*index].clone()).collect();
         Self {

@@ -6,7 +6,7 @@ use domloader_core::judge::{self, Element, Page};
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Change, Mission, marks};
 
-use self::find::{Found, find, is_in_the_way, is_modal};
+use self::find::{Found, find, is_modal};
 use super::frame;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
@@ -108,10 +108,7 @@ async fn answer(run: &mut Run, found: &Found, text: &str) -> bool {
     for control in answers {
         for is_real in [false, true] {
             let outcome = press(run, found.kind, control, is_real).await;
-            let is_gone = !found.overlay.is_visible()
-                || !control.is_visible()
-                || !is_in_the_way(&found.overlay)
-                || found.overlay.text(200) != text;
+            let is_gone = found.has_gone() || !control.is_visible() || found.overlay.text(200) != text;
             if is_gone || (run.brief.mission == Mission::Answer && !matches!(outcome, Outcome::Ignored if !is_real)) {
                 let refused =
                     found.accept.as_ref().is_some_and(|accept| accept != control) || control.tag() == "iframe";
@@ -138,7 +135,7 @@ async fn escape(run: &mut Run, found: &Found) -> bool {
     run.waited_while_empty = false;
     glue::press_key(found.overlay.node(), "Escape");
     run.conclude(Kind::Popup, &before, Change::InPlace, Depth::Thorough).await;
-    let went = !found.overlay.is_visible() || !is_in_the_way(&found.overlay);
+    let went = found.has_gone();
     if went {
         run.credit();
     }
