@@ -11,6 +11,7 @@
  * @property {(frame: Frame, hasSource: boolean) => Promise<Frame | null>} pointedFrame The frame that the agent in
  *   `frame` points at; null if it is gone. Rejects if it is out of reach.
  * @property {(frame: Frame, at: { x: number, y: number, click: boolean }) => Promise<boolean>} point
+ * @property {(frame: Frame) => Promise<boolean>} raiseBackstop Checks requests at the network from now on, if it can.
  */
 
 export const TIMEOUT_SECONDS = 60;
@@ -177,6 +178,7 @@ export class Conductor {
   /** @param {Frame} frame @param {Journal} journal @param {any} question */
   async #answer(frame, journal, question) {
     const answer = { yes: false, work: [], frame: 0 };
+    if (question === 'backstop') answer.yes = Boolean(await Promise.race([this.#browser.raiseBackstop(frame).catch(() => false), this.#isCutOff]));
     if (question.point) answer.yes = Boolean(await Promise.race([this.#browser.point(frame, question.point).catch(() => false), this.#isCutOff]));
     const inner = question.frame && journal.forFrame(question.frame.mission);
     if (!inner) return { answer };

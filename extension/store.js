@@ -19,6 +19,12 @@ export const limits = () => ({ ...defaultLimits(), ...JSON.parse(localStorage.ge
 /** @param {Limits} changed */
 export const saveLimits = (changed) => localStorage.setItem('limits', JSON.stringify(changed));
 
+/** The kinds of control that are left alone. @returns {string[]} */
+export const skipped = () => JSON.parse(localStorage.getItem('skip') ?? '[]');
+
+/** @param {string[]} kinds */
+export const saveSkipped = (kinds) => localStorage.setItem('skip', JSON.stringify(kinds));
+
 /** @param {string} domain */
 export function recipeOf(domain) {
   const text = localStorage.getItem(RECIPE + domain);

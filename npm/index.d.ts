@@ -13,7 +13,9 @@ export interface Options {
   /** The text of a recipe file, as the extension exports and the command line stores. */
   recipe?: string;
   /** The command line's caps, under the same names and with the same defaults. */
-  limits?: Partial<Record<'max_cycles' | 'max_click_cycles' | 'max_pages' | 'max_scroll_cycles' | 'quiet_ms', number>>;
+  limits?: Partial<Record<'max_cycles' | 'max_click_cycles' | 'max_pages' | 'max_scroll_cycles' | 'quiet_ms' | 'host_rate' | 'host_concurrency', number>>;
+  /** What to leave alone. It does not make the result partial. */
+  skip?: 'all' | Act['kind'] | Act['kind'][];
 }
 
 export interface Act {
@@ -29,7 +31,7 @@ export interface Result {
   complete: boolean;
   stop_reason:
     | 'exhausted' | 'max_cycles' | 'max_click_cycles' | 'max_pages' | 'max_scroll_cycles' | 'max_memory'
-    | 'timeout' | 'load_failed' | 'obstacle' | 'blocked' | 'stopped';
+    | 'timeout' | 'load_failed' | 'obstacle' | 'blocked' | 'unverified' | 'stopped';
   /** For a partial result, what was left or what failed. */
   detail: string | null;
   final_url: string;
@@ -41,6 +43,8 @@ export interface Result {
   pages: number;
   /** Requests that hung and were given up on. */
   abandoned: string[];
+  /** Requests that were not let out, since they might have changed something. `url` has no query. */
+  refused: { method: string; url: string; control: string }[];
   elapsed_ms: number;
 }
 

@@ -1,8 +1,8 @@
 // The npm package's one call. `scripts/pack` puts the engine, the conductor and the page's scripts beside this file.
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Conductor, TIMEOUT_SECONDS } from './conductor.js';
-import { Journal, Recipe, defaultTuning, initSync } from './engine.js';
+import { Conductor, TIMEOUT_SECONDS, causeOf } from './conductor.js';
+import { Journal, Recipe, defaultTuning, initSync, skipOf } from './engine.js';
 import { DevToolsTab } from './tab.js';
 
 /** A timer fires at once if it is set for longer. */
@@ -11,20 +11,28 @@ const LONGEST_MS = 2 ** 31 - 1;
 initSync({ module: readFileSync(new URL('engine_bg.wasm', import.meta.url)) });
 
 /** @param {any} page @param {import('./index.js').Options} [options] @returns {Promise<import('./index.js').Result>} */
-export async function loadWholePage(page, { url, content = 'html', timeout = TIMEOUT_SECONDS, signal, recipe, limits } = {}) {
+export async function loadWholePage(page, { url, content = 'html', timeout = TIMEOUT_SECONDS, signal, recipe, limits, skip = [] } = {}) {
   if (!['html', 'clean', 'markdown'].includes(content)) throw new TypeError('content must be html, clean or markdown');
   if (!(timeout > 0)) throw new TypeError('timeout must be a number of seconds above 0');
   const tuning = JSON.parse(defaultTuning());
-  for (const [name, value] of Object.entries(limits ?? {})) {
-    if (typeof tuning[name] !== 'number') throw new TypeError(`there is no limit named ${name}`);
+  const { host_rate: rate, host_concurrency: concurrency, ...caps } = limits ?? {};
+  if (!((rate ?? 0) >= 0)) throw new TypeError('host_rate must be a number of requests a second, or 0 for no limit');
+  if (concurrency !== undefined && !(concurrency > 0 && concurrency === concurrency >>> 0)) throw new TypeError('host_concurrency must be a whole number above 0');
+  for (const [name, value] of Object.entries(caps)) {
+    if (typeof tuning[name] !== 'number' || name === 'skip') throw new TypeError(`there is no limit named ${name}`);
     tuning[name] = value ?? tuning[name];
     if (tuning[name] !== tuning[name] >>> 0) throw new TypeError(`${name} must be a whole number from 0 to ${2 ** 32 - 1}`);
+  }
+  try {
+    tuning.skip = JSON.parse(skipOf([skip].flat().join()));
+  } catch (error) {
+    throw new TypeError(`skip: ${causeOf(error)}`);
   }
   signal?.throwIfAborted();
 
   const started = performance.now();
   const plan = recipe ? Recipe.parse(recipe).planFor(url ?? page.url()) : undefined;
-  const journal = new Journal(JSON.stringify(tuning), plan, true);
+  const journal = new Journal(JSON.stringify(tuning), plan, true, JSON.stringify({ rate, concurrency }), timeout * 1000);
   const tab = new DevToolsTab(page);
   const conductor = new Conductor(tab, journal);
   const stopIfAborted = () => signal?.aborted && conductor.stop('stopped', 'the caller stopped it');

@@ -2,6 +2,7 @@
 // give the agent a world of its own.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { NetworkCheck } from './backstop.js';
 import { BETWEEN_DOCUMENTS_MS, causeOf, sleep } from './conductor.js';
 
 /**
@@ -24,6 +25,7 @@ export class DevToolsTab {
   #agents = new Map();
   /** @type {Session[]} */
   #sessions = [];
+  #check = new NetworkCheck((request) => this.#judge(request));
   #page;
   main = /** @type {Frame} */ ({});
 
@@ -49,7 +51,7 @@ export class DevToolsTab {
     const lines = (test) => [...this.#agents].filter(([, agent]) => test(agent)).map(([line]) => line);
     /** @param {number} [id] */
     const linesIn = (id) => lines(({ frame, contextId }) => frame.session === session && contextId === (id ?? contextId));
-    session.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => name === BINDING && linesIn(executionContextId)[0]?.hear(payload));
+    session.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => name === BINDING && !this.#check.hear(payload) && linesIn(executionContextId)[0]?.hear(payload));
     session.on('Runtime.executionContextDestroyed', ({ executionContextId }) => linesIn(executionContextId).forEach((line) => line.close()));
     session.on('Runtime.executionContextsCleared', () => linesIn().forEach((line) => line.close()));
     session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && lines(({ frame }) => frame.id === frameId).forEach((line) => line.close()));
@@ -89,6 +91,24 @@ export class DevToolsTab {
     line.post = (json) => void evaluate(`domloaderLine.receive(${JSON.stringify(json)})`).catch(() => this.#page.isClosed() && line.close());
     line.hangUp = () => (this.#agents.delete(line), void evaluate('domloaderLine.hangUp()').catch(() => {}));
     if (!(await evaluate(`Boolean(globalThis.domloaderLine = domloader.open(${BINDING}, () => {}))`))) throw new Error('it is being left');
+  }
+
+  /** Covers the frames that have a process of their own too: a press may send them a message. @param {Frame} frame */
+  async raiseBackstop({ id, session }) {
+    await this.#check.cover(session);
+    const { targetInfos = [] } = await session.send('Target.getTargets', { filter: [{ type: 'iframe' }] }).catch(() => ({}));
+    for (const { targetId, parentFrameId } of targetInfos) {
+      const own = parentFrameId === id && (await this.#sessionOf(targetId));
+      if (own) await this.#check.cover((await this.#attend(own)).session);
+    }
+    return true;
+  }
+
+  /** The word of the agent that is running, which is the latest. With none, a request is the next document's own. @param {string} request */
+  async #judge(request) {
+    const agent = [...this.#agents.values()].at(-1);
+    const asked = agent?.frame.session.send('Runtime.evaluate', { expression: `domloader.judge(${request})`, contextId: agent.contextId, awaitPromise: true });
+    return (await asked?.catch(() => null))?.result.value ?? 0;
   }
 
   /** @param {Frame} frame @param {boolean} hasSource @returns {Promise<Frame | null>} */

@@ -14,7 +14,7 @@ mod tree;
 use domloader_core::protocol::ToAgent;
 use wasm_bindgen::prelude::*;
 
-use crate::page::guard;
+use crate::page::{gate, guard};
 use crate::runtime::{executor, host};
 
 /// Takes a message from the host.
@@ -48,4 +48,24 @@ pub fn may_navigate(url: String, is_post: bool, is_reload: bool) -> bool {
 #[wasm_bindgen]
 pub fn stayed() {
     guard::stayed();
+}
+
+/// Asked before a request leaves. Gives 0 if it may go at once, and 1 if its ticket is resolved instead.
+#[wasm_bindgen]
+pub fn judge(ticket: u32, request: JsValue, origin: JsValue, own: JsValue) -> Result<u32, JsValue> {
+    let (request, origin) = (serde_wasm_bindgen::from_value(request)?, serde_wasm_bindgen::from_value(origin)?);
+    let own: Vec<_> = serde_wasm_bindgen::from_value(own)?;
+    Ok(u32::from(!gate::judge(ticket, request, origin, &own)))
+}
+
+/// An answer has asked for a pause.
+#[wasm_bindgen]
+pub fn pause(url: String, ms: f64) {
+    gate::pause(url, ms);
+}
+
+/// A request may have waited long enough.
+#[wasm_bindgen]
+pub fn tend_gate() {
+    gate::tend();
 }

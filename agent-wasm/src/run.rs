@@ -2,13 +2,15 @@
 
 use domloader_core::judge::{self, Element};
 use domloader_core::outcome::{Kind, StopReason};
-use domloader_core::protocol::{Brief, Change, Ending, Mission, Start, ToHost};
+use domloader_core::protocol::{Brief, Change, Ending, Mission, Question, Start, ToHost};
 
 use crate::branches::{frame, obstacle, pagination, scroll, tab};
 use crate::page::controls::Controls;
 use crate::page::element::Live;
+use crate::page::gate;
 use crate::page::guard::{self, Policy};
 use crate::page::late::Lateness;
+use crate::page::revealed::Acting;
 use crate::page::settle::{Depth, Wait};
 use crate::page::sights::Sights;
 use crate::page::subject::Subject;
@@ -32,6 +34,7 @@ pub struct Run {
     pub obstacles: obstacle::Memory,
     pub pagers: pagination::Memory,
     pub frames: frame::Memory,
+    pub acting: Acting,
     /// How the action under way changes the page.
     pub change: Change,
     pub acted_at: f64,
@@ -44,6 +47,8 @@ pub struct Run {
     pub lateness: Option<Lateness>,
     /// Names of controls that were waited for in vain.
     pub silent_names: Vec<String>,
+    /// Kinds of control whose content has come although a request of theirs was refused.
+    pub writes_on_the_side: Vec<Kind>,
     pub subject: Subject,
     pub reacts_to_scroll: bool,
     /// The survey at which taught controls were last looked up.
@@ -70,18 +75,20 @@ impl Run {
         Self {
             has_unseen_work: false,
             lateness: tracker::is_late().then(Lateness::default),
+            controls: Controls::new(start.brief.tuning.skip),
             brief: start.brief,
             sights: Sights::default(),
-            controls: Controls::default(),
             scope: Scope::default(),
             obstacles: obstacle::Memory::after(start.answered),
             pagers: pagination::Memory::after(start.turned),
             frames: frame::Memory::default(),
             change: if start.is_next_page { Change::Page } else { Change::InPlace },
+            acting: Acting::default(),
             acted_at: 0.0,
             stale_signs: Vec::new(),
             waited_while_empty: false,
             silent_names: Vec::new(),
+            writes_on_the_side: Vec::new(),
             subject: Subject::default(),
             reacts_to_scroll: false,
             taught_at: 0,
@@ -92,13 +99,18 @@ impl Run {
 
     pub async fn gather(mut self) {
         glue::set_running(true);
-        tracker::start(self.may_hurry);
+        gate::open(&self.brief);
+        tracker::start(self.may_hurry, !self.brief.lacks_pointer);
         executor::unless(host::is_stopped, self.reveal()).await;
         if !self.subject.was_left {
             self.sights.keep(self.change);
         }
         let ending = Ending { reacts_to_scroll: self.reacts_to_scroll, needs_consent: obstacle::needs_consent(&self) };
-        tracker::release();
+        gate::end_act();
+        gate::close();
+        if self.brief.is_borrowed {
+            tracker::release();
+        }
         glue::aim_at(None);
         glue::set_running(false);
         host::tell(ToHost::Done(ending));
@@ -110,6 +122,10 @@ impl Run {
         if !glue::has_scripting() {
             return;
         }
+        // Everything that happens from here on is noticed, though nothing needs reading until it is over.
+        glue::watch_document();
+        let has_backstop = host::ask(Question::Backstop).await.yes;
+        tracker::guard_hidden(!has_backstop || self.brief.shares_workers, !has_backstop);
         self.await_load().await;
         if self.brief.mission == Mission::Answer {
             obstacle::clear(self).await;
@@ -135,8 +151,6 @@ impl Run {
     }
 
     async fn await_load(&mut self) {
-        // Everything that happens from here on is noticed, though nothing needs reading until it is over.
-        glue::watch_document();
         follow_meta_refresh();
         glue::stir();
         // With no script, nothing could fill it later.

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::dom::Document;
 use crate::merge::{self, MEMORY_BUDGET, Merge};
-use crate::outcome::{Act, Kind, Shortfall, StopReason};
+use crate::outcome::{Act, Kind, Refusal, Shortfall, StopReason};
 use crate::protocol::{Answer, Brief, Change, Ending, Mission, Question, Start, ToAgent, ToHost};
 use crate::recipe::{Plan, Target};
 use crate::triage::refusal;
@@ -16,6 +16,8 @@ use crate::view::{Mirror, Token};
 const MAX_DETOURS: usize = 12;
 const MAX_FRAMES: u32 = 200;
 const MAX_FRAME_DEPTH: u32 = 8;
+/// Further requests are refused all the same, but not listed.
+const MAX_REFUSALS: usize = 1000;
 
 /// What the host has to do after a message.
 #[derive(Debug)]
@@ -35,6 +37,7 @@ pub struct Record {
     pub acts: Vec<Act>,
     pub pages: u32,
     pub abandoned: Vec<String>,
+    pub refused: Vec<Refusal>,
     pub duds: Vec<Target>,
     pub ending: Ending,
 }
@@ -65,6 +68,7 @@ pub struct Journal {
     acts: Vec<Act>,
     extra_pages: u32,
     abandoned: Vec<String>,
+    refused: Vec<Refusal>,
     duds: Vec<Target>,
     ending: Ending,
 }
@@ -142,7 +146,7 @@ impl Journal {
     /// Takes any message but `Ready`, which goes to `arrive`.
     pub fn record(&mut self, message: ToHost<Vec<Token>>) -> Next {
         match message {
-            ToHost::Ready { .. } => {}
+            ToHost::Ready { .. } | ToHost::Passed(_) => {}
             ToHost::View { change, base, nodes } => return self.add_view(change, &base, nodes.unwrap_or_default()),
             ToHost::Trying(act) => (self.trying, self.departure) = (Some(act), None),
             ToHost::Worked => self.confirm(),
@@ -156,6 +160,7 @@ impl Journal {
             }
             ToHost::Later(url) => self.later.extend(self.queued.insert(url.clone()).then_some(url)),
             ToHost::Abandoned(request) => push_new(&mut self.abandoned, request),
+            ToHost::Refused(refusal) => self.add_refusal(refusal),
             ToHost::Short(shortfall) => self.fall_short(shortfall),
             ToHost::Log(line) => return Next::Log(line),
             ToHost::Ask(Question::PageIsNew) => return Next::Tell(ToAgent::Answer(Answer::of(self.is_new_page))),
@@ -230,6 +235,12 @@ impl Journal {
         }
     }
 
+    fn add_refusal(&mut self, refusal: Refusal) {
+        if self.refused.len() < MAX_REFUSALS {
+            push_new(&mut self.refused, refusal);
+        }
+    }
+
     /// The journal for a frame of this document. None, and a shortfall, if there are too many.
     pub fn for_frame(&mut self, mission: Mission) -> Option<Self> {
         if self.frames_entered >= MAX_FRAMES || self.depth >= MAX_FRAME_DEPTH {
@@ -243,7 +254,8 @@ impl Journal {
     }
 
     /// Takes in the run of a frame of this document, and gives the answer for the agent that asked for it.
-    pub fn add_frame(&mut self, frame: Self) -> Answer {
+    pub fn add_frame(&mut self, mut frame: Self) -> Answer {
+        frame.refused.drain(..).for_each(|refusal| self.add_refusal(refusal));
         self.frames_entered = frame.frames_entered;
         let was_answered = frame.trying.is_some() || !frame.acts.is_empty();
         if frame.brief.mission == Mission::Answer {
@@ -301,9 +313,10 @@ impl Journal {
         Record {
             document: self.document().map(with_frames),
             pages: self.pages(),
-            shortfall: self.shortfall.or_else(|| self.merge.shortfall()),
+            shortfall: self.shortfall.or_else(|| self.merge.shortfall_unless(self.brief.tuning.skip)),
             acts: self.acts,
             abandoned: self.abandoned,
+            refused: self.refused,
             duds: self.duds,
             ending: self.ending,
         }

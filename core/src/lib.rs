@@ -2,8 +2,10 @@
 //!
 //! Nothing here touches a browser, a socket or a file. The `host` feature adds what only a host needs.
 
+pub mod effects;
 pub mod judge;
 pub mod outcome;
+pub mod pace;
 pub mod patience;
 pub mod protocol;
 pub mod recipe;

@@ -20,6 +20,17 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 8] = [
+        Self::Cookie,
+        Self::Popup,
+        Self::AgeGate,
+        Self::LoadMore,
+        Self::Accordion,
+        Self::Tab,
+        Self::Pagination,
+        Self::InfiniteScroll,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Cookie => "cookie",
@@ -35,6 +46,11 @@ impl Kind {
 
     pub fn is_obstacle(self) -> bool {
         matches!(self, Self::Cookie | Self::Popup | Self::AgeGate)
+    }
+
+    /// Whether it brings further rows of a list.
+    pub fn extends_list(self) -> bool {
+        matches!(self, Self::LoadMore | Self::Pagination | Self::InfiniteScroll)
     }
 }
 
@@ -52,6 +68,18 @@ pub struct Act {
     pub rows: u32,
 }
 
+/// A request that was not let out, since it might have changed something on the server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(utoipa::ToSchema))]
+pub struct Refusal {
+    /// `SEND` for a message on a socket or to a worker.
+    pub method: String,
+    /// Without its query.
+    pub url: String,
+    /// The name of the control that was pressed, or `(scrolling)`, or `(a timer)` for one that was run early.
+    pub control: String,
+}
+
 /// Why a run ended. Only `Exhausted` makes a result complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "host", derive(utoipa::ToSchema))]
@@ -67,6 +95,8 @@ pub enum StopReason {
     LoadFailed,
     Obstacle,
     Blocked,
+    /// Something may have led to more content, and could not be followed safely.
+    Unverified,
     /// The person or program that asked for the page called it off.
     Stopped,
 }
@@ -84,6 +114,7 @@ impl StopReason {
             Self::LoadFailed => "load_failed",
             Self::Obstacle => "obstacle",
             Self::Blocked => "blocked",
+            Self::Unverified => "unverified",
             Self::Stopped => "stopped",
         }
     }

@@ -10,6 +10,11 @@ pub const GRACE_MS: u32 = 3_000;
 const LONG_MS: u32 = 15_000;
 /// For a request that hung on an earlier visit and never mattered.
 const KNOWN_IDLE_MS: u32 = 200;
+/// For a request that a timer made early, on a page that shows no need of it; and on one with a place for it.
+const SOON_MS: u32 = 2_000;
+const HORIZON_MS: u32 = 5_100;
+/// A write that is this little early would have been sent before anyone could leave.
+const MOMENT_MS: u32 = 100;
 /// Only the deadline ends the wait.
 pub const UNBOUNDED: u32 = u32::MAX;
 
@@ -19,7 +24,8 @@ pub struct Work {
     pub kind: WorkKind,
     /// For a request, its method and its URL without the query.
     pub label: String,
-    /// Milliseconds since it began; for a round of a loop, since the loop did.
+    /// Milliseconds since it began; for a round of a loop, since the loop did. For what is deferred, until it
+    /// may leave.
     pub age: u32,
     /// It descends from the agent's click or scroll.
     pub acted: bool,
@@ -33,6 +39,12 @@ pub enum WorkKind {
     Background,
     /// A message that is expected from a stream or a worker.
     Reply,
+    /// A frame, a picture or a font that a script may be waiting for.
+    Resource,
+    /// A request that came of a clock that is ahead, and waits for its real time.
+    Deferred,
+    /// The same, where it changes something.
+    DeferredWrite,
     /// A short hop: a frame, a posted message, a storage read.
     Task,
     Timer,
@@ -54,6 +66,10 @@ pub struct Mood {
     pub loading: bool,
     /// The last press should have brought content, and has not yet.
     pub fruitless: bool,
+    /// It has an empty box that content may be meant for.
+    pub vacant: bool,
+    /// A timer is pending that may be about to give up on the work.
+    pub racing: bool,
     pub quiet_ms: u32,
 }
 
@@ -73,6 +89,19 @@ impl Work {
             WorkKind::Request | WorkKind::Chain | WorkKind::Background => GRACE_MS,
             WorkKind::Reply | WorkKind::Poll if owed || starved => LONG_MS,
             WorkKind::Reply => mood.quiet_ms,
+            WorkKind::Resource if owed || starved || mood.racing => GRACE_MS,
+            WorkKind::Resource => 0,
+            WorkKind::Deferred | WorkKind::DeferredWrite if mood.empty => LONG_MS,
+            WorkKind::Deferred if owed => LONG_MS,
+            WorkKind::Deferred if mood.loading || mood.vacant => HORIZON_MS,
+            WorkKind::Deferred => SOON_MS,
+            WorkKind::DeferredWrite => {
+                if mood.loading {
+                    SOON_MS
+                } else {
+                    MOMENT_MS
+                }
+            }
             WorkKind::Loop if owed || mood.empty => GRACE_MS,
             WorkKind::Poll | WorkKind::Loop => 0,
         }
@@ -104,6 +133,10 @@ impl Failure {
         }
     }
 
+    pub fn url(&self) -> &str {
+        self.label.split_once(' ').map_or("", |(_, url)| url)
+    }
+
     /// Whether the server asked for a pause.
     pub fn is_overload(&self) -> bool {
         matches!(self.status, 429 | 503)
@@ -130,7 +163,8 @@ fn site_of(url: &str) -> &str {
 mod tests {
     use super::*;
 
-    const CALM: Mood = Mood { empty: false, loading: false, fruitless: false, quiet_ms: 800 };
+    const CALM: Mood =
+        Mood { empty: false, loading: false, fruitless: false, vacant: false, racing: false, quiet_ms: 800 };
 
     fn work(kind: WorkKind, acted: bool) -> Work {
         Work { kind, label: String::new(), age: 0, acted }
@@ -151,6 +185,15 @@ mod tests {
             assert_eq!(work(kind, true).patience(CALM, false), 0);
             assert!(work(kind, true).patience(Mood { fruitless: true, ..CALM }, false) > 0);
         }
+    }
+
+    #[test]
+    fn a_deferred_request_is_waited_for_only_as_far_as_the_page_seems_to_need_it() {
+        let waits = |kind, mood| work(kind, false).patience(mood, false);
+        assert_eq!(waits(WorkKind::Deferred, CALM), SOON_MS);
+        assert_eq!(waits(WorkKind::Deferred, Mood { vacant: true, ..CALM }), HORIZON_MS);
+        assert_eq!(waits(WorkKind::DeferredWrite, Mood { vacant: true, ..CALM }), MOMENT_MS);
+        assert_eq!(waits(WorkKind::DeferredWrite, Mood { empty: true, ..CALM }), LONG_MS);
     }
 
     #[test]

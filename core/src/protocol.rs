@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::outcome::{Act, Kind, Shortfall};
+use crate::outcome::{Act, Kind, Refusal, Shortfall};
+use crate::pace::Limits;
 use crate::patience::Work;
 use crate::recipe::{Plan, Target};
 use crate::rules::Rules;
@@ -50,6 +51,9 @@ pub enum ToHost<Nodes> {
     Later(String),
     /// A request that is no longer waited for.
     Abandoned(String),
+    Refused(Refusal),
+    /// From the tracker of any document, whether its agent runs or not.
+    Passed(Voucher),
     Short(Shortfall),
     Log(String),
     Ask(Question),
@@ -58,10 +62,21 @@ pub enum ToHost<Nodes> {
     Failed(String),
 }
 
+/// The word that a request has been through the gate in the page.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Voucher {
+    pub method: String,
+    pub url: String,
+    /// The page made it by itself.
+    pub is_own: bool,
+}
+
 /// What a page cannot do or know by itself. The agent asks one at a time, and waits for the `Answer`.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Question {
+    /// Check requests at the network from now on. Yes, if the host does that.
+    Backstop,
     /// Which scripts are on their way? `import()` cannot be seen from inside.
     Scripts,
     /// Did the last `Change::Page` bring a page of the list that was not held yet?
@@ -124,6 +139,14 @@ pub struct Brief {
     pub must_consent: bool,
     /// The host cannot answer `Question::Point`, so a control that ignores a script is out of reach.
     pub lacks_pointer: bool,
+    /// The tab is somebody else's, who goes on using it after the run.
+    pub is_borrowed: bool,
+    /// Shared and service workers also work for other tabs, so the host does not check their requests.
+    pub shares_workers: bool,
+    /// For a host that does not pace requests at the network.
+    pub pace: Option<Limits>,
+    /// How long the run may take, so that no pause is begun that would outlast it.
+    pub time_ms: Option<u32>,
 }
 
 /// The brief, and where the run stands: an agent dies with its document, and the next takes over.

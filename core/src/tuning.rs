@@ -1,8 +1,11 @@
 //! The caps and waits of a run, with their defaults.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use crate::outcome::Kind;
 
 /// How far a run may go. A cap counts as hit only if more remains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +21,9 @@ pub struct Tuning {
     /// DOM silence that counts as stable where pending work cannot be accounted for.
     pub quiet_ms: u32,
     pub settle: Settle,
+    /// What is left alone. Content that it would have revealed does not make a result partial.
+    #[serde(default)]
+    pub skip: Skip,
 }
 
 impl Tuning {
@@ -28,6 +34,7 @@ impl Tuning {
         max_scroll_cycles: 10,
         quiet_ms: 800,
         settle: Settle::Cause,
+        skip: Skip::NOTHING,
     };
 
     pub fn quiet(&self) -> Duration {
@@ -50,4 +57,45 @@ pub enum Settle {
     Cause,
     /// Wait for `quiet_ms` of DOM silence.
     Quiet,
+}
+
+/// A set of kinds of act.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skip(u8);
+
+impl Skip {
+    pub const NOTHING: Self = Self(0);
+    pub const ALL: Self = Self(u8::MAX);
+
+    #[must_use]
+    pub fn with(self, kind: Kind) -> Self {
+        Self(self.0 | 1 << kind as u8)
+    }
+
+    pub fn has(self, kind: Kind) -> bool {
+        self.with(kind) == self
+    }
+}
+
+/// Reads names as results spell them, or `all`, with commas or spaces between them.
+impl FromStr for Skip {
+    type Err = String;
+
+    fn from_str(names: &str) -> Result<Self, String> {
+        let mut names = names.split([',', ';', ' ']).filter(|name| !name.is_empty());
+        names.try_fold(Self::NOTHING, |skip, written| {
+            let name = written.to_ascii_lowercase().replace('-', "_");
+            match Kind::ALL.into_iter().find(|kind| kind.name() == name) {
+                Some(kind) => Ok(skip.with(kind)),
+                None if name == "all" => Ok(Self::ALL),
+                None => Err(format!("{written:?} is not among {} and all", Kind::ALL.map(Kind::name).join(", "))),
+            }
+        })
+    }
+}
+
+impl FromIterator<Self> for Skip {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        Self(sets.into_iter().fold(0, |all, set| all | set.0))
+    }
 }

@@ -1,8 +1,8 @@
 // One run in one tab, and then its result.
 import { call } from '../calls.js';
 import { Conductor, causeOf } from '../conductor.js';
-import { Journal, Recipe } from '../engine.js';
-import { limits, recipeOf } from '../store.js';
+import { Journal, Recipe, skipOf } from '../engine.js';
+import { limits, recipeOf, skipped } from '../store.js';
 import { Tab } from './tab.js';
 
 /**
@@ -16,6 +16,7 @@ import { Tab } from './tab.js';
  * @property {string} [final_url]
  * @property {string} [stop_reason]
  * @property {string | null} [detail]
+ * @property {{ method: string, url: string, control: string }[]} [refused]
  * @property {string[]} [wanted] Origins with which the run would have done better.
  */
 
@@ -28,7 +29,10 @@ const BADGES = {
 };
 
 /** A journal under the person's options, and their recipe for the site. @param {string} url */
-export const journalFor = (url) => new Journal(JSON.stringify(limits()), recipeOf(Recipe.domainOf(url))?.planFor(url), false);
+export function journalFor(url) {
+  const tuning = { ...limits(), skip: JSON.parse(skipOf(skipped().join())) };
+  return new Journal(JSON.stringify(tuning), recipeOf(Recipe.domainOf(url))?.planFor(url), false, '{}', limits().timeout * 1000);
+}
 
 export class Session {
   /** @type {State} */

@@ -68,6 +68,11 @@ export class Tab {
   async point() {
     return false;
   }
+
+  /** So does pausing a request. */
+  async raiseBackstop() {
+    return false;
+  }
 }
 
 /** @param {chrome.runtime.Port} port @param {Line} line */

@@ -16,6 +16,8 @@ declare var domloader: {
   canRun(): boolean;
   isRunning(): boolean;
   pointedAt(): Element | null;
+  /** The gate's word on a request that the host has paused: 0 to send it, or the status of its stand-in answer. */
+  judge(request: object): Promise<number>;
   awaken(): { glue: any; exports: any };
   /** Starts talking to a host. Null in a document that is being left. */
   open(send: (json: string) => void, end: () => void): { receive(json: string): void; hangUp(): void } | null;

@@ -89,6 +89,7 @@ if (!Object.hasOwn(globalThis, 'domloader')) {
   globalThis.domloader = {
     canRun: () => Boolean(module ?? built.translation),
     pointedAt: () => agent?.pointedAt() ?? null,
+    judge: async (request) => (await agent?.judge(request)) ?? 0,
     isRunning: () => Boolean(host),
     awaken,
 

@@ -54,6 +54,11 @@ byId('limits').addEventListener('input', () => {
   if (!wrong) store.saveLimits(Object.fromEntries(inputs.map((input) => [input.name, input.valueAsNumber])));
   setText('limits-note', wrong ? `Not saved: ${wrong.validationMessage}` : 'Saved.');
 });
+for (const [kind, { name }] of Object.entries(KINDS)) {
+  const label = byId('skip').appendChild(document.createElement('label'));
+  label.append(name, Object.assign(document.createElement('input'), { type: 'checkbox', name: kind, checked: store.skipped().includes(kind) }));
+}
+byId('skip').addEventListener('input', () => store.saveSkipped([...byId('skip').querySelectorAll('input')].filter((box) => box.checked).map((box) => box.name)));
 byId('defaults').onclick = () => (store.saveLimits({}), showLimits(), setText('limits-note', 'Saved.'));
 byId('import').onclick = () => files.click();
 files.onchange = async () => {

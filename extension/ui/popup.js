@@ -34,6 +34,14 @@ async function offerAccess(wanted) {
   byId('access').hidden = !hosts || (await chrome.permissions.contains(accessTo(wanted)));
 }
 
+/** @param {NonNullable<State['refused']>} refused */
+function showRefused(refused) {
+  byId('refused').hidden = !refused.length;
+  setText('refused-count', `${refused.length} kept from changing the site`);
+  const row = (/** @type {string} */ textContent) => Object.assign(document.createElement('li'), { textContent });
+  byId('refusals').replaceChildren(...refused.map(({ method, url, control }) => row(`${control}: ${method} ${url}`)));
+}
+
 /** @param {State | null} next */
 function show(next) {
   const before = document.body.dataset.phase;
@@ -41,7 +49,7 @@ function show(next) {
   document.body.dataset.phase = state?.phase ?? 'idle';
   document.body.dataset.reason = state?.stop_reason ?? '';
   if (!state) return;
-  const { phase, step, rows, pages, elapsedMs, wanted = [] } = state;
+  const { phase, step, rows, pages, elapsedMs, wanted = [], refused = [] } = state;
   const isRunning = phase === 'running' || phase === 'hidden';
   const hasResult = phase === 'complete' || phase === 'partial';
   setText('headline', phase === 'running' ? `${step ? KINDS[step].doing : 'Reading the page'}…` : HEADLINES[phase]);
@@ -51,6 +59,7 @@ function show(next) {
   setText('time', `${(elapsedMs / 1000).toFixed(1)} s`);
   setText('load-label', isRunning ? 'Stop' : 'Load again');
   offerAccess(wanted);
+  showRefused(refused);
   byId('figures').hidden = phase === 'failed';
   byId('results').hidden = !hasResult;
   byId('load').classList.toggle('primary', phase === 'failed');

@@ -31,11 +31,11 @@ mod waterfall;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use domloader_core::outcome::{Act, Kind, StopReason};
+pub use domloader_core::outcome::{Act, Kind, Refusal, StopReason};
 pub use domloader_core::output::Content;
 pub use domloader_core::recipe::{Plan, Recipe};
 pub use domloader_core::rules::Rules;
-pub use domloader_core::tuning::{Settle, Tuning};
+pub use domloader_core::tuning::{Settle, Skip, Tuning};
 pub use error::{Error, ErrorKind};
 pub use loader::{Builder, Loader};
 pub use options::{Fetcher, Options, Tier};

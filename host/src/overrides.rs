@@ -32,6 +32,8 @@ pub struct Overrides {
     max_pages: Option<NonZeroU32>,
     /// Rounds of looking for something to do, on each page and tab.
     max_cycles: Option<u32>,
+    /// What to leave alone: kinds of act as results name them, or `all`.
+    skip: Option<Names>,
     settle: Option<Settle>,
     /// Milliseconds of silence that count as finished where a cause cannot be followed.
     quiet_ms: Option<u32>,
@@ -51,6 +53,13 @@ pub struct Overrides {
     cookies: Option<Value>,
 }
 
+#[derive(Deserialize, utoipa::ToSchema)]
+#[serde(untagged, expecting = "a name, or a list of names")]
+enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
 impl Overrides {
     /// Reads JSON into this or any other settings, with an error that names the field at fault.
     pub fn read<T: DeserializeOwned>(json: Value) -> Result<T, Error> {
@@ -64,6 +73,11 @@ impl Overrides {
             let duration = Duration::try_from_secs_f64(number).ok().filter(|duration| !duration.is_zero());
             duration.ok_or_else(|| usage("timeout: expected a number of seconds above 0"))
         };
+        let skip = match &self.skip {
+            None => Ok(base.tuning.skip),
+            Some(Names::One(names)) => names.parse(),
+            Some(Names::Many(names)) => names.join(",").parse(),
+        };
         let options = Options {
             fetcher: self.fetcher.unwrap_or(base.fetcher),
             content: self.content.unwrap_or(base.content),
@@ -74,6 +88,7 @@ impl Overrides {
                 max_scroll_cycles: self.max_scroll_cycles.unwrap_or(base.tuning.max_scroll_cycles),
                 quiet_ms: self.quiet_ms.unwrap_or(base.tuning.quiet_ms),
                 settle: self.settle.unwrap_or(base.tuning.settle),
+                skip: skip.map_err(|cause| usage(format!("skip: {cause}")))?,
             },
             timeout: self.timeout.map_or(Ok(base.timeout), seconds)?,
             retries: self.retries.unwrap_or(base.retries),

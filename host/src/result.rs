@@ -2,7 +2,7 @@
 
 use base64::display::Base64Display;
 use base64::engine::general_purpose::STANDARD;
-use domloader_core::outcome::{Act, StopReason};
+use domloader_core::outcome::{Act, Refusal, StopReason};
 use domloader_core::output::Content;
 use serde::{Serialize, Serializer};
 
@@ -28,6 +28,8 @@ pub struct FetchResult {
     pub pages: u32,
     /// Requests of the page that hung and were given up on.
     pub abandoned: Vec<String>,
+    /// Requests that were not let out, since they might have changed something on the server.
+    pub refused: Vec<Refusal>,
     /// Whether a recipe guided the run.
     pub replayed: bool,
     /// The page has scripts, and was not checked in a browser because its template needed none before.

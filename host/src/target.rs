@@ -87,12 +87,7 @@ pub(crate) fn strip_credentials(url: &mut Url) {
 }
 
 pub(crate) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    domloader_core::pace::is_loopback(url.host_str().unwrap_or_default())
 }
 
 fn trim(text: &str) -> &str {

@@ -1,10 +1,14 @@
 // Starts the WASM module, and connects it to the browser's events and to its host.
 import * as flat from './flat.js';
+import { connectGate, judgeForHost, openGate, resolveRequest } from './gate.js';
 import * as input from './input.js';
+import * as revealed from './revealed.js';
 import * as survey from './survey.js';
 import * as targets from './targets.js';
 import { askTracker } from './tracker.js';
-import { activity, adoptRoot, clickable, noteChanges, scrollListened, stopWatching, watch } from './watch.js';
+import {
+  activity, adoptRoot, clickable, noteChanges, recordChanges, scrollListened, stopWatching, takeChangedAfterStandIn, watch,
+} from './watch.js';
 
 /**
  * @typedef {object} Agent The module's exports.
@@ -12,14 +16,17 @@ import { activity, adoptRoot, clickable, noteChanges, scrollListened, stopWatchi
  * @property {() => void} wake
  * @property {(url: string, isPost: boolean, isReload: boolean) => boolean} may_navigate
  * @property {() => void} stayed
+ * @property {import('./gate.js').Judge} judge
+ * @property {(url: string, ms: number) => void} pause
+ * @property {() => void} tend_gate
  */
 
 /**
  * @param {(glue: object) => Agent} instantiate Called at the first message, so that a frame that is never run costs little.
  * @param {(json: string) => void} post Sends to the host.
- * @returns {{ receive: (message: unknown) => void, pointedAt: () => Element | null, adoptRoot: (root: ShadowRoot) => void }}
+ * @param {boolean} relays Whether the host takes a request from a frame that no agent runs in to the agent that does run.
  */
-export function connect(instantiate, post) {
+export function connect(instantiate, post, relays = false) {
   /** @type {Agent | undefined} */
   let agent;
   /** @type {Element | null} */
@@ -27,6 +34,7 @@ export function connect(instantiate, post) {
   let parsed = document.readyState !== 'loading';
   let running = false;
   let timer = 0;
+  let gateTimer = 0;
   const counts = { hops: 0, frames: 0 };
 
   /** @param {unknown} message */
@@ -41,6 +49,7 @@ export function connect(instantiate, post) {
     }
   }
   const wake = () => guarded(() => agent?.wake());
+  connectGate(send, relays);
 
   const channel = new MessageChannel();
   channel.port1.onmessage = () => (counts.hops++, wake());
@@ -52,7 +61,7 @@ export function connect(instantiate, post) {
 
   const { navigation } = /** @type {any} */ (window);
   navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
-    if (!running || event.destination.sameDocument) return;
+    if (!running || event.destination.sameDocument || event.defaultPrevented) return;
     const allowed = event.downloadRequest === null && agent?.may_navigate(event.destination.url, Boolean(event.formData), event.navigationType === 'reload');
     if (!allowed) event.preventDefault();
   });
@@ -67,7 +76,9 @@ export function connect(instantiate, post) {
   }
 
   const glue = {
-    ...flat, ...input, ...survey, ...targets, askTracker, send,
+    ...flat, ...input, ...revealed, ...survey, ...targets, askTracker, recordChanges, resolveRequest, send, takeChangedAfterStandIn,
+    openGate: () => openGate(agent ?? null),
+    tendGateAfter: (/** @type {number} */ ms) => (clearTimeout(gateTimer), (gateTimer = setTimeout(() => guarded(() => agent?.tend_gate()), ms))),
     historyEntry: () => navigation?.currentEntry?.key ?? '',
     now: () => performance.now(),
     isParsed: () => parsed || document.readyState === 'complete',
@@ -93,8 +104,10 @@ export function connect(instantiate, post) {
 
   send({ ready: { url: location.href } });
   return {
-    receive: (message) => guarded(() => (agent ??= instantiate(glue)).receive(message)),
+    receive: (/** @type {unknown} */ message) => guarded(() => (agent ??= instantiate(glue)).receive(message)),
     pointedAt: () => pointedAt,
     adoptRoot,
+    judge: judgeForHost,
+    resolve: resolveRequest,
   };
 }

@@ -41,7 +41,7 @@ let isFirst = true;
 function entryOf(element, parent) {
   let entry = entries.get(element);
   if (!entry) {
-    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, words: 0, revision: 0, rowPrints: null, recycles: false };
+    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, words: 0, revision: 0, rowPrints: null, recycles: false, omitted: null };
     entries.set(element, entry);
   }
   entry.parent = parent;
@@ -98,6 +98,7 @@ function visit(element, parent, depth, above) {
   entry.revision++;
 
   let children = depth < MAX_DEPTH && elements < MAX_ELEMENTS ? childrenOf(element, entry) : [new Text(element.textContent ?? '')];
+  if (entry.omitted !== null && entry.omitted === element.textContent) children = [];
   if (tag === 'style') children = withScriptedRules(/** @type {HTMLStyleElement} */ (element), children);
   if (element.getAttribute('role') === 'row') children = inColumnOrder(element, children);
   let offsets = null;
@@ -327,6 +328,13 @@ export function mark(element, marks, frame) {
   if (!entry || ((entry.marks | marks) === entry.marks && !frame)) return;
   entry.marks |= marks;
   entry.frame = frame || entry.frame;
+  touch(element);
+}
+
+/** Leaves what an element says out of the views, for as long as it says just that. @param {Element} element */
+export function omit(element) {
+  const entry = entries.get(element) ?? entryOf(element, null);
+  entry.omitted = element.textContent;
   touch(element);
 }
 

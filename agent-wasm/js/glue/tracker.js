@@ -1,7 +1,8 @@
 // The agent's end of the line to the tracker, which lives in the page's own world.
+import { SELF, attend } from './gate.js';
 
 /** What a frame's agent also says to the tracker of the document whose scripts drive that frame. */
-const SHARED = new Set(['act', 'rest', 'status', 'hurry', 'hurryOurs']);
+const SHARED = new Set(['act', 'blame', 'rest', 'status', 'hurry', 'hurryOurs']);
 
 /** @param {Performance} bridge @param {string} command @param {unknown} argument @returns {any} */
 function ask(bridge, command, argument) {
@@ -21,6 +22,8 @@ const isWrittenByParent = () => Boolean(frameElement) && /^(about:blank|javascri
 
 /** Null where the tracker does not run, as in a sandboxed frame. @param {string} command @param {unknown} [argument] @returns {any} */
 export function askTracker(command, argument) {
+  if (command === 'blame') argument = { .../** @type {object} */ (argument), by: SELF };
+  if (command === 'act' && !hasActed && isWrittenByParent()) attend(parent.performance, false);
   const own = ask(performance, command, argument);
   hasActed ||= command === 'act';
   if (!hasActed || !SHARED.has(command) || own === true || !isWrittenByParent()) return own;

@@ -19,6 +19,7 @@ import { askTracker } from './tracker.js';
  * @property {number} words Equal for equal texts.
  * @property {number[] | null} rowPrints
  * @property {boolean} recycles
+ * @property {string | null} omitted Its text, while that is left out of the result.
  */
 
 /** @type {WeakMap<Node, Entry>} */
@@ -33,6 +34,9 @@ export const wheelListened = new WeakSet();
 export const roots = new Set();
 
 export const activity = { changes: 0, last: performance.now() };
+
+/** Nodes that were added or rewritten: while the agent records them, and after the stand-in for a refused request. */
+export const changed = { nodes: /** @type {Set<Node> | null} */ (null), afterStandIn: /** @type {Set<Node>} */ (new Set()) };
 
 /** @param {Node | null} node */
 export function touch(node) {
@@ -51,6 +55,19 @@ function weigh(nodes) {
 const isTick = ({ type, target }) =>
   type === 'attributes' || (!(isElement(target) && target.childElementCount > 1) && (target.textContent?.length ?? 0) < 100);
 
+/** @param {MutationRecord} record */
+function enables({ target, attributeName: name, addedNodes }) {
+  if (!isElement(target)) return false;
+  if (name === 'disabled' || name === 'aria-disabled') return !target.matches(':disabled, [aria-disabled=true]');
+  return name === 'hidden' ? target.matches('button:not([hidden])') : addedNodes[0] instanceof HTMLButtonElement;
+}
+
+/** Whether these changes rewrite a short text, and whether that is one number. @param {MutationRecord[]} records */
+function rewriting(records) {
+  const texts = records.slice(0, 20).filter((record) => record.type !== 'attributes' && isTick(record)).map(({ target }) => target.textContent ?? '');
+  return texts.some((text) => /^\D{0,20}\d[\d.,'\s]*\D{0,20}$/.test(text)) ? 'figure' : texts.length ? 'text' : null;
+}
+
 /** @param {MutationRecord[]} records */
 function note(records) {
   if (!records.length) return;
@@ -59,7 +76,8 @@ function note(records) {
     if (type === 'childList') growth += weigh(addedNodes) - weigh(removedNodes);
     else if (type === 'characterData') growth += (target.nodeValue?.length ?? 0) - (oldValue?.length ?? 0);
   }
-  const byItself = askTracker('mutated', growth) || (records.length < 5 && records.every(isTick) && askTracker('isStray'));
+  const origin = askTracker('mutated', { chars: growth, enables: records.some(enables), rewrote: rewriting(records) });
+  const byItself = origin?.byItself || (records.length < 5 && records.every(isTick) && askTracker('isStray'));
   const beaten = new Set();
   for (const { type, target, addedNodes } of records) {
     const node = type === 'characterData' ? target.parentNode : target;
@@ -67,6 +85,10 @@ function note(records) {
     touch(node);
     if (type === 'attributes') continue;
     for (const slot of (isElement(node) && shadowOf(node)?.querySelectorAll('slot')) || []) touch(slot);
+    for (const fresh of type === 'characterData' ? [target] : addedNodes) {
+      if (!byItself) changed.nodes?.add(fresh);
+      if (origin?.stoodIn) changed.afterStandIn.add(fresh);
+    }
     for (const added of addedNodes) {
       const entry = entries.get(added);
       if (entry) entry.moved = true;
@@ -81,6 +103,18 @@ function note(records) {
 const observer = new MutationObserver(note);
 
 export const noteChanges = () => note(observer.takeRecords());
+
+/** Starts to record the changed nodes afresh, or stops. @param {boolean} on */
+export function recordChanges(on) {
+  changed.nodes = on ? new Set() : null;
+}
+
+/** The elements whose text has changed after a stand-in answer since this was last asked. */
+export function takeChangedAfterStandIn() {
+  const boxes = [...changed.afterStandIn].map((node) => (isElement(node) ? node : node.parentElement));
+  changed.afterStandIn.clear();
+  return [...new Set(boxes)].filter((box) => box?.isConnected);
+}
 
 /** @param {Document | ShadowRoot} root */
 export function watch(root) {

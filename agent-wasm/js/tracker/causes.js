@@ -2,7 +2,7 @@
 // the books: what work is pending, and what caused it. The agent decides how long each kind is worth waiting for.
 
 /**
- * @typedef {'request' | 'reply' | 'task' | 'timer' | 'growth' | 'chain' | 'poll' | 'loop'} WorkKind
+ * @typedef {'request' | 'background' | 'resource' | 'reply' | 'task' | 'timer' | 'growth' | 'chain' | 'poll' | 'loop'} WorkKind
  * @typedef {{ kind: WorkKind, label: string, since: number, acted: boolean }} Work
  *
  * @typedef {object} Loop Work that starts itself again: an interval, an animation, a poll, a stream.
@@ -12,6 +12,9 @@
  * @property {number} askedIn The last round that made a request.
  * @property {boolean} polls
  * @property {boolean} paced A timer stands between its rounds.
+ * @property {number} [began] When its first round was, on the page's clock.
+ * @property {number} [counted] When it last wrote a figure, on the page's clock.
+ * @property {boolean} [ticks] It has changed a text without adding to the page, as a clock or a countdown does.
  *
  * @typedef {object} Cause
  * @property {boolean} acted It descends from the agent's click or scroll.
@@ -21,6 +24,15 @@
  * @property {Loop | null} loop
  * @property {{ grew: (chars: number) => void }} [stream] The stream whose message it follows.
  * @property {boolean} backingOff It follows an answer that asked for patience, so its timers run in real time.
+ * @property {object | null} press The agent's act that it is blamed on, which the gate needs.
+ * @property {boolean} loose That is a guess: it came through something that is not followed, such as an observer.
+ * @property {boolean} stoodIn It follows the stand-in answer to a request that was refused.
+ * @property {number} lead How many milliseconds sooner than in real time its timers have brought it.
+ * @property {{ since: number, by: number, showed: boolean } | null} early The wait that was cut short just before it,
+ *   and whether that has changed the page.
+ * @property {boolean} watchesClock It is a timer of the kind that checks whether something has expired.
+ * @property {boolean} readClock
+ * @property {number} aheadAtStart How far the clock was ahead when the act began.
  */
 
 // Taken before the page can replace them.
@@ -30,6 +42,7 @@ const { addEventListener: nativeListen, dispatchEvent: nativeDispatch } = EventT
 const { then: nativeThen } = Promise.prototype;
 const NativeCustomEvent = CustomEvent;
 const NativeProxy = Proxy;
+export const nativeSetTimeout = setTimeout.bind(window);
 // Unlike the window, this target keeps its listeners through `document.open()`.
 export const bridge = performance;
 
@@ -43,11 +56,17 @@ export const pending = new Set();
 /** What the agent's last action led to. */
 export const tally = { requests: 0, failures: /** @type {{ label: string, key: string, status: number }[]} */ ([]) };
 
-/** @param {boolean} acted @returns {Cause} */
-export const rootCause = (acted) => ({ acted, trail: [], chain: null, loop: null, backingOff: false });
+/** In a frame whose agent does not run, the press of whatever another document may have asked for. */
+export const ELSEWHERE = {};
 
-// Work from a source that is not followed is blamed on the current action, which errs towards waiting.
-let fallback = rootCause(false);
+/** The page's own doing, unless `given` says otherwise. @param {Partial<Cause>} [given] @returns {Cause} */
+export const rootCause = (given) => ({
+  acted: false, trail: [], chain: null, loop: null, backingOff: false, press: null, loose: false, stoodIn: false,
+  lead: 0, early: null, watchesClock: false, readClock: false, aheadAtStart: 0, ...given,
+});
+
+// Work from a source that is not followed is blamed on the latest action, which errs towards waiting and refusing.
+let fallback = rootCause();
 let current = fallback;
 let leaving = false;
 let closedWork = false;
@@ -62,7 +81,7 @@ taskEnd.port1.onmessage = () => {
 };
 
 /** A script that starts up belongs to the page's loading, whenever it arrives. */
-export const cause = () => (current === fallback && document.currentScript ? rootCause(false) : current);
+export const cause = () => (current === fallback && document.currentScript ? rootCause() : current);
 
 /** Holds for the rest of this task, so that it covers the promise reactions, which cannot be wrapped. @param {Cause} next */
 export function enter(next) {
@@ -73,12 +92,15 @@ export function enter(next) {
 
 export const isInFollowedTask = () => leaving;
 
-export const enterFallback = () => enter(fallback);
+/** @param {boolean} loose Whether what happens now need not come of the latest action. */
+export const enterFallback = (loose) => enter(loose ? { ...fallback, loose } : fallback);
 
-/** @param {boolean} acting */
-export function setActing(acting) {
-  current = fallback = rootCause(acting);
+/** @param {Partial<Cause>} given */
+export function setFallback(given) {
+  current = fallback = rootCause(given);
 }
+
+export const latestPress = () => fallback.press;
 
 const size = { now: 0, most: 0 };
 
@@ -151,6 +173,13 @@ export function wrap(owner, name, around) {
   });
 }
 
+/** The same for one half of an accessor. @param {object} owner @param {string} name @param {'get' | 'set'} half @param {Parameters<typeof wrap>[2]} around */
+export function wrapProperty(owner, name, half, around) {
+  const property = getOwnPropertyDescriptor(owner, name) ?? {};
+  wrap(property, half, around);
+  if (half in property) defineProperty(owner, name, property);
+}
+
 /** The same for a global constructor. @param {string} name @param {(make: (args?: any[]) => any, args: any[]) => any} around */
 export function wrapConstructor(name, around) {
   const globals = /** @type {any} */ (window);
@@ -162,7 +191,7 @@ export function wrapConstructor(name, around) {
 }
 
 /** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
-export const listen = (target, type, listener) => apply(nativeListen, target, [type, listener, { capture: true, passive: true }]);
+export const listen = (target, type, listener, passive = true) => apply(nativeListen, target, [type, listener, { capture: true, passive }]);
 
 /** @param {EventTarget} target @param {Event} event */
 export const dispatch = (target, event) => apply(nativeDispatch, target, [event]);

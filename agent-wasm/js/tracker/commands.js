@@ -1,41 +1,70 @@
 // What the agent may ask of the tracker. An event carries the question, and another the answer, in the same call.
-import { bridge, cause, isEndless, listen, now, pending, resize, setActing, signal, tally, wrap } from './causes.js';
+import {
+  ELSEWHERE, bridge, cause, enter, isEndless, latestPress, listen, now, pending, resize, rootCause, setFallback, signal, tally, wrap,
+} from './causes.js';
+import { ahead, holdClock, leadOf, pageNow } from './clock.js';
+import './exits.js';
+import { gateOnly } from './gate.js';
+import { guardHidden } from './hidden.js';
 import { handOver, interest } from './interest.js';
 import { isLate, isStray } from './late.js';
-import { setReadOnly } from './network.js';
+import { reviewLoads } from './loads.js';
 import './tasks.js';
-import { allowHurry, hasLoops, hurry, noteGrowth, nudge, renewNudges, reviewTimers, skip } from './timers.js';
+import { noteChange } from './throttle.js';
+import { allowHurry, earlyFor, hasLoops, hurry, noteGrowth, nudge, renewNudges, reviewTimers, skip } from './timers.js';
 
 let inCharge = false;
+let hasPointer = false;
+
+// What a frame does after it has loaded may be another document's doing.
+listen(window, 'load', (event) => event.target === document && window !== top && !inCharge && setFallback({ press: ELSEWHERE }));
+
+// What a person does in their own tab is theirs. Once they have it back, so is everything else.
+for (const type of ['pointerdown', 'pointerup', 'click', 'keydown', 'keyup', 'beforeinput']) {
+  listen(window, type, (event) => {
+    if (!event.isTrusted || (inCharge && hasPointer) || latestPress() === ELSEWHERE) return;
+    enter(rootCause({ aheadAtStart: Infinity }));
+    if (!inCharge) gateOnly(() => false);
+  });
+}
 
 wrap(window, 'open', (call) => (inCharge ? null : call()));
 wrap(window, 'print', (call) => (inCharge ? undefined : call()));
 
 /** @type {Record<string, (argument: any) => unknown>} */
 const commands = {
-  /** @param {boolean} mayHurry */
-  start(mayHurry) {
-    inCharge = true;
+  /** @param {[boolean, boolean]} run */
+  start([mayHurry, hostHasPointer]) {
+    [inCharge, hasPointer] = [true, hostHasPointer];
     allowHurry(mayHurry);
+    holdClock(true);
+    gateOnly(() => true);
+    setFallback({});
   },
 
-  /** Gives the page back, for a tab that a person goes on using. */
+  guardHidden,
+
+  /** Gives the page back, for a tab that a person goes on using. Only what the run has set off is still gated. */
   release() {
     inCharge = false;
     allowHurry(false);
-    setReadOnly(false);
-    setActing(false);
+    holdClock(false);
+    guardHidden([false, false]);
+    gateOnly((from) => leadOf(from) > 0 || (from.acted && !from.loop));
+    setFallback({ aheadAtStart: Infinity });
   },
 
-  /** @param {boolean} readOnly */
-  act(readOnly) {
-    setActing(true);
-    setReadOnly(readOnly);
+  /** A new action begins. */
+  act() {
     renewNudges();
     Object.assign(tally, { requests: 0, failures: [] });
   },
 
-  rest: () => setActing(false),
+  /** What follows comes of this press. @param {object} press */
+  blame: (press) => setFallback({ acted: true, press, aheadAtStart: ahead() }),
+  rest: () => setFallback({ press: latestPress(), loose: true }),
+  earlyFor,
+  inFlight: (/** @type {string} */ origin) => [...pending].filter(({ kind, acted, label }) => kind === 'request' && acted && label.includes(` ${origin}/`)).length,
   isLate: () => isLate,
   isStray,
   hurry,
@@ -46,6 +75,7 @@ const commands = {
   status() {
     handOver();
     reviewTimers();
+    reviewLoads();
     const work = [];
     const timers = new Set();
     for (const { kind, label, since, acted } of pending) {
@@ -57,18 +87,24 @@ const commands = {
     return { work, ...tally, failures, ...interest, looping: hasLoops() };
   },
 
-  /** Hears that the DOM changed, and says whether the page did it by itself. @param {number} chars */
-  mutated(chars) {
+  /**
+   * Hears that the DOM changed. Says whether the page did it by itself, and whether it followed a stand-in answer.
+   * @param {{ chars: number, enables: boolean, rewrote: 'figure' | 'text' | null }} change
+   */
+  mutated({ chars, enables, rewrote }) {
     const from = cause();
+    const { loop } = from;
     const grew = chars > 0;
     resize(chars);
+    noteChange(from, enables);
     if (grew) {
       noteGrowth(from);
       from.stream?.grew(chars);
     }
-    if (!from.loop) return false;
-    if (grew) from.loop.grewIn = from.loop.round;
-    return !grew || isEndless(from.loop);
+    if (loop && grew) loop.grewIn = loop.round;
+    if (loop && rewrote === 'figure') loop.counted = pageNow();
+    if (loop && rewrote) loop.ticks ||= !grew;
+    return { byItself: Boolean(loop && (!grew || isEndless(loop))), stoodIn: from.stoodIn };
   },
 };
 

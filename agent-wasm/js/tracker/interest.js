@@ -1,8 +1,9 @@
 // What the page listens to and watches. The agent's world sees neither listeners nor closed shadow roots.
 import {
-  bridge, cause, close, dispatch, enterFallback, listen, open, rootCause, signal, wrap, wrapConstructor,
+  bridge, cause, close, dispatch, enter, enterFallback, listen, open, rootCause, signal, wrap, wrapConstructor, wrapProperty,
 } from './causes.js';
-import { hearAlso } from './network.js';
+import { awaitLoad } from './loads.js';
+import { hearAlso } from './streams.js';
 
 const NativeObserver = IntersectionObserver;
 const NativeFocusEvent = FocusEvent;
@@ -29,7 +30,7 @@ wrap(EventTarget.prototype, 'addEventListener', (call, [type, listener], self) =
   else if (type === 'scroll' && target instanceof Element) news.scroller.add(target);
   else if (type === 'wheel' && target instanceof Element) news.wheeled.add(target);
   else if (type === (target === window ? 'load' : 'readystatechange') && isPage) loadListeners.add(listener);
-  else if (type === 'load' && target instanceof HTMLImageElement) awaitImage(target);
+  else if (type === 'load') awaitLoad(target);
   else if (target instanceof EventSource) hearAlso(target, type);
   return call();
 });
@@ -39,31 +40,17 @@ wrap(EventTarget.prototype, 'removeEventListener', (call, [type, listener]) => {
 });
 
 /** @param {object} owner @param {string} name @param {(self: any) => void} noticed */
-function onAssignment(owner, name, noticed) {
-  const property = Object.getOwnPropertyDescriptor(owner, name) ?? {};
-  wrap(property, 'set', (call, [value], self) => (call(), value && noticed(self)));
-  Object.defineProperty(owner, name, property);
-}
+const onAssignment = (owner, name, noticed) => wrapProperty(owner, name, 'set', (call, [value], self) => (call(), value && noticed(self)));
 
 onAssignment(HTMLElement.prototype, 'onclick', (element) => news.clickable.add(element));
 onAssignment(HTMLElement.prototype, 'onscroll', (element) => news.scroller.add(element));
-onAssignment(HTMLElement.prototype, 'onload', (element) => element instanceof HTMLImageElement && awaitImage(element));
+onAssignment(HTMLElement.prototype, 'onload', awaitLoad);
 
 /** Finds the handlers that were assigned before the tracker came. React gives one to everything that it listens to. */
 export function noteHandlers() {
   for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('body *:not(a, button, [onclick])'))) {
     if (element.onclick) news.clickable.add(element);
   }
-}
-
-/** A lazy loader may fetch a picture off the page, and only then give it to the one on the page. @param {HTMLImageElement} image */
-function awaitImage(image) {
-  const from = cause();
-  queueMicrotask(() => {
-    if (image.isConnected || image.complete) return;
-    const work = open('reply', 'a preloaded image', from);
-    for (const end of ['load', 'error']) listen(image, end, () => close(work, from));
-  });
 }
 
 /** @type {import('./causes.js').Work | undefined} */
@@ -86,7 +73,7 @@ wrapConstructor('IntersectionObserver', (make, [callback, ...rest]) => {
   if (typeof callback !== 'function') return make();
   /** @this {IntersectionObserver} @param {unknown[]} args */
   function report(...args) {
-    enterFallback();
+    enterFallback(true);
     return callback.apply(this, args);
   }
   return make([report, ...rest]);
@@ -152,8 +139,9 @@ export function handOver() {
 
   // The load event waits for every picture, so it matters only to a page that listens for it.
   const awaitsLoad = document.readyState !== 'complete' && (loadListeners.size > 0 || window.onload || document.onreadystatechange);
-  if (awaitsLoad) loading ??= open('request', 'the load event', rootCause(false));
+  if (awaitsLoad) loading ??= open('request', 'the load event', rootCause());
   else if (loading) loading = void close(loading);
 }
 
-listen(window, 'load', (event) => event.target === document && close(loading));
+listen(window, 'load', (event) => event.target === document && close(loading, rootCause()));
+listen(document, 'DOMContentLoaded', (event) => event.isTrusted && enter(rootCause()));

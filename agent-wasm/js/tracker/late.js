@@ -14,7 +14,7 @@ export const isStray = () => isLate && !isInFollowedTask();
 if (isLate) {
   Object.assign(interest, { scrolling: true, observing: true });
   noteHandlers();
-  for (const type of ['click', 'scroll']) listen(window, type, enterFallback);
+  for (const type of ['click', 'scroll']) listen(window, type, () => enterFallback(false));
 
   // A framework's scheduler has its channel already. A message on a new one, sent alongside, stands in for it.
   const echo = new MessageChannel();

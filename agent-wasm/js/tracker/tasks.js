@@ -1,6 +1,6 @@
 // The short hops by which frameworks and storage pass work along.
 import { cause, close, descend, enterFallback, follow, listen, open, repeats, wrap, wrapConstructor } from './causes.js';
-import { isHurried } from './timers.js';
+import { after, isHurried } from './timers.js';
 
 /** A channel that keeps posting to itself is a scheduler with endless work. */
 const MAX_HOPS = 20;
@@ -30,26 +30,38 @@ wrap(MessagePort.prototype, 'postMessage', (call, _, port) => {
 });
 
 const globals = /** @type {any} */ (window);
-for (const [owner, names] of [
-  [globals.Scheduler?.prototype, ['postTask', 'yield']],
+for (const [owner, names, kind = 'task'] of [
+  [globals.Scheduler?.prototype, ['yield']],
   [globals.CacheStorage?.prototype, ['open', 'match']],
   [globals.Cache?.prototype, ['match']],
   [globals.SubtleCrypto?.prototype, ['decrypt', 'digest', 'importKey', 'deriveKey', 'sign']],
   [WebAssembly, ['instantiate', 'instantiateStreaming', 'compile', 'compileStreaming']],
-  [FontFace.prototype, ['load']],
-  [Object.getPrototypeOf(document.fonts), ['load']],
-  [HTMLImageElement.prototype, ['decode']],
+  [FontFace.prototype, ['load'], 'background'],
+  [Object.getPrototypeOf(document.fonts), ['load'], 'background'],
+  [HTMLImageElement.prototype, ['decode'], 'background'],
   [Blob.prototype, ['text', 'arrayBuffer']],
 ]) {
   for (const name of names) {
     wrap(owner, name, (call) => {
       const from = cause();
-      const work = open(repeats(from, name) < MAX_HOPS ? 'task' : 'loop', name, from);
+      const work = open(repeats(from, name) < MAX_HOPS ? kind : 'loop', name, from);
       const done = () => close(work, descend(from, name, from.loop));
       return follow(call(), done, done);
     });
   }
 }
+
+// Its delay is a timer like any other.
+wrap(globals.Scheduler?.prototype, 'postTask', (call, [callback, options]) => {
+  if (typeof callback !== 'function') return call();
+  const post = () => {
+    const from = cause();
+    const work = open(repeats(from, 'postTask') < MAX_HOPS ? 'task' : 'loop', 'postTask', from);
+    const run = () => (close(work, descend(from, 'postTask', from.loop)), callback());
+    return follow(call([run, { ...options, delay: 0 }]), () => {}, () => close(work));
+  };
+  return options?.delay > 0 ? new Promise((done) => after(options.delay, callback, () => done(post()))) : post();
+});
 
 for (const [owner, name, ends] of /** @type {const} */ ([
   [IDBFactory.prototype, 'open', ['success', 'error']],
@@ -75,6 +87,5 @@ wrap(Document.prototype, 'startViewTransition', (call) => {
 });
 
 // These can come straight after a loop's round, and must not be taken for part of it.
-for (const type of ['scroll', 'pointerdown', 'click', 'toggle']) {
-  listen(window, type, (event) => event.isTrusted && enterFallback());
-}
+for (const type of ['pointerdown', 'click', 'toggle']) listen(window, type, (event) => event.isTrusted && enterFallback(false));
+for (const type of ['scroll', 'message']) listen(window, type, (event) => event.isTrusted && enterFallback(true));

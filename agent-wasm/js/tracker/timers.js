@@ -1,7 +1,7 @@
 // Timers and animation frames. When a page waits on nothing but the clock, the agent has the next timer run early.
-import {
-  apply, cause, close, descend, enter, isGrowing, newLoop, now, open, pending, repeats, wrap, wrapConstructor,
-} from './causes.js';
+import { apply, cause, close, descend, enter, isGrowing, newLoop, now, open, pending, repeats, wrap } from './causes.js';
+import { MAX_AHEAD, advance, ahead, frameTime, pageNow } from './clock.js';
+import { noteEarlyTimer, noteJump } from './throttle.js';
 
 /**
  * @typedef {import('./causes.js').Cause} Cause
@@ -9,7 +9,9 @@ import {
  * @property {import('./causes.js').Work} work
  * @property {Cause} cause
  * @property {number} delay
- * @property {number} due On the page's clock, which runs ahead by `skew`.
+ * @property {number} due On the page's clock.
+ * @property {number} since When its present wait began.
+ * @property {number} realDue When it would run if no timer had ever been run early.
  * @property {boolean} repeating
  * @property {() => void} fire
  */
@@ -18,30 +20,36 @@ import {
 const HORIZON = { hurried: 5000, real: 2000 };
 const POLL_PAUSE = 200;
 const STEPS_OF_A_ROUND = 6;
-/** Servers that check a client's clock allow a few minutes. */
-const MAX_SKEW = 90_000;
+/** How long a figure may take to count up, how long it may stand still meanwhile, and how far each early frame takes it. */
+const COUNTING = { longest: 6000, pause: 1000, frame: 50 };
 
 const { toString: sourceOf } = Function.prototype;
-const nativeDateNow = Date.now;
+const globalEval = eval;
 
 /** @type {Map<number | string, Timer>} */
 const timers = new Map();
 /** The extra steps that each loop has had since the page last had news. @type {WeakMap<object, number>} */
 let nudged = new WeakMap();
-let skew = 0;
 let mayHurry = false;
 let lastGrowth = -Infinity;
+/** When the last timer that was run early would have run. */
+let earlyUntil = 0;
 let inTimer = /** @type {Cause | null} */ (null);
 
-const pageNow = () => now() + skew;
+/** What a callback that is ours stands for. @type {WeakMap<Function, string>} */
+const sources = new WeakMap();
 
-// Debouncers compare dates when their timer fires, and would only wait again if the date had not moved too.
-wrap(Date, 'now', () => nativeDateNow() + Math.round(skew));
-wrapConstructor('Date', (make, args) => (args.length || !skew ? make() : make([nativeDateNow() + Math.round(skew)])));
+/** A timer may be given code as text. @param {unknown} handler @returns {Function} */
+function callable(handler) {
+  if (typeof handler === 'function') return handler;
+  const run = () => globalEval(/** @type {string} */ (handler));
+  sources.set(run, String(handler));
+  return run;
+}
 
 /** Bound functions and promise resolvers all read alike, so their delay tells them apart. @param {Function} callback @param {number} delay */
 function stepOf(callback, delay) {
-  const source = apply(sourceOf, callback, []);
+  const source = sources.get(callback) ?? apply(sourceOf, callback, []);
   return source.endsWith('[native code] }') ? source + delay : source;
 }
 
@@ -58,35 +66,54 @@ function schedule(callback, delay, grace) {
   return { repeating, next: { ...descend(from, step, loop), backingOff: from.backingOff || spacesRequests } };
 }
 
-/** @param {Timer} timer */
+/** @param {import('./causes.js').Loop | null} loop */
+const isCounting = (loop) => pageNow() - (loop?.counted ?? -Infinity) < COUNTING.pause && pageNow() - (loop?.began ?? 0) < COUNTING.longest;
+
+/** The times of a timer that is set now. @param {Cause} from @param {number} delay */
+const timesOf = (from, delay) => ({ delay, due: pageNow() + delay, since: now(), realDue: now() + from.lead + delay });
+
+/** Gives the cause under which a timer runs now. @param {Timer} timer @returns {Cause} */
 function begin(timer) {
-  if (timer.repeating && timer.cause.loop) timer.cause.loop.round++;
-  inTimer = timer.cause;
+  const { cause: from, delay, since, realDue } = timer;
+  const { loop } = from;
+  if (loop && timer.repeating) {
+    loop.round++;
+    loop.began ??= pageNow();
+  }
+  // The rounds of a loop are each a wait of their own, while the timers of a chain add up.
+  const before = timer.repeating ? null : from.early;
+  const by = (before?.by ?? 0) + Math.max(0, since + delay - now());
+  const early = by >= 1 ? Object.assign(before ?? { since, showed: false }, { by }) : null;
+  const watchesClock = from.watchesClock || timer.repeating || delay >= POLL_PAUSE;
+  inTimer = { ...from, lead: Math.max(0, Math.floor(realDue - now())), early, watchesClock };
+  noteEarlyTimer(inTimer, delay);
+  return inTimer;
 }
 
 /**
  * Follows a way of calling back once, later.
  * @param {string} request @param {string} cancel @param {number} grace Repeats that do not yet make a loop.
- * @param {(args: any[]) => { delay: number, early: unknown[] }} read The delay, and what a callback that runs early gets.
+ * @param {(args: any[], from: Cause) => number} delayOf
+ * @param {(given: any[] | null, args: any[]) => unknown[]} argumentsOf What the callback gets. Chrome has given it nothing if it runs early.
  */
-function followOnce(request, cancel, grace, read) {
+function followOnce(request, cancel, grace, delayOf, argumentsOf) {
   const globals = /** @type {any} */ (window);
   const nativeCancel = globals[cancel]?.bind(window);
   // Timeouts and intervals share their numbers; frames and idle callbacks have their own.
   const keyOf = (/** @type {unknown} */ id) => (cancel === 'clearTimeout' ? Number(id) : `${cancel} ${id}`);
-  wrap(window, request, (call, [callback, ...rest]) => {
-    if (typeof callback !== 'function') return call();
-    const { delay } = read(rest);
+  wrap(window, request, (call, [handler, ...rest]) => {
+    if (typeof handler !== 'function' && !(handler && request === 'setTimeout')) return call();
+    const callback = callable(handler);
+    const delay = delayOf(rest, cause());
     const { repeating, next } = schedule(callback, delay, grace);
-    const run = (/** @type {unknown[]} */ ...args) => {
+    const run = (/** @type {unknown[] | null} */ given) => {
       timers.delete(keyOf(id));
-      begin(timer);
-      close(timer.work, next);
-      apply(callback, window, args);
+      close(timer.work, begin(timer));
+      apply(callback, window, argumentsOf(given, rest));
     };
-    const fire = () => (nativeCancel(id), run(...read(rest).early));
-    const id = call([run, ...rest]);
-    const timer = { work: open('timer', `${request} ${delay}`, next), cause: next, delay, due: pageNow() + delay, repeating, fire };
+    const fire = () => (nativeCancel(id), run(null));
+    const id = call([(/** @type {unknown[]} */ ...given) => run(given), ...rest]);
+    const timer = { work: open('timer', `${request} ${delay}`, next), cause: next, ...timesOf(next, delay), repeating, fire };
     timers.set(keyOf(id), timer);
     return id;
   });
@@ -100,27 +127,39 @@ function forget(key) {
   timers.delete(key);
 }
 
-followOnce('setTimeout', 'clearTimeout', 1, ([wait, ...early]) => ({ delay: Math.max(0, Number(wait) || 0), early }));
-followOnce('requestAnimationFrame', 'cancelAnimationFrame', 2, () => ({ delay: 0, early: [now()] }));
-followOnce('requestIdleCallback', 'cancelIdleCallback', 2, () => {
+/** Time passes between the early frames of a loop while it counts, and while it is so young that it may yet. @param {unknown} _ @param {Cause} from */
+const frameDelay = (_, { loop }) => (loop && (isCounting(loop) || loop.round < STEPS_OF_A_ROUND) ? COUNTING.frame : 0);
+
+followOnce('setTimeout', 'clearTimeout', 1, ([wait]) => Math.max(0, Number(wait) || 0), (_, [, ...args]) => args);
+followOnce('requestAnimationFrame', 'cancelAnimationFrame', 2, frameDelay, (given) => [frameTime(given?.[0] ?? now())]);
+followOnce('requestIdleCallback', 'cancelIdleCallback', 2, () => 0, (given) => {
   const start = now();
-  return { delay: 0, early: [{ didTimeout: false, timeRemaining: () => Math.max(0, start + 50 - now()) }] };
+  return given ?? [{ didTimeout: false, timeRemaining: () => Math.max(0, start + 50 - now()) }];
 });
 
-wrap(window, 'setInterval', (call, [callback, wait, ...rest]) => {
-  if (typeof callback !== 'function') return call();
+const followedTimeout = window.setTimeout.bind(window);
+
+/** A followed timer of our own, for a wait of the page's that ends in `callback`. @param {number} delay @param {Function} callback @param {() => void} done */
+export function after(delay, callback, done) {
+  sources.set(done, stepOf(callback, delay));
+  followedTimeout(done, delay);
+}
+
+wrap(window, 'setInterval', (call, [handler, wait, ...rest]) => {
+  if (!handler) return call();
+  const callback = callable(handler);
   const delay = Math.max(0, Number(wait) || 0);
-  const next = { ...cause(), trail: [], loop: { ...newLoop(), paced: true } };
+  const next = { ...cause(), trail: [], early: null, loop: { ...newLoop(), paced: true } };
   // Its first round is a timer like any other: RxJS debounces with intervals.
   const fire = () => {
-    Object.assign(timer, { repeating: true, due: pageNow() + delay });
-    begin(timer);
-    enter(next);
+    timer.repeating = true;
+    enter(begin(timer));
+    Object.assign(timer, timesOf(next, delay), { realDue: timer.realDue + delay });
     apply(callback, window, rest);
   };
   const id = call([fire, wait]);
   const work = open('timer', `setInterval ${delay}`, next);
-  const timer = { work, cause: next, delay, due: pageNow() + delay, repeating: delay > HORIZON.real, fire };
+  const timer = { work, cause: next, ...timesOf(next, delay), repeating: delay > HORIZON.real, fire };
   timers.set(id, timer);
   return id;
 });
@@ -129,7 +168,7 @@ wrap(window, 'clearInterval', (call, [id]) => (forget(Number(id)), call()));
 
 /** @param {Timer} timer */
 const canHurry = ({ cause: { backingOff, loop }, repeating, due }) =>
-  mayHurry && !backingOff && !(repeating && loop?.polls) && skew + due - pageNow() < MAX_SKEW;
+  mayHurry && !backingOff && !(repeating && loop?.polls) && due - now() < MAX_AHEAD;
 
 /** What a timer amounts to now; null when it is too far off to matter. @param {Timer} timer */
 function kindOf(timer) {
@@ -138,7 +177,8 @@ function kindOf(timer) {
   // Rows revealed one after another have ever longer timers, each soon after the one before.
   if (timer.delay > horizon && (timer.repeating || timer.due > lastGrowth + HORIZON.real)) return null;
   if (!loop || (!timer.repeating && canHurry(timer) && !loop.polls)) return 'timer';
-  if (isGrowing(loop) && timer.delay <= HORIZON.real) return canHurry(timer) ? 'timer' : 'growth';
+  const isFruitful = (isGrowing(loop) && timer.delay <= HORIZON.real) || (isCounting(loop) && timer.delay < POLL_PAUSE);
+  if (isFruitful) return canHurry(timer) ? 'timer' : 'growth';
   return loop.polls ? 'poll' : timer.repeating || loop.round > 0 ? 'loop' : 'timer';
 }
 
@@ -157,7 +197,8 @@ export function reviewTimers() {
 
 /** @param {Timer} timer */
 function runEarly(timer) {
-  skew += Math.max(0, timer.due - pageNow());
+  advance(timer.due - pageNow());
+  if (!timer.repeating) earlyUntil = Math.max(earlyUntil, timer.realDue);
   try {
     timer.fire();
   } catch (error) {
@@ -183,6 +224,8 @@ export function nudge(maxPeriod) {
   for (const timer of timers.values()) {
     const { loop } = timer.cause;
     if (!loop || !timer.repeating || timer.delay > maxPeriod || !canHurry(timer)) continue;
+    // A clock or a countdown looks at nothing, and would only run out sooner.
+    if (loop.ticks && timer.delay >= POLL_PAUSE) continue;
     // One round of a throttle is several steps: a pause, then a frame, then a task.
     const steps = nudged.get(loop) ?? 0;
     if (steps >= STEPS_OF_A_ROUND) continue;
@@ -206,13 +249,17 @@ export function noteGrowth(from) {
 
 /** Lets time pass for a throttle that drops what comes too soon. @param {number} ms */
 export function skip(ms) {
-  if (mayHurry && skew + ms < MAX_SKEW / 2) skew += ms;
+  if (!mayHurry || ahead() + ms > MAX_AHEAD / 2) return;
+  advance(ms);
+  noteJump(ms);
 }
+
+/** How much too soon a worker or a frame may be, if a timer that was run early has sent it a message. */
+export const earlyFor = () => Math.max(0, earlyUntil - now());
 
 export const isHurried = () => mayHurry;
 
 /** @param {boolean} allowed */
 export function allowHurry(allowed) {
   mayHurry = allowed;
-  if (!allowed) skew = 0;
 }

@@ -86,10 +86,12 @@ async fn open(run: &mut Run, trigger: &Trigger) -> Outcome {
     // A click may only select a tree's node. The key that opens one is the same everywhere.
     if is_closed_node() {
         let before = run.begin(Kind::Accordion, Some(run.target_of(trigger)), 1, Policy::Stay);
+        run.acting.watch(std::slice::from_ref(trigger), None);
         glue::press_key(trigger.element.node(), "ArrowRight");
         outcome = run.conclude(Kind::Accordion, &before, Change::InPlace, Depth::Prompt).await;
     }
-    if matches!(outcome, Outcome::Ignored) || is_closed_node() && !matches!(outcome, Outcome::Gained) {
+    if matches!(outcome, Outcome::Ignored) || is_closed_node() && !matches!(outcome, Outcome::Gained | Outcome::Refused)
+    {
         outcome = run.operate(trigger, Change::InPlace, Policy::Stay).await;
     }
     trigger.history.spent.set(true);

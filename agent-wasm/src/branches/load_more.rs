@@ -48,7 +48,9 @@ pub async fn exhaust_where(run: &mut Run, is_meant: &dyn Fn(&Run, &Trigger) -> b
             match run.press_together(&fellows, Kind::LoadMore).await {
                 Outcome::Gained => gained = true,
                 // They only uncovered what was there already.
-                Outcome::Reacted { asked: false } => fellows.iter().for_each(|fellow| fellow.history.spent.set(true)),
+                Outcome::Reacted { asked: false } => {
+                    fellows.iter().for_each(|fellow| fellow.history.spent.set(fellow.history.presses.get() > 0))
+                }
                 Outcome::Strayed => give_up_on_all_named(run, trigger.name()),
                 _ => {}
             }
@@ -86,6 +88,7 @@ async fn press_once(run: &mut Run, trigger: &Trigger) -> bool {
         Outcome::Reacted { asked: true } if !missed_before => {}
         Outcome::Vetoed(attempt) if attempt.turns_page() => history.turns_page.set(true),
         Outcome::Strayed => give_up_on_all_named(run, trigger.name()),
+        Outcome::Refused => {}
         _ => {
             history.spent.set(true);
             if !history.proven.get() {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use domloader_core::judge::{self, Control, Element, Page, Reason, Verdict};
 use domloader_core::outcome::Kind;
 use domloader_core::rules::Rules;
+use domloader_core::tuning::Skip;
 
 use super::element::Live;
 use super::sights::micros_since;
@@ -37,7 +38,7 @@ pub struct History {
     pub proven: Cell<bool>,
     /// Its last press brought nothing.
     pub missed: Cell<bool>,
-    /// Its request failed on every try.
+    /// Its request failed on every try, or was refused.
     pub has_failed: Cell<bool>,
     /// How much text its panel had just after it opened along with others.
     pub text_when_open: Cell<Option<usize>>,
@@ -85,10 +86,17 @@ pub struct Controls {
     orphans: Vec<(u32, Rc<History>)>,
     /// Controls that a person pointed at, and as what.
     pub taught: Vec<(Live, Kind)>,
+    /// The makes of control that are not pressed, because one only tried to change something.
+    shunned: Vec<(Kind, String)>,
+    skip: Skip,
     judged_at: u32,
 }
 
 impl Controls {
+    pub fn new(skip: Skip) -> Self {
+        Self { skip, ..Self::default() }
+    }
+
     /// Judges the controls that are new or changed. Where rows are `recycled`, a node may now be another control.
     pub fn update(&mut self, rules: &Rules, recycled: bool) {
         let started = glue::now();
@@ -146,7 +154,19 @@ impl Controls {
             Some(kind) if !judge::is_harmful(&control, page) => Verdict::Trigger(kind),
             _ => judge::classify(&control, page),
         };
+        let is_shunned = |(kind, make): &(Kind, String)| {
+            verdict == Verdict::Trigger(*kind) && *make == make_of(element, &control, *kind)
+        };
+        let verdict = if self.shunned.iter().any(is_shunned) { Verdict::Pass(Reason::Harmful) } else { verdict };
         (Rc::new(control), verdict)
+    }
+
+    /// Has this control and its like passed over from now on.
+    pub fn shun(&mut self, trigger: &Trigger, rules: &Rules) {
+        let Verdict::Trigger(kind) = trigger.verdict else { return };
+        self.shunned.push((kind, make_of(&trigger.element, &trigger.control, kind)));
+        let url = super::url();
+        (0..self.judged.len()).for_each(|index| self.judge_again(index, &Page { url: &url, rules }, false));
     }
 
     pub fn taught_as(&self, element: &Live) -> Option<Kind> {
@@ -224,7 +244,8 @@ impl Controls {
         };
         self.judged.iter().enumerate().filter_map(move |(index, trigger)| {
             let is_due = trigger.kind() == Some(kind) && !trigger.history.spent.get();
-            (is_due && !self.judged.get(index + 1).is_some_and(|next| wraps(trigger, next))).then_some(trigger)
+            (is_due && !self.skip.has(kind) && !self.judged.get(index + 1).is_some_and(|next| wraps(trigger, next)))
+                .then_some(trigger)
         })
     }
 
@@ -238,6 +259,15 @@ impl Controls {
         let index = self.judged.iter().position(|trigger| Rc::ptr_eq(&trigger.history, history))?;
         self.judge_again(index, &Page { url: &super::url(), rules }, false);
         Some(self.judged[index].clone()).filter(|trigger| trigger.element.is_visible())
+    }
+}
+
+/// What a control has in common with those that probably do the same.
+fn make_of(element: &Live, control: &Control, kind: Kind) -> String {
+    match kind {
+        Kind::Tab => judge::tab_list(element).map(|list| list.text(200)).unwrap_or_default(),
+        Kind::Accordion => format!("{} {}", element.tag(), element.attr("class").unwrap_or_default()),
+        _ => control.name.replace(|letter: char| letter.is_ascii_digit(), ""),
     }
 }
 

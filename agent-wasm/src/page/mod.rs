@@ -2,9 +2,11 @@
 
 pub mod controls;
 pub mod element;
+pub mod gate;
 pub mod guard;
 pub mod late;
 pub mod press;
+pub mod revealed;
 pub mod settle;
 pub mod sights;
 pub mod subject;

@@ -12,7 +12,9 @@ use web_sys::ScrollLogicalPosition;
 
 use super::controls::Trigger;
 use super::element::Live;
+use super::gate;
 use super::guard::{self, Attempt, Policy};
+use super::revealed::Acting;
 use super::settle::{Depth, Wait};
 use super::sights::Totals;
 use crate::branches::obstacle;
@@ -40,6 +42,8 @@ pub enum Outcome {
     },
     Ignored,
     Failed(Failure),
+    /// It showed nothing, and tried to send something that the gate refused.
+    Refused,
     /// It tried to load another document, and was stopped.
     Vetoed(Attempt),
     /// The page's own router showed another page, and was sent back.
@@ -58,10 +62,18 @@ impl Run {
     /// Keeps the page as it is, and announces what is about to be tried.
     pub fn begin(&mut self, kind: Kind, target: Option<Target>, cycles: usize, policy: Policy) -> Before {
         self.sights.keep(if kind == Kind::InfiniteScroll { Change::Scrolled } else { Change::InPlace });
+        let control = match &target {
+            Some(target) => target.name.as_deref().unwrap_or(&target.value),
+            None if kind == Kind::InfiniteScroll => "(scrolling)",
+            None => "(Escape)",
+        };
+        gate::begin_act();
+        gate::blame(0, kind, control);
         host::tell(ToHost::Trying(Act { kind, cycles: cycles as u32, target, rows: 0 }));
         glue::take_latest_texts();
         guard::set(policy);
-        tracker::act(!kind.is_obstacle());
+        glue::record_changes(false);
+        self.acting = Acting::new(kind, self.sights.totals);
         self.acted_at = glue::now();
         Before {
             totals: self.sights.totals,
@@ -77,7 +89,8 @@ impl Run {
         self.change = change;
         self.settle(Wait { depth, change, expects }).await;
         let status = tracker::status();
-        tracker::rest();
+        gate::end_act();
+        let is_refused = self.account_for_refusals(kind, status.requests > 0);
         self.note_action(status.requests);
         // An address that was only replaced has nothing to go back to.
         let has_moved = || has_strayed(&before.url) && glue::history_entry() != before.history_entry;
@@ -92,12 +105,11 @@ impl Run {
         let gain = self.sights.totals.gain_since(before.totals);
         let (asked, all_failed) = (status.requests > 0, status.failures.len() as u32 >= status.requests);
         let lost = status.losses(Some(kind)).next();
-        let extends_list = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::InfiniteScroll);
         let reported = || match kind {
             _ if gain >= BATCH_PIECES => None,
             // Its code may be what failed to come, with no request that the tracker sees.
             Kind::Tab => self.reported_failure(judge::announces_failure),
-            _ => (extends_list && asked).then(|| self.reported_failure(judge::says_failed))?,
+            _ => (kind.extends_list() && asked).then(|| self.reported_failure(judge::says_failed))?,
         };
         let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed)).or_else(reported);
         let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
@@ -110,6 +122,7 @@ impl Run {
         self.look();
         match (guard::take_vetoed(), failure) {
             (_, Some(failure)) => Outcome::Failed(failure),
+            _ if is_refused => Outcome::Refused,
             (Some(attempt), _) if gain == 0 => Outcome::Vetoed(attempt),
             _ if gain > 0 || (change == Change::Page && has_moved_on) => Outcome::Gained,
             _ if asked || glue::changes() != before.changes => Outcome::Reacted { asked },
@@ -117,6 +130,34 @@ impl Run {
                 tracker::skip(DOUBLE_CLICK_MS);
                 Outcome::Ignored
             }
+        }
+    }
+
+    /// Says whether a press had a request refused and showed nothing. If it `asked` for nothing else, the content may
+    /// have been behind that request, and the page cannot be called whole.
+    fn account_for_refusals(&mut self, kind: Kind, asked: bool) -> bool {
+        let fruitless = self.fruitless_refusals();
+        if fruitless.len() < gate::refused().len() && !self.writes_on_the_side.contains(&kind) {
+            self.writes_on_the_side.push(kind);
+        }
+        // Feeds note how far they have been read, at their end as anywhere else.
+        let is_incidental = asked || kind == Kind::InfiniteScroll;
+        if let Some(refused) =
+            fruitless.iter().find(|refused| !kind.is_obstacle() && (refused.is_doubtful || !is_incidental))
+        {
+            let detail = format!("nothing came of {} without {}", refused.control, refused.description);
+            host::fall_short(StopReason::Unverified, detail);
+        }
+        !fruitless.is_empty() && !kind.is_obstacle() && kind != Kind::InfiniteScroll
+    }
+
+    /// One mistake stays one: it is not made again, here or with a control of the same make. Those of a kind that
+    /// writes only on the side are still worth their content.
+    fn give_up_on(&mut self, trigger: &Trigger, kind: Kind) {
+        trigger.history.spent.set(true);
+        trigger.history.has_failed.set(true);
+        if !self.writes_on_the_side.contains(&kind) {
+            self.controls.shun(trigger, &self.brief.rules);
         }
     }
 
@@ -169,8 +210,12 @@ impl Run {
         for pause in RETRY_PAUSES_MS {
             let Outcome::Failed(failure) = &outcome else { break };
             let Some(again) = self.control_to_retry(trigger, kind, known_elements) else { break };
+            let (asked_pause, has_time) = gate::pause_left(failure.url());
+            if !has_time {
+                break;
+            }
             log!("{}; trying again", failure.describe());
-            sleep(if failure.is_overload() { OVERLOAD_PAUSE_MS } else { pause }).await;
+            sleep(if failure.is_overload() { OVERLOAD_PAUSE_MS.max(asked_pause) } else { pause }).await;
             outcome = match self.press(&again, kind, change, policy).await {
                 Outcome::Ignored | Outcome::Reacted { asked: false } => outcome,
                 // The same message a second time changes nothing on the page.
@@ -180,6 +225,7 @@ impl Run {
         }
         match &outcome {
             Outcome::Gained => history.proven.set(true),
+            Outcome::Refused => self.give_up_on(trigger, kind),
             Outcome::Failed(failure) => {
                 history.has_failed.set(true);
                 host::fall_short(StopReason::LoadFailed, format!("after {:?}, {}", trigger.name(), failure.describe()))
@@ -196,19 +242,37 @@ impl Run {
         if kind == Kind::LoadMore {
             triggers.iter().for_each(|trigger| glue::mark(trigger.element.node(), marks::PRESSED, 0));
         }
-        let before = self.begin(kind, Some(self.target_of(&triggers[0])), triggers.len(), Policy::Stay);
-        for trigger in triggers {
+        let target = self.target_of(&triggers[0]);
+        let before = self.begin(kind, Some(target.clone()), triggers.len(), Policy::Stay);
+        let is_left_out =
+            |other: &&Trigger| glue::precedes(triggers[triggers.len() - 1].element.node(), other.element.node());
+        self.acting.watch(triggers, self.controls.unspent(kind).find(is_left_out));
+        let mut pressed = 0;
+        // A press that writes has to show that it is worth it before its like is tried.
+        while pressed < triggers.len() && (self.writes_on_the_side.contains(&kind) || gate::refused().is_empty()) {
+            let trigger = &triggers[pressed];
             // A section may have two toggles, and the second would close it again.
             let is_open =
                 || kind == Kind::Accordion && trigger.element.refreshed().attr("aria-expanded") == Some("true");
             trigger.history.presses.set(1);
             if trigger.element.is_connected() && !is_open() {
+                gate::blame(pressed, kind, trigger.name());
                 glue::press(trigger.element.node());
                 hop().await;
                 trigger.history.text_when_open.set(trigger.panel_text().filter(|_| is_open()));
             }
+            pressed += 1;
         }
+        if pressed < triggers.len() {
+            host::tell(ToHost::Trying(Act { kind, cycles: pressed as u32, target: Some(target), rows: 0 }));
+        }
+        let triggers = &triggers[..pressed];
         let outcome = self.conclude(kind, &before, Change::InPlace, Depth::Prompt).await;
+        if matches!(outcome, Outcome::Refused) {
+            for refused in self.fruitless_refusals() {
+                self.give_up_on(&triggers[refused.index], kind);
+            }
+        }
         if matches!(outcome, Outcome::Gained | Outcome::Reacted { .. }) {
             self.credit();
         }
@@ -232,6 +296,7 @@ impl Run {
         }
         log!("{}: pressing {:?}", kind.name(), trigger.name());
         let before = self.begin(kind, Some(self.target_of(trigger)), 1, policy);
+        self.acting.watch(std::slice::from_ref(trigger), None);
         if !(trigger.history.needs_real_click.get() && real_pointer(&trigger.element, true).await) {
             glue::press(trigger.element.node());
         }
@@ -297,7 +362,7 @@ impl Run {
             true => Some(self.conclude(kind, &before, change, Depth::Thorough).await),
             false => None,
         };
-        tracker::rest();
+        gate::end_act();
         if matches!(outcome, Some(Outcome::Gained)) {
             self.has_unseen_work = true;
             return outcome;

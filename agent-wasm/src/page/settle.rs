@@ -5,6 +5,7 @@ use domloader_core::protocol::{Change, Question, ToHost};
 use domloader_core::tuning::Settle;
 
 use super::element::Live;
+use super::gate;
 use super::guard::{self, Policy};
 use super::sights::Totals;
 use crate::branches::obstacle;
@@ -18,6 +19,10 @@ const LOOK_AGAIN_MS: f64 = 50.0;
 const LOOK_FOR_SCRIPTS_MS: f64 = 4.0;
 /// A timer this short cannot be giving up on a script that is still on its way.
 const SHORT_TIMER_MS: u32 = 100;
+/// While a request is held, a longer timer may be giving up on it.
+const BESIDE_HELD_MS: u32 = 1000;
+/// A page may answer each stand-in with another request.
+const MAX_DECISIONS: usize = 40;
 /// How long the tree holds back at first for a request that may be a long poll.
 const HEAD_START_MS: u32 = 1000;
 /// New work is ignored this long after the last gain: that of an action, and the page's own.
@@ -28,7 +33,17 @@ const DESTINATION_CHARS: u32 = 1000;
 /// Frames and finished animations can each set off more of the same, without end.
 const MAX_FRAMES: u32 = 6;
 
-const UNDER_WAY: &[WorkKind] = &[WorkKind::Request, WorkKind::Chain, WorkKind::Reply, WorkKind::Task, WorkKind::Growth];
+const UNDER_WAY: &[WorkKind] = &[
+    WorkKind::Request,
+    WorkKind::Background,
+    WorkKind::Chain,
+    WorkKind::Reply,
+    WorkKind::Resource,
+    WorkKind::Deferred,
+    WorkKind::DeferredWrite,
+    WorkKind::Task,
+    WorkKind::Growth,
+];
 /// Waited for as a last resort only, so that they do not keep the timers from running.
 const LOOPING: &[WorkKind] = &[WorkKind::Loop, WorkKind::Poll];
 
@@ -61,19 +76,29 @@ struct Progress {
     frames: u32,
     framed_at: Option<u32>,
     scripts_checked: bool,
+    /// The host knows of work that one of the page's own timers may be racing.
+    is_racing_host: bool,
     waiting_for: String,
 }
 
 impl Run {
-    pub async fn settle(&mut self, wait: Wait) {
+    pub async fn settle(&mut self, mut wait: Wait) {
         let started = glue::now();
-        match self.brief.tuning.settle {
-            Settle::Cause => self.await_work(&wait, started).await,
-            Settle::Quiet => self.await_silence(started).await,
+        for _ in 0..MAX_DECISIONS {
+            match self.brief.tuning.settle {
+                Settle::Cause => self.await_work(&wait, glue::now()).await,
+                Settle::Quiet => self.await_silence(glue::now()).await,
+            }
+            until(|| !guard::is_leaving()).await;
+            tracker::status();
+            self.omit_notices();
+            self.sights.survey(wait.change);
+            if !self.decide_held() {
+                break;
+            }
+            wait.expects = self.acting.awaited().or(wait.expects);
         }
-        until(|| !guard::is_leaving()).await;
-        tracker::status();
-        self.sights.survey(wait.change);
+        gate::held().iter().for_each(gate::refuse);
         // A transition shows or hides things with no change to the DOM.
         self.obstacles.look_again();
         log!("settled in {} ms", (glue::now() - started) as u32);
@@ -82,6 +107,11 @@ impl Run {
     async fn await_silence(&self, started: f64) {
         while let Some(left) = self.quiet_left(started) {
             doze(left).await;
+        }
+        // The silence is of our making while a request waits for its turn.
+        if gate::deferred().iter().any(|work| work.kind == WorkKind::Request) {
+            until(|| gate::deferred().iter().all(|work| work.kind != WorkKind::Request)).await;
+            Box::pin(self.await_silence(glue::now())).await;
         }
     }
 
@@ -107,27 +137,30 @@ impl Run {
         loop {
             hop().await;
             until(|| !guard::is_leaving()).await;
-            let status = tracker::status();
+            let mut status = tracker::status();
+            status.work.extend(gate::deferred());
             // Work that has only just begun is waited for whatever the page looks like, so the look is put off.
             if let Some(work) = status.work.iter().find(|work| is_fresh(work, wait.depth) && !progress.is_churn(work)) {
                 progress.await_end(work, LOOK_AGAIN_MS).await;
                 continue;
             }
+            self.omit_notices();
             self.sights.survey(wait.change);
             progress.note(self.sights.totals);
-            let mood = self.mood(wait);
-            let is_thorough = wait.depth > Depth::Prompt || mood.loading || mood.fruitless;
+            let mood = self.mood(wait, &status.work);
+            let is_holding = !gate::held().is_empty();
+            let is_thorough = wait.depth > Depth::Prompt || mood.loading || mood.fruitless || is_holding;
+            let mood_for = |work: &Work| Mood { racing: may_race(work, &status.work, wait, mood), ..mood };
             let awaited = |kinds: &[WorkKind]| {
-                status
-                    .work
-                    .iter()
-                    .find(|work| kinds.contains(&work.kind) && self.is_awaited(work, mood, wait.depth, &progress))
+                let is_awaited = |work: &&Work| self.is_awaited(work, mood_for(work), wait.depth, &progress);
+                status.work.iter().filter(|work| kinds.contains(&work.kind)).find(is_awaited)
             };
             let (under_way, looping) = (awaited(UNDER_WAY), awaited(LOOPING));
             // One of the page's own timers may be the timeout of a request that is still in its grace.
-            let in_grace =
-                |work: &Work| UNDER_WAY.contains(&work.kind) && work.age < self.patience(work, mood, Depth::Drained);
-            let only_ours = status.work.iter().any(in_grace);
+            let in_grace = |work: &Work| {
+                UNDER_WAY.contains(&work.kind) && work.age < self.patience(work, mood_for(work), Depth::Drained)
+            };
+            let only_ours = progress.is_racing_host || status.work.iter().any(in_grace);
             let timer = status
                 .work
                 .iter()
@@ -139,7 +172,14 @@ impl Run {
             } else if timer.is_some() && self.hurry(SHORT_TIMER_MS, only_ours) {
                 progress.scripts_checked &= !is_thorough;
             } else if !progress.scripts_checked && (is_thorough || may_outrun_script) {
-                self.await_scripts(mood, wait.depth, &mut progress).await;
+                self.await_scripts(mood, wait, &status.work, &mut progress).await;
+            } else if is_holding {
+                let has_moved = self.hurry(BESIDE_HELD_MS, true) || tracker::nudge(SHORT_TIMER_MS);
+                if !has_moved && !progress.needs_frame(false) {
+                    return;
+                } else if !has_moved {
+                    frame().await;
+                }
             } else if let Some(timer) = timer {
                 if !self.hurry(UNBOUNDED, only_ours) {
                     progress.await_end(timer, LOOK_AGAIN_MS).await;
@@ -163,15 +203,18 @@ impl Run {
         }
     }
 
-    async fn await_scripts(&self, mood: Mood, depth: Depth, progress: &mut Progress) {
-        let scripts = host::ask(Question::Scripts).await.work;
+    async fn await_scripts(&self, mood: Mood, wait: &Wait, others: &[Work], progress: &mut Progress) {
+        let mut scripts = host::ask(Question::Scripts).await.work;
         // The host cannot know what asked for a script, so one that followed a fruitless press is put down to that.
         let waited = glue::now() - progress.started;
-        let blamed =
-            |script: Work| Work { acted: (mood.fruitless || mood.loading) && f64::from(script.age) < waited, ..script };
-        let awaited = scripts.into_iter().map(blamed).find(|script| self.is_awaited(script, mood, depth, progress));
-        match awaited {
-            Some(script) => progress.await_end(&script, LOOK_FOR_SCRIPTS_MS).await,
+        for script in &mut scripts {
+            script.acted = (mood.fruitless || mood.loading) && f64::from(script.age) < waited;
+        }
+        let mood_for = |script: &Work| Mood { racing: may_race(script, others, wait, mood), ..mood };
+        progress.is_racing_host =
+            scripts.iter().any(|script| script.age < self.patience(script, mood_for(script), Depth::Drained));
+        match scripts.iter().find(|script| self.is_awaited(script, mood_for(script), wait.depth, progress)) {
+            Some(script) => progress.await_end(script, LOOK_FOR_SCRIPTS_MS).await,
             None => progress.scripts_checked = true,
         }
     }
@@ -180,11 +223,13 @@ impl Run {
         work.age < self.patience(work, mood, depth) && (mood.empty || mood.loading || !progress.is_churn(work))
     }
 
-    fn mood(&mut self, wait: &Wait) -> Mood {
+    fn mood(&mut self, wait: &Wait, work: &[Work]) -> Mood {
         Mood {
             empty: self.sights.is_empty() && !obstacle::is_due(self),
             loading: self.sights.loading_signs(&self.brief.rules).any(|sign| !self.stale_signs.contains(sign)),
             fruitless: wait.expects.is_some_and(|before| self.sights.totals.gain_since(before) == 0),
+            vacant: work.iter().any(|work| work.kind == WorkKind::Deferred) && glue::has_vacancy(),
+            racing: false,
             quiet_ms: self.brief.tuning.quiet_ms,
         }
     }
@@ -194,7 +239,8 @@ impl Run {
         let patience = work.patience(mood, is_known_idle);
         // The tree goes on acting while a request of the page's own has its grace.
         let is_the_pages_own = !work.acted
-            && matches!(work.kind, WorkKind::Request | WorkKind::Chain | WorkKind::Reply | WorkKind::Background);
+            && UNDER_WAY.contains(&work.kind)
+            && !matches!(work.kind, WorkKind::Task | WorkKind::Growth | WorkKind::DeferredWrite);
         match depth {
             _ if !is_the_pages_own || mood.empty => patience,
             Depth::Drained => patience,
@@ -265,6 +311,13 @@ impl Run {
             host::tell(ToHost::Abandoned(request.label.clone()));
         }
     }
+}
+
+/// Whether a timer may be about to give up on `work`. Once a press has its content, none of its own timers is.
+fn may_race(work: &Work, pending: &[Work], wait: &Wait, mood: Mood) -> bool {
+    let is_satisfied = wait.change == Change::Scrolled || wait.expects.is_some() && !mood.fruitless;
+    let is_its_timer = |timer: &Work| timer.kind == WorkKind::Timer && timer.acted == work.acted;
+    !(work.acted && is_satisfied) && pending.iter().any(is_its_timer)
 }
 
 fn is_fresh(work: &Work, depth: Depth) -> bool {

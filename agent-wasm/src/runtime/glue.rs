@@ -18,6 +18,25 @@ extern "C" {
     #[wasm_bindgen(js_name = historyEntry)]
     pub fn history_entry() -> String;
 
+    #[wasm_bindgen(js_name = openGate)]
+    pub fn open_gate();
+    #[wasm_bindgen(js_name = resolveRequest)]
+    pub fn resolve_request(ticket: u32, status: u16, body: &str);
+    #[wasm_bindgen(js_name = tendGateAfter)]
+    pub fn tend_gate_after(ms: f64);
+
+    #[wasm_bindgen(js_name = recordChanges)]
+    pub fn record_changes(on: bool);
+    #[wasm_bindgen(js_name = regionOf)]
+    pub fn region_of(control: &Element, panel: Option<&Element>, end: Option<&Element>) -> JsValue;
+    #[wasm_bindgen(js_name = revealedIn)]
+    pub fn revealed_in(region: &JsValue, is_novel: bool) -> JsValue;
+    #[wasm_bindgen(js_name = hasVacancy)]
+    pub fn has_vacancy() -> bool;
+    #[wasm_bindgen(js_name = takeChangedAfterStandIn)]
+    pub fn take_changed_after_stand_in() -> Vec<Element>;
+    pub fn omit(element: &Element);
+
     pub fn now() -> f64;
     pub fn hops() -> u32;
     pub fn frames() -> u32;

@@ -2,8 +2,8 @@
 
 use domloader_core::outcome::Kind;
 use domloader_core::patience::{Failure, Work};
-use serde::Deserialize;
-use wasm_bindgen::JsValue;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::{JsValue, UnwrapThrowExt};
 
 use super::glue::ask_tracker;
 
@@ -33,8 +33,15 @@ pub fn status() -> Status {
     serde_wasm_bindgen::from_value(ask_tracker("status", JsValue::NULL)).unwrap_or_default()
 }
 
-pub fn start(may_hurry: bool) {
-    ask_tracker("start", may_hurry.into());
+/// Without a pointer of the host's, real input is a person's.
+pub fn start(may_hurry: bool, has_pointer: bool) {
+    ask_tracker("start", js_sys::Array::of2(&may_hurry.into(), &has_pointer.into()).into());
+}
+
+/// Has the gate asked about what a press would send where the host cannot check it: to `shared` workers, or to `any`
+/// worker and through a `fetch` that the tracker came too late for.
+pub fn guard_hidden(shared: bool, any: bool) {
+    ask_tracker("guardHidden", js_sys::Array::of2(&shared.into(), &any.into()).into());
 }
 
 /// Whether it came after the page's scripts, and so may miss work.
@@ -46,9 +53,24 @@ pub fn release() {
     ask_tracker("release", JsValue::NULL);
 }
 
-/// What follows is the agent's doing. A `read_only` action cannot send DELETE, PUT or PATCH.
-pub fn act(read_only: bool) {
-    ask_tracker("act", read_only.into());
+/// Starts the count of requests and failures afresh.
+pub fn act() {
+    ask_tracker("act", JsValue::NULL);
+}
+
+/// What follows is the doing of this press.
+pub fn blame(press: &impl Serialize) {
+    ask_tracker("blame", serde_wasm_bindgen::to_value(press).unwrap_throw());
+}
+
+/// For how many more milliseconds a timer that was run early would still have been waiting.
+pub fn early_for() -> f64 {
+    ask_tracker("earlyFor", JsValue::NULL).as_f64().unwrap_or_default()
+}
+
+/// How many requests to this origin that our acts caused are under way.
+pub fn in_flight(origin: &str) -> usize {
+    ask_tracker("inFlight", origin.into()).as_f64().unwrap_or_default() as usize
 }
 
 pub fn rest() {
@@ -65,7 +87,7 @@ pub fn nudge(max_period_ms: u32) -> bool {
     ask_tracker("nudge", max_period_ms.into()).is_truthy()
 }
 
-/// Moves the page's date forward.
+/// Moves the page's clock forward.
 pub fn skip(ms: u32) {
     ask_tracker("skip", ms.into());
 }

@@ -26,7 +26,7 @@ pub use control::{Control, describe, worth_a_look};
 pub use element::Element;
 pub use frame::{FrameRole, frame_role};
 pub use obstacle::{Obstacle, obstacle, wall};
-pub use status::{announces_failure, says_failed, says_loading};
+pub use status::{announces_failure, is_notice, says_failed, says_loading};
 pub use tab::{is_selected_tab, tab_list};
 pub use verdict::{Reason, Verdict, classify, is_harmful};
 

@@ -1,6 +1,8 @@
 //! The short notes with which a page says how its loading goes.
 
-use crate::rules::{Rules, Sense};
+use super::Element;
+use super::walk::{ancestors, attr, marks};
+use crate::rules::{Mark, Rules, Sense};
 
 /// A longer text, in bytes, is prose that merely uses the words.
 const LONGEST_NOTE: usize = 240;
@@ -30,4 +32,14 @@ pub fn announces_failure(text: &str, rules: &Rules) -> bool {
 /// "Something went wrong", "Try again".
 pub fn says_failed(text: &str, rules: &Rules) -> bool {
     says(text, rules, Sense::FAILED, 4)
+}
+
+/// Whether it is a short message about how something went: a toast, an alert, a line of status.
+pub fn is_notice<E: Element>(e: &E, rules: &Rules) -> bool {
+    let text = e.text(LONGEST_NOTE + 1);
+    let is_short = |box_: &E| box_.text(LONGEST_NOTE + 1).len() <= LONGEST_NOTE;
+    let is_marked =
+        |box_: E| matches!(attr(&box_, "role"), "alert" | "status") || marks(&box_, rules).has(Mark::NOTICE);
+    let mut boxes = std::iter::once(e.clone()).chain(ancestors(e).take(2)).take_while(is_short);
+    says_failed(&text, rules) || boxes.any(is_marked)
 }

@@ -39,8 +39,9 @@ use self::item::Item;
 use self::kept::{Entry, Intake};
 use self::pages::{Pages, Verdict};
 use crate::dom::{Document, Element, Node};
-use crate::outcome::Shortfall;
+use crate::outcome::{Kind, Shortfall};
 use crate::protocol::Change;
+use crate::tuning::Skip;
 
 /// The most that one merge should retain, in bytes.
 pub const MEMORY_BUDGET: usize = 1 << 30;
@@ -128,6 +129,11 @@ impl Merge {
         let state = self.state.as_ref()?;
         let first = state.first_page.as_ref().unwrap_or(&state.latest);
         tally::shortfall(&first.root, &state.latest.root, &self.document()?.root)
+    }
+
+    /// The same, unless rows may be missing because the user had a way to them skipped.
+    pub fn shortfall_unless(&self, skip: Skip) -> Option<Shortfall> {
+        self.shortfall().filter(|_| !Kind::ALL.iter().any(|kind| skip.has(*kind) && !kind.is_obstacle()))
     }
 
     /// Roughly how much memory the merge holds.

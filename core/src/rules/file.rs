@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::fold::{Key, LONGEST_PHRASE, SHORTEST_STEM, fold};
-use super::sense::{Mark, Sense};
+use super::sense::{Mark, Sense, Term};
 
 /// Rules travel to the agent of every document. The built-in ones together are a tenth of this.
 const LARGEST_FILE: usize = 1 << 20;
@@ -57,11 +57,12 @@ impl RuleFile {
         }
         let file = DeTable::parse(text)
             .map_err(|error| (error.span().map_or(0, |span| span.start), format!("not TOML: {}", error.message())))?;
-        for (section, value) in known_keys(file.get_ref(), &["words", "markup", "frames", "platform"])? {
+        for (section, value) in known_keys(file.get_ref(), &["words", "markup", "requests", "frames", "platform"])? {
             match section {
                 0 => self.read_phrases(value, Sense::KEYS, phrase_key)?,
-                1 => self.read_phrases(value, Mark::KEYS, name_key)?,
-                2 => self.read_frames(value)?,
+                1 => self.read_phrases(value, Mark::KEYS, |name| name_key(name, Key::NAMES))?,
+                2 => self.read_phrases(value, Term::KEYS, |name| name_key(name, Key::REQUESTS))?,
+                3 => self.read_frames(value)?,
                 _ => one_or_many(value).iter().try_for_each(|platform| self.read_platform(platform))?,
             }
         }
@@ -132,12 +133,12 @@ fn phrase_key(phrase: &str) -> Result<Key, &str> {
     }
 }
 
-fn name_key(name: &str) -> Result<Key, &str> {
+fn name_key(name: &str, start: Key) -> Result<Key, &str> {
     let letters: String = name.chars().filter(char::is_ascii_alphabetic).collect();
     if letters.is_empty() {
         return Err("has no letters from a to z");
     }
-    Ok(letters.to_ascii_lowercase().bytes().fold(Key::NAMES, Key::with))
+    Ok(letters.to_ascii_lowercase().bytes().fold(start, Key::with))
 }
 
 /// Catches the slips of typing: an open bracket or quote, or a dangling comma or combinator.

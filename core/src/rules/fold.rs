@@ -127,6 +127,8 @@ impl Key {
     pub const WORDS: Self = Self(0xcbf2_9ce4_8422_2325);
     /// Where the names in markup start.
     pub const NAMES: Self = Self(0x8422_2325_cbf2_9ce4);
+    /// Where the names in requests start.
+    pub const REQUESTS: Self = Self(0x2325_cbf2_9ce4_8422);
     /// The bits of a tag that hold its meaning. The others belong to the hash.
     pub const MEANING: u16 = 0x3F;
 

@@ -1,4 +1,4 @@
-//! Words, names in markup, frame addresses and consent platforms, as data.
+//! Words, names in markup and in requests, frame addresses and consent platforms, as data.
 //!
 //! The build script compiles `core/rules/` into static tables. A user's file has the same format and adds to them.
 
@@ -15,7 +15,7 @@ pub use file::RulesError;
 use fold::Key;
 pub(crate) use fold::digit;
 pub(crate) use reading::Reading;
-pub(crate) use sense::{Mark, Sense};
+pub(crate) use sense::{Mark, Sense, Term};
 
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 

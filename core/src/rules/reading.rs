@@ -1,10 +1,10 @@
-//! Finds the known phrases in a label, and the known names in a class list.
+//! Finds the known phrases in a label, and the known names in a class list or a request.
 //!
 //! The longest match wins and hides those inside it. That is how "learn more" is not "more", "do not accept" is not
 //! "accept", and `nav-tabs` is not `nav`.
 
 use super::fold::{Key, LONGEST_PHRASE, SHORTEST_STEM, fold, quarters};
-use super::{Mark, Rules, Sense};
+use super::{Mark, Rules, Sense, Term};
 
 /// Longer class lists are utility classes, which say nothing of meaning.
 const MOST_CLASSES: usize = 24;
@@ -96,19 +96,28 @@ impl Rules {
         };
         let mut marks = Mark::default();
         for name in names.split_ascii_whitespace().take(MOST_CLASSES).filter(|name| !is_conditional(name)) {
-            let mut rest = name.as_bytes();
-            while !rest.is_empty() {
-                let (length, mark) = self.opening_name(rest);
-                marks |= mark;
-                rest = &rest[length..];
-            }
+            self.parts(name, Key::NAMES).for_each(|meanings| marks |= Mark(meanings));
         }
         marks
     }
 
-    fn opening_name(&self, name: &[u8]) -> (usize, Mark) {
+    /// What each part of a name in a request means, in order.
+    pub(crate) fn terms<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Term> + 'a {
+        self.parts(name, Key::REQUESTS).map(Term)
+    }
+
+    fn parts<'a>(&'a self, name: &'a str, start: Key) -> impl Iterator<Item = u64> + 'a {
+        let mut rest = name.as_bytes();
+        std::iter::from_fn(move || {
+            let (length, meanings) = self.opening_name(rest, start)?;
+            rest = &rest[length..];
+            Some(meanings)
+        })
+    }
+
+    /// The length and meanings of the longest known name that opens `name`, or else of its first part.
+    fn opening_name(&self, name: &[u8], mut key: Key) -> Option<(usize, u64)> {
         let mut best = None;
-        let mut key = Key::NAMES;
         let mut parts = 0;
         for (end, byte) in (1..).zip(name).filter(|(_, byte)| byte.is_ascii_alphabetic()) {
             key = key.with(byte.to_ascii_lowercase());
@@ -119,13 +128,13 @@ impl Rules {
             }
             let found = self.meanings(key);
             if found != 0 || best.is_none() {
-                best = Some((end, Mark(found)));
+                best = Some((end, found));
             }
             parts += 1;
             if parts == LONGEST_NAME {
                 break;
             }
         }
-        best.unwrap_or((name.len(), Mark::default()))
+        best
     }
 }

@@ -1,4 +1,4 @@
-//! What a phrase or a name in markup can mean. `docs/rules.md` explains each.
+//! What a phrase, or a name in markup or in a request, can mean. `docs/rules.md` explains each.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -52,5 +52,10 @@ meanings! {
     /// Meanings of class names, ids and icon names.
     Mark: MORE NEXT PREVIOUS LAST PAGER ACCORDION TOGGLE TABS TAB PANE ACTIVE OPEN CLOSED DISABLED MENU NAVIGATION FILTER
     CAROUSEL CALENDAR WIZARD CHOICE NEIGHBOUR HARM RIGHT LEFT DOWN CLOSE ACCEPT REJECT DIALOG CONSENT AGE PROMO CHAT
-    NOISE UNDERLINE SIDEWAYS CARD NEUTRAL
+    NOISE UNDERLINE SIDEWAYS CARD NEUTRAL NOTICE
+}
+
+meanings! {
+    /// Meanings of the names in a request.
+    Term: CHANGE EDIT ADJUST STATE VIEW READ SEARCH ACTION DATA PAGING INCIDENTAL MEASURE HEARTBEAT CONSENT SETTING NEUTRAL
 }

@@ -13,6 +13,7 @@ use crate::judge::parsed::{Parsed, triggers};
 use crate::judge::{Control, Element as _, FrameRole, Page, frame_role, says_loading, stays_in_list, wall};
 use crate::outcome::Kind;
 use crate::rules::Rules;
+use crate::tuning::Skip;
 
 /// A later refresh ends a session or reloads a dashboard; it does not lead to the page.
 const LONGEST_REFRESH_SECONDS: f32 = 15.0;
@@ -68,11 +69,12 @@ impl fmt::Display for Reason {
 }
 
 /// What the page needs, and the links to its next page, the surest first. `refresh` is the `Refresh` header.
-pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rules) -> (Need, Vec<Url>) {
+pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rules, skip: Skip) -> (Need, Vec<Url>) {
     let page = Page { url: url.as_str(), rules };
     let scripted = has_scripts(&document.root);
     let all = LazyCell::new(|| Parsed::all(document).collect::<Vec<_>>());
     let mut triggers = triggers(document, &page);
+    triggers.retain(|(_, kind)| !skip.has(*kind));
     triggers.sort_by_key(|(control, _)| Reverse(control.next_page_rank()));
     let link = |control: &Control| {
         let link = Url::parse(control.href.as_deref()?).ok()?;
@@ -101,7 +103,8 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
         .or_else(|| (scripted && awaits_script(&document.root)).then_some(Reason::Shell))
         .or_else(|| trigger.map(|(control, kind)| Reason::Trigger(*kind, control.name.clone())))
         .or_else(|| {
-            (letters(&document.root, LONGEST_WALL) < LONGEST_WALL && is_wall(&all, &page)).then_some(Reason::Wall)
+            let is_short = letters(&document.root, LONGEST_WALL) < LONGEST_WALL;
+            is_short.then(|| wall_kind(&all, &page))?.filter(|kind| !skip.has(*kind)).map(|_| Reason::Wall)
         })
         .or_else(|| any(&document.root, &refreshes).then_some(Reason::Refresh))
         .or_else(|| (scripted || any(&document.root, &is_frame)).then(|| visible_sign(&all, &page, scripted))?);
@@ -114,9 +117,9 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
 }
 
 /// A wall can be a plain form, with no script at all.
-fn is_wall(all: &[Parsed], page: &Page) -> bool {
+fn wall_kind(all: &[Parsed], page: &Page) -> Option<Kind> {
     let controls: Vec<_> = all.iter().filter(|e| e.is_visible() && e.is_control()).cloned().collect();
-    all.iter().find(|e| e.tag() == "body").is_some_and(|body| wall(body, &controls, page).is_some())
+    Some(wall(all.iter().find(|e| e.tag() == "body")?, &controls, page)?.kind)
 }
 
 /// Whether it has scripts and nothing to see.

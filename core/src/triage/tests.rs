@@ -16,7 +16,7 @@ fn page(html: &str) -> Document {
 }
 
 fn need(html: &str) -> Need {
-    assess(&page(html), &url(""), None, &Rules::default()).0
+    assess(&page(html), &url(""), None, &Rules::default(), Default::default()).0
 }
 
 #[test]

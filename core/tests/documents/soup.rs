@@ -112,7 +112,7 @@ proptest! {
     fn triage_trusts_no_page_that_has_a_script(markup in any_soup(), status in select(&[200, 403, 503][..])) {
         let page = view(&format!("<script>{}</script>{markup}", markup.replace('<', "x") + "go()"));
         let url = page.base.clone();
-        prop_assert_ne!(triage::assess(&page, &url, None, &Rules::default()).0, triage::Need::Nothing);
+        prop_assert_ne!(triage::assess(&page, &url, None, &Rules::default(), Default::default()).0, triage::Need::Nothing);
         prop_assert!(triage::block(status, &page).is_some() || status != 403);
         prop_assert!(!triage::Inventory::of(&page).lacks_some_of(&page));
     }

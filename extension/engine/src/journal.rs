@@ -17,14 +17,28 @@ pub struct Journal(journal::Journal);
 
 #[wasm_bindgen]
 impl Journal {
-    /// `plan` is what `Recipe.planFor` gave, if there is a recipe.
+    /// `plan` is what `Recipe.planFor` gave, if there is a recipe. `pace` is `{concurrency, rate}`, each optional.
     #[wasm_bindgen(constructor)]
-    pub fn new(tuning: &str, plan: Option<String>, has_pointer: bool) -> Result<Journal, JsError> {
+    pub fn new(
+        tuning: &str,
+        plan: Option<String>,
+        has_pointer: bool,
+        pace: &str,
+        time_ms: f64,
+    ) -> Result<Journal, JsError> {
         let plan: Option<Plan> = plan.as_deref().map(serde_json::from_str).transpose()?;
         // Without a pointer, what brought nothing elsewhere cannot be told from what ignores us.
         let plan = plan.map(|plan| if has_pointer { plan } else { Plan { duds: Vec::new(), ..plan } });
-        let brief =
-            Brief { tuning: serde_json::from_str(tuning)?, plan, lacks_pointer: !has_pointer, ..Brief::default() };
+        let brief = Brief {
+            tuning: serde_json::from_str(tuning)?,
+            plan,
+            lacks_pointer: !has_pointer,
+            is_borrowed: true,
+            shares_workers: true,
+            pace: Some(serde_json::from_str(pace)?),
+            time_ms: Some(time_ms as u32),
+            ..Brief::default()
+        };
         Ok(Self(journal::Journal::new(brief)))
     }
 

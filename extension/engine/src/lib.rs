@@ -2,11 +2,12 @@
 //!
 //! It only exposes `domloader-core`. Values cross as JSON, and `extension/conductor.js` does the I/O.
 
+mod backstop;
 mod journal;
 mod page;
 mod recipe;
 
-use domloader_core::tuning::Tuning;
+use domloader_core::tuning::{Skip, Tuning};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -15,6 +16,12 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(js_name = defaultTuning)]
 pub fn default_tuning() -> String {
     to_json(&Tuning::DEFAULT)
+}
+
+/// The value of a tuning's `skip` for these names of kinds, as JSON.
+#[wasm_bindgen(js_name = skipOf)]
+pub fn skip_of(names: &str) -> Result<String, JsError> {
+    Ok(to_json(&names.parse::<Skip>().map_err(|cause| JsError::new(&cause))?))
 }
 
 fn to_json(value: &impl Serialize) -> String {

@@ -31,7 +31,7 @@ impl Page {
 impl Page {
     /// The verdict as JSON, under the names that the command line's results have.
     pub fn summary(&self) -> String {
-        let Record { document, shortfall, acts, pages, abandoned, .. } = &self.record;
+        let Record { document, shortfall, acts, pages, abandoned, refused, .. } = &self.record;
         let title = document.as_ref().and_then(|document| document.root.find(&|element| element.tag == "title"));
         json!({
             "final_url": self.url,
@@ -45,6 +45,7 @@ impl Page {
             "rows": self.rows,
             "pages": pages,
             "abandoned": abandoned,
+            "refused": refused,
         })
         .to_string()
     }

@@ -25,6 +25,7 @@ class FetchOptions(TypedDict, total=False):
     max_cycles: int | None
     settle: Literal["cause", "quiet"] | None
     quiet_ms: int | None
+    skip: str | Sequence[str] | None
     a3node: bool | None
     retries: int | None
     max_body_mb: int | None

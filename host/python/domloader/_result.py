@@ -39,6 +39,15 @@ class Act:
         return cls(**known(cls, data, target=target and Target(**known(Target, target))))
 
 
+@dataclass(frozen=True)
+class Refusal:
+    """A request that was not let out, since it might have changed something. `url` has no query."""
+
+    method: str
+    url: str
+    control: str
+
+
 @dataclass
 class FetchResult:
     """A page and an honest word on whether it is whole, or the reason that there is none."""
@@ -69,6 +78,7 @@ class FetchResult:
     """The page, or the text of an answer such as JSON."""
     body: bytes | None = field(default=None, repr=False)
     """An answer that is not text."""
+    refused: list[Refusal] = field(default_factory=list)
 
     # Yosoi's pipeline reads these. They hold what only its own fetchers gather.
     js_outputs: ClassVar[None] = None
@@ -82,6 +92,7 @@ class FetchResult:
         read = {
             "error": error and from_kind(error["kind"], error["message"]),
             "acts": [Act.from_dict(act) for act in data.get("acts", ())],
+            "refused": [Refusal(**known(Refusal, each)) for each in data.get("refused", ())],
             "body": None if body is None else base64.b64decode(body),
         }
         return cls(**known(cls, data, **read))
@@ -91,6 +102,7 @@ class FetchResult:
         data = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "body"}
         data["error"] = self.error and {"kind": self.error.kind, "message": self.error.message}
         data["acts"] = [asdict(act, dict_factory=_without_none) for act in self.acts]
+        data["refused"] = [asdict(each) for each in self.refused]
         if self.body is not None:
             data["body_base64"] = base64.b64encode(self.body).decode()
         return data

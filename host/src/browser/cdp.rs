@@ -35,12 +35,15 @@ pub struct Connection {
 struct Routes {
     replies: HashMap<u64, (Option<SessionId>, oneshot::Sender<Reply>)>,
     events: HashMap<SessionId, mpsc::UnboundedSender<Event>>,
+    /// The tab of each browser context.
+    tabs: HashMap<String, SessionId>,
 }
 
 impl Routes {
     /// Chrome never answers the calls of a session that has gone.
     fn forget(&mut self, session: &SessionId) {
         self.events.remove(session);
+        self.tabs.retain(|_, tab| tab != session);
         self.replies.retain(|_, (asked, _)| asked.as_ref() != Some(session));
     }
 }
@@ -100,7 +103,14 @@ impl Connection {
         }
         let (Some(method), Some(params)) = (message.method, message.params) else { return };
         let other = || serde_json::from_str::<OfSession>(params.get()).ok().map(|of| SessionId::from(of.session_id));
-        let route = message.session_id.and_then(|session| routes.events.get_key_value(session));
+        // A shared worker is attached to the browser itself, and is the business of its context's tab.
+        let tab = || {
+            let attached: serde_json::Value = serde_json::from_str(params.get()).ok()?;
+            let worker = Some(&attached["targetInfo"]).filter(|target| target["type"] == "shared_worker")?;
+            Some(&**routes.tabs.get(worker["browserContextId"].as_str()?)?)
+        };
+        let session = message.session_id.or_else(|| (method == "Target.attachedToTarget").then(tab)?);
+        let route = session.and_then(|session| routes.events.get_key_value(session));
         let route = route.map(|(session, listener)| (session.clone(), listener.clone()));
         match (method, &route) {
             // A frame in another process has a session of its own, whose events go where its parent's do.
@@ -149,14 +159,15 @@ impl Session {
         self.connection.is_open()
     }
 
-    /// This session's events, and those of its frames.
-    pub fn events(&self) -> mpsc::UnboundedReceiver<Event> {
+    /// This session's events, and those of its frames and of the workers in its browser `context`.
+    pub fn events(&self, context: Option<&str>) -> mpsc::UnboundedReceiver<Event> {
         let (listener, events) = mpsc::unbounded_channel();
         if let (Some(routes), Some(id)) = (lock(&self.connection.routes).as_mut(), &self.id) {
             // A frame that goes with its tab is not always detached first.
             routes.events.retain(|_, listener| !listener.is_closed());
             routes.replies.retain(|_, (_, waiter)| !waiter.is_closed());
             routes.events.insert(id.clone(), listener);
+            routes.tabs.extend(context.map(|context| (context.into(), id.clone())));
         }
         events
     }

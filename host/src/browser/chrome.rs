@@ -7,6 +7,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
+use chromiumoxide_cdp::cdp::browser_protocol::target::SetAutoAttachParams;
 use command_fds::{CommandFdExt, FdMapping};
 use futures_util::{SinkExt, StreamExt};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -14,7 +15,7 @@ use tokio::net::unix::pipe;
 use tokio::process::{Child, ChildStderr, Command};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
-use super::cdp::{Connection, Session};
+use super::cdp::{Connection, Session, command};
 use super::profile::Profile;
 use super::{Launch, Mode};
 use crate::{Error, ErrorKind};
@@ -146,6 +147,10 @@ impl Chrome {
                 format!("{} ended as it started ({cause}); CHROME can name another", program.display()),
             ));
         }
+        let shared_workers = command!(SetAutoAttachParams, {
+            "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "shared_worker" }],
+        });
+        chrome.session.post(shared_workers);
         Ok(chrome)
     }
 

@@ -1,25 +1,46 @@
-//! Requests that Chrome has paused: documents once their headers are in, media, and all when we add headers.
+//! Requests that Chrome has paused: documents once their headers are in, and what the backstop is to see.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
-    ContinueRequestParams, FailRequestParams, FulfillRequestParams, GetResponseBodyParams, GetResponseBodyReturns,
-    HeaderEntry,
+    ContinueRequestParams, EnableParams, FailRequestParams, FulfillRequestParams, GetResponseBodyParams,
+    GetResponseBodyReturns, HeaderEntry,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::network::ErrorReason;
+use domloader_core::effects::{self, Backstop, Channel, STAND_IN};
 use serde::Deserialize;
+use serde_json::json;
 use url::Url;
 
 use super::cdp::{Session, command};
 use super::csp;
 use crate::identity::Identity;
 
+/// A player may wait for a film's length or its first frame, and takes a refusal for an error. So a film is fetched in
+/// pieces of this size, and the request for a piece after the last of these is never answered.
+const MEDIA_PIECE: u64 = 256 << 10;
+pub const MEDIA_PIECES: u32 = 4;
+
+/// Which requests a page's session pauses. `is_raised`: those for the backstop too.
+pub fn patterns(identity: &Identity, is_raised: bool) -> EnableParams {
+    let mut patterns = vec![json!({ "resourceType": "Document", "requestStage": "Response" })];
+    if identity.headers.is_empty() {
+        patterns.push(json!({ "resourceType": "Media" }));
+        patterns.extend(Backstop::patterns().as_array().into_iter().flatten().filter(|_| is_raised).cloned());
+    } else {
+        patterns.push(json!({}));
+    }
+    command!(EnableParams, { "patterns": patterns })
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Paused {
     request_id: String,
-    network_id: Option<String>,
+    redirected_request_id: Option<String>,
+    pub network_id: Option<String>,
     request: Request,
+    #[serde(default)]
     pub frame_id: String,
     resource_type: String,
     response_error_reason: Option<String>,
@@ -29,9 +50,20 @@ pub struct Paused {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Request {
     url: String,
+    method: String,
     headers: serde_json::Map<String, serde_json::Value>,
+    /// `postData` may hold a lone surrogate, which would fail the whole message.
+    #[serde(default)]
+    post_data_entries: Vec<PostData>,
+}
+
+#[derive(Deserialize)]
+struct PostData {
+    #[serde(default)]
+    bytes: String,
 }
 
 /// How a frame's navigation was answered.
@@ -46,45 +78,98 @@ pub struct Response {
     pub retry_after: Option<String>,
     /// Whether it is HTML, and so was let through to replace the document.
     pub is_shown: bool,
+    /// A service worker gave it, so it did not pass through here.
+    pub is_from_worker: bool,
+}
+
+impl Response {
+    pub fn new(url: String, request: Option<String>, status: u16, header: &dyn Fn(&str) -> Option<String>) -> Self {
+        let content_type = header("content-type").unwrap_or_default();
+        let is_download =
+            header("content-disposition").is_some_and(|value| value.to_ascii_lowercase().starts_with("attachment"));
+        let is_html = content_type.is_empty() || content_type.to_ascii_lowercase().contains("html");
+        let is_shown = is_html && !is_download && !matches!(status, 204 | 205);
+        Self { url, request, status, content_type, retry_after: header("retry-after"), is_shown, is_from_worker: false }
+    }
 }
 
 impl Paused {
-    /// Lets the request go on, or not. Gives the response if it is a navigation's last.
-    pub fn resolve(self, session: &Session, identity: &Identity) -> Option<Response> {
-        let go_on = || session.post(ContinueRequestParams::new(self.request_id.clone()));
-        let abort = || session.post(FailRequestParams::new(self.request_id.clone(), ErrorReason::Aborted));
-        let mut response =
-            Response { url: self.request.url.clone(), request: self.network_id.clone(), ..Response::default() };
-        match (self.response_status_code, &self.response_error_reason) {
-            // Sound and film cannot change the document.
-            (None, None) if self.resource_type == "Media" => abort(),
-            (None, None) => self.send_with_headers(session, identity),
-            (Some(300..400), _) if self.header("location").is_some() => go_on(),
-            (None, Some(reason)) => {
-                go_on();
-                return (reason != "Aborted").then_some(response);
-            }
-            (Some(status), _) => {
-                response.status = status;
-                response.content_type = self.header("content-type").unwrap_or_default().into();
-                response.retry_after = self.header("retry-after").map(String::from);
-                let is_download = self
-                    .header("content-disposition")
-                    .is_some_and(|value| value.to_ascii_lowercase().starts_with("attachment"));
-                let is_html =
-                    response.content_type.is_empty() || response.content_type.to_ascii_lowercase().contains("html");
-                response.is_shown = is_html && !is_download && !matches!(status, 204 | 205);
-                if !response.is_shown {
-                    abort();
-                } else if let Some(headers) = self.headers_allowing_wasm() {
-                    tokio::spawn(replace_headers(session.clone(), self.request_id, status, headers));
-                } else {
-                    go_on();
-                }
-                return Some(response);
-            }
+    /// Whether it has yet to be sent, rather than having been answered.
+    pub fn is_outgoing(&self) -> bool {
+        self.response_status_code.is_none() && self.response_error_reason.is_none()
+    }
+
+    pub fn is_redirected(&self) -> bool {
+        self.redirected_request_id.is_some()
+    }
+
+    /// Whether it is meant to end, and is more than another's preflight.
+    pub fn is_finite(&self) -> bool {
+        self.resource_type != "EventSource" && self.request.method != "OPTIONS"
+    }
+
+    /// The address of the sound or film that it asks for.
+    pub fn media(&self) -> Option<&str> {
+        (self.resource_type == "Media").then_some(&self.request.url)
+    }
+
+    pub fn as_request(&self, is_main_frame: bool) -> effects::Request {
+        let parts = self.request.post_data_entries.iter().filter_map(|part| STANDARD.decode(&part.bytes).ok());
+        effects::Request {
+            channel: Channel::of_resource(&self.resource_type, is_main_frame),
+            method: self.request.method.clone(),
+            url: self.request.url.clone(),
+            headers: self.sent_headers().map(|(name, value)| format!("{name}: {value}\n")).collect(),
+            body: String::from_utf8_lossy(&parts.flatten().take(1 << 18).collect::<Vec<_>>()).into_owned(),
         }
-        None
+    }
+
+    /// Answers in the server's place. A frame that is answered with 204 keeps its document.
+    pub fn stand_in(&self, session: &Session, status: u16) {
+        let (status, body) =
+            if self.resource_type == "Document" && status < 400 { (204, "") } else { (status, STAND_IN) };
+        let origin = self.sent_header("origin").unwrap_or("*");
+        let headers = [
+            ("content-type", "application/json"),
+            ("access-control-allow-origin", origin),
+            ("access-control-allow-credentials", "true"),
+        ];
+        session.post(command!(FulfillRequestParams, {
+            "requestId": self.request_id, "responseCode": status, "body": STANDARD.encode(body),
+            "responseHeaders": headers.map(|(name, value)| HeaderEntry::new(name, value)),
+        }));
+    }
+
+    /// Lets a document's response go on, or not. Gives it if it is a navigation's last.
+    pub fn resolve(self, session: &Session) -> Option<Response> {
+        let go_on = || session.post(ContinueRequestParams::new(self.request_id.clone()));
+        let (url, request) = (self.request.url.clone(), self.network_id.clone());
+        let Some(status) = self.response_status_code else {
+            go_on();
+            let has_failed = self.response_error_reason.is_some_and(|reason| reason != "Aborted");
+            return has_failed.then(|| Response { url, request, ..Response::default() });
+        };
+        if (300..400).contains(&status) && self.header("location").is_some() {
+            go_on();
+            return None;
+        }
+        let response = Response::new(url, request, status, &|name| self.header(name).map(String::from));
+        if !response.is_shown {
+            session.post(FailRequestParams::new(self.request_id, ErrorReason::Aborted));
+        } else if let Some(headers) = self.headers_allowing_wasm() {
+            tokio::spawn(replace_headers(session.clone(), self.request_id, status, headers));
+        } else {
+            go_on();
+        }
+        Some(response)
+    }
+
+    fn sent_headers(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.request.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)))
+    }
+
+    fn sent_header(&self, wanted: &str) -> Option<&str> {
+        self.sent_headers().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
     }
 
     fn header(&self, name: &str) -> Option<&str> {
@@ -94,12 +179,16 @@ impl Paused {
             .map(|header| header.value.as_str())
     }
 
-    /// Chrome asks again after each redirect, so a header never follows one to another origin.
-    fn send_with_headers(&self, session: &Session, identity: &Identity) {
-        let url = Url::parse(&self.request.url).ok();
-        let extra: Vec<_> = url.iter().flat_map(|url| identity.headers_for(url)).collect();
-        let own = self.request.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
-        let kept = own.filter(|(name, _)| !extra.iter().any(|(extra, _)| extra.eq_ignore_ascii_case(name)));
+    /// Sends it, with the user's headers. Chrome asks again after each redirect, so none follows one to another origin.
+    pub fn go_on(&self, session: &Session, identity: &Identity) {
+        let url = Url::parse(&self.request.url).ok().filter(|_| !identity.headers.is_empty());
+        let open_range = self.media().and(self.sent_header("range")).and_then(|range| range.strip_suffix('-'));
+        let start = open_range.and_then(|range| range.strip_prefix("bytes=")?.parse::<u64>().ok());
+        let piece = start.map(|start| format!("bytes={start}-{}", start.saturating_add(MEDIA_PIECE - 1)));
+        let mut extra: Vec<_> = url.iter().flat_map(|url| identity.headers_for(url)).collect();
+        extra.extend(piece.as_deref().map(|piece| ("Range", piece)));
+        let kept =
+            self.sent_headers().filter(|(name, _)| !extra.iter().any(|(extra, _)| extra.eq_ignore_ascii_case(name)));
         let headers = kept.chain(extra.iter().copied()).map(|(name, value)| HeaderEntry::new(name, value)).collect();
         session.post(ContinueRequestParams {
             headers: (!extra.is_empty()).then_some(headers),

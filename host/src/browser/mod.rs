@@ -1,8 +1,9 @@
 //! Chrome, and the agent in its pages.
 //!
 //! `chrome` starts the browser and `cdp` speaks to it. A visit takes a `tab`, whose events the `steward` attends to,
-//! while `run` passes messages between the agents and their journals.
+//! while `run` passes messages between the agents and their journals, and the `backstop` checks what leaves it.
 
+mod backstop;
 mod cdp;
 mod chrome;
 mod csp;
@@ -25,13 +26,13 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::CaptureScreenshotParams;
 use domloader_core::dom::Document;
 use domloader_core::html;
 use domloader_core::journal::Record;
-use domloader_core::outcome::{Act, Shortfall, StopReason};
+use domloader_core::outcome::{Act, Refusal, Shortfall, StopReason};
 use domloader_core::protocol::Brief;
 use domloader_core::recipe::Plan;
 use domloader_core::rules::Rules;
 use domloader_core::tuning::Tuning;
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{timeout, timeout_at};
 use url::Url;
 
 pub(crate) use self::cdp::gone;
@@ -39,8 +40,10 @@ use self::chrome::Chrome;
 pub use self::chrome::{has_display, has_sandbox, locate};
 pub use self::scripts::AGENT_WASM;
 use self::tab::Tab;
+use crate::clock::Clock;
 use crate::event::Steps;
 use crate::identity::Identity;
+use crate::politeness::Hosts;
 use crate::{Error, ErrorKind, lock};
 
 /// A long-lived Chrome grows, so after this many tabs the next goes to a new one.
@@ -65,9 +68,10 @@ pub struct Launch {
     pub proxy: Option<SocketAddr>,
 }
 
-pub struct Visit {
+pub(crate) struct Visit {
     pub url: Url,
-    pub deadline: Instant,
+    pub clock: Arc<Clock>,
+    pub hosts: Arc<Hosts>,
     pub tuning: Tuning,
     pub rules: Arc<Rules>,
     pub plan: Option<Plan>,
@@ -76,7 +80,7 @@ pub struct Visit {
     pub steps: Steps,
 }
 
-pub struct Gathered {
+pub(crate) struct Gathered {
     pub final_url: Url,
     pub status: u16,
     pub content_type: String,
@@ -90,6 +94,7 @@ pub struct Gathered {
     pub pages: u32,
     /// Requests that were given up on.
     pub abandoned: Vec<String>,
+    pub refused: Vec<Refusal>,
     pub replayed: bool,
     pub learned: Plan,
     pub reacts_to_scroll: bool,
@@ -114,7 +119,7 @@ impl Browser {
     }
 
     /// Dropping the future cancels the visit.
-    pub async fn visit(&self, visit: Visit) -> Result<Gathered, Error> {
+    pub(crate) async fn visit(&self, visit: Visit) -> Result<Gathered, Error> {
         let (gathered, needs_consent) = self.attempt(&visit, false).await?;
         if !needs_consent {
             return Ok(gathered);
@@ -133,16 +138,33 @@ impl Browser {
     }
 
     async fn attempt(&self, visit: &Visit, must_consent: bool) -> Result<(Gathered, bool), Error> {
+        match self.run_tab(visit, must_consent, false).await {
+            Err(error) if error == run::shut_out_by_worker() => {
+                visit.steps.log(format!("{error}; trying again without it"));
+                self.run_tab(visit, must_consent, true).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn run_tab(&self, visit: &Visit, must_consent: bool, bypass: bool) -> Result<(Gathered, bool), Error> {
         let late =
             |_| Error::new(ErrorKind::Timeout, "Chrome was not ready before the deadline; a longer --timeout may help");
-        let mut tab = timeout_at(visit.deadline, self.take_tab(&visit.identity)).await.map_err(late)??;
+        let mut tab = timeout_at(visit.clock.deadline(), self.take_tab(&visit.identity)).await.map_err(late)??;
         visit.steps.log("tab ready");
+        let shares_workers = self.0.launch.cdp.is_some();
+        // What a service worker of the user's own sends is not ours to pause, so it would lack the headers.
+        if bypass || shares_workers && !visit.identity.headers.is_empty() {
+            tab.bypass_service_workers();
+        }
         let brief = Brief {
             tuning: visit.tuning,
             rules: Rules::clone(&visit.rules),
             plan: visit.plan.clone(),
             logging: visit.steps.is_logging(),
             must_consent,
+            shares_workers,
+            time_ms: visit.clock.remaining().as_millis().try_into().ok(),
             ..Brief::default()
         };
         let (response, record) = run::drive(&mut tab, visit, brief).await?;
@@ -243,6 +265,7 @@ impl Gathered {
             acts: record.acts,
             pages: record.pages,
             abandoned: record.abandoned,
+            refused: record.refused,
             reacts_to_scroll: record.ending.reacts_to_scroll,
             screenshot,
         }

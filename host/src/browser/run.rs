@@ -1,6 +1,7 @@
 //! Drives the agents of one tab: the main frame's, and those of the frames that it asks for, one within another.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
@@ -8,10 +9,12 @@ use domloader_core::journal::{Journal, Next, Record};
 use domloader_core::outcome::{Shortfall, StopReason};
 use domloader_core::protocol::{Answer, Brief, Question, ToAgent, ToHost};
 use domloader_core::triage::{self, Block};
+use domloader_core::view::Token;
 use serde_json::Value;
-use tokio::time::{Instant, interval_at, timeout, timeout_at};
+use tokio::time::{Instant, interval_at, sleep_until, timeout};
 
 use super::Visit;
+use super::backstop::Backstop;
 use super::cdp::gone;
 use super::errands::{self, Owner, Scripts};
 use super::intercept::Response;
@@ -43,6 +46,7 @@ struct Level {
 pub struct Run<'a> {
     tab: &'a Tab,
     visit: &'a Visit,
+    backstop: Arc<Backstop>,
     /// The main frame first. Each waits for the one after it.
     levels: Vec<Level>,
     /// The latest agent of every frame, with its document's URL.
@@ -58,13 +62,9 @@ pub struct Run<'a> {
 
 /// Loads the URL and runs the tree in it.
 pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Response, Record), Error> {
-    let mut happenings = steward::attend(
-        tab.session.clone(),
-        tab.id.clone(),
-        tab.events.take().ok_or_else(gone)?,
-        visit.identity.clone(),
-    );
-    let mut run = Run::new(tab, visit, brief);
+    let events = tab.events.take().ok_or_else(gone)?;
+    let (mut happenings, backstop) = steward::attend(tab, events, visit, brief.shares_workers);
+    let mut run = Run::new(tab, visit, brief, backstop);
     let mut navigation = Box::pin(tab.session.ask::<Value>(NavigateParams::new(visit.url.as_str())));
     let mut is_navigating = true;
     let mut heartbeat = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
@@ -72,7 +72,7 @@ pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Respon
         while !run.is_over {
             tokio::select! {
                 biased;
-                () = tokio::time::sleep_until(visit.deadline), if !run.is_stopping => run.stop(),
+                () = past_deadline(visit, Duration::ZERO), if !run.is_stopping => run.stop(),
                 happening = happenings.recv() => run.handle(happening.ok_or_else(gone)?).await?,
                 outcome = &mut navigation, if is_navigating => {
                     is_navigating = false;
@@ -83,19 +83,33 @@ pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Respon
         }
         Ok::<_, Error>(())
     };
-    match timeout_at(visit.deadline + LAST_WORDS, events).await {
-        Ok(outcome) => outcome?,
-        Err(_) => run.stop(),
+    let outcome = tokio::select! { outcome = events => Some(outcome), () = past_deadline(visit, LAST_WORDS) => None };
+    match outcome {
+        Some(outcome) => outcome?,
+        None => run.stop(),
     }
     run.finish()
 }
 
+/// The deadline moves while requests wait for their turn.
+async fn past_deadline(visit: &Visit, by: Duration) {
+    while Instant::now() < visit.clock.deadline() + by {
+        sleep_until(visit.clock.deadline() + by).await;
+    }
+}
+
+/// A document from a service worker has the policy that it was stored with, which may forbid the agent.
+pub fn shut_out_by_worker() -> Error {
+    Error::new(ErrorKind::Browser, "the agent cannot run in a document from the site's service worker")
+}
+
 impl<'a> Run<'a> {
-    fn new(tab: &'a Tab, visit: &'a Visit, brief: Brief) -> Self {
+    fn new(tab: &'a Tab, visit: &'a Visit, brief: Brief, backstop: Arc<Backstop>) -> Self {
         let journal = Journal::new(brief);
         Self {
             tab,
             visit,
+            backstop,
             levels: vec![Level {
                 frame: tab.id.clone(),
                 journal,
@@ -128,7 +142,7 @@ impl<'a> Run<'a> {
 
     async fn handle(&mut self, happening: Happening) -> Result<(), Error> {
         match happening {
-            Happening::Said { frame, agent, json } => self.hear(frame, agent, json).await,
+            Happening::Said { frame, agent, json } => self.hear(frame, agent, json).await?,
             Happening::Answered { frame, response } => self.answered(frame, response),
             Happening::FrameGone(frame) => {
                 if let Some(depth) = self.depth_of(&frame).filter(|depth| *depth > 0) {
@@ -139,6 +153,7 @@ impl<'a> Run<'a> {
                 self.scripts.asked(request, frame, url, may_block)
             }
             Happening::WorkerAsked { frame, request, url } => self.scripts.asked_by_worker(request, frame, url),
+            Happening::FrameAsked { frame, request, url } => self.scripts.asked_by_frame(request, frame, url),
             Happening::RequestEnded(request) => self.scripts.ended(&request),
             Happening::Crashed => return Err(Error::new(ErrorKind::Browser, "the page crashed its tab")),
         }
@@ -174,18 +189,28 @@ impl<'a> Run<'a> {
         self.follow(depth, next);
     }
 
-    async fn hear(&mut self, frame: String, agent: Agent, json: String) {
+    async fn hear(&mut self, frame: String, agent: Agent, json: String) -> Result<(), Error> {
         let message = crate::compute(json.len(), move || serde_json::from_str(&json)).await;
-        let message = message.unwrap_or_else(|error| ToHost::Failed(error.to_string()));
-        if let ToHost::Ready { url } = message {
-            self.agents.insert(frame.clone(), (agent, url));
-            return self.depth_of(&frame).map_or((), |depth| self.start(depth));
+        match message.unwrap_or_else(|error| ToHost::Failed(error.to_string())) {
+            ToHost::Ready { url } => {
+                self.agents.insert(frame.clone(), (agent, url));
+                self.depth_of(&frame).into_iter().for_each(|depth| self.start(depth));
+            }
+            ToHost::Failed(_) if self.responses.get(&frame).is_some_and(|response| response.is_from_worker) => {
+                return Err(shut_out_by_worker());
+            }
+            message => self.record(agent, message).await,
         }
+        Ok(())
+    }
+
+    async fn record(&mut self, agent: Agent, message: ToHost<Vec<Token>>) {
         let is_running = |level: &Level| level.agent.as_ref().is_some_and(|running| running.is_same(&agent));
         let Some(depth) = self.levels.iter().position(is_running) else { return };
         let reports_progress = matches!(message, ToHost::Trying(_));
         let next = self.levels[depth].journal.record(message);
         if reports_progress {
+            self.backstop.note_act();
             let (journal, main) = (&self.levels[depth].journal, &self.levels[0].journal);
             let step = journal.step().map_or("loading", |kind| kind.name()).into();
             self.visit.steps.progress(Progress { step, rows: main.rows(), pages: main.pages() });
@@ -238,6 +263,10 @@ impl<'a> Run<'a> {
             errands::reveal_closed_roots(agent, &request).await.ok();
         }
         let answer = match question {
+            Question::Backstop => {
+                self.backstop.raise(agent).await;
+                Answer::of(true)
+            }
             Question::Scripts => Answer { work: self.scripts.pending(&self.levels[depth].frame), ..Answer::default() },
             Question::Point { x, y, click } => {
                 let owners: Vec<_> = self.levels[..=depth].iter().filter_map(|level| level.owner.as_ref()).collect();
@@ -279,6 +308,7 @@ impl<'a> Run<'a> {
                 answer = parent.journal.add_frame(level.journal);
             }
         }
+        self.levels[depth - 1].agent.iter().for_each(|agent| self.backstop.return_to(agent));
         let message = if self.is_stopping { ToAgent::Stop } else { ToAgent::Answer(answer) };
         self.follow(depth - 1, Next::Tell(message));
     }

@@ -19,6 +19,9 @@ pub const FILL_STORAGE: &str = "(origins) => {
   if (items.length && !localStorage.length) for (const [key, value] of items) localStorage.setItem(key, value);
 }";
 
+/// For each worker.
+pub const WORKER: &str = include_str!("worker.js");
+
 /// For the page's own world.
 pub const TRACKER: &str = built!("tracker.js");
 
@@ -35,5 +38,5 @@ pub const AGENT: &str = concat!(
     built!("agent.base64"),
     "'; }\nreturn ",
     built!("glue.js"),
-    ".connect(instantiate, (json) => domloaderSend(json));\n})();",
+    ".connect(instantiate, (json) => domloaderSend(json), true);\n})();",
 );

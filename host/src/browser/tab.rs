@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{browser, emulation, fetch, network, page, target};
+use chromiumoxide_cdp::cdp::browser_protocol::{browser, emulation, network, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use serde_json::json;
@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 
 use super::cdp::{Event, OfSession, Session, command};
 use super::chrome::Chrome;
+use super::intercept;
 use super::scripts::{AGENT, BINDING, FILL_STORAGE, TRACKER, WORLD};
 use crate::Error;
 use crate::identity::Identity;
@@ -52,8 +53,9 @@ impl Tab {
         let attached: OfSession =
             root.ask(command!(target::AttachToTargetParams, { "targetId": id, "flatten": true })).await?;
         let session = root.with_id(attached.session_id.into());
-        let events = Some(session.events());
+        let events = Some(session.events(lease.context.as_deref()));
         instrument(&session, false);
+        session.post(intercept::patterns(&Identity::default(), false));
         // A tab in the background gets neither frames nor observers' reports.
         session.call(emulation::SetFocusEmulationEnabledParams::new(true)).await?;
         Ok(Self { session, id, events, _lease: lease })
@@ -76,7 +78,14 @@ impl Tab {
         });
         // One by one, so that a cookie which Chrome rejects does not cost the others.
         futures_util::future::join_all(cookies.map(|cookie| self.session.call(cookie))).await;
+        if !identity.headers.is_empty() {
+            self.session.post(intercept::patterns(identity, false));
+        }
         present_as(&self.session, identity).await
+    }
+
+    pub fn bypass_service_workers(&self) {
+        self.session.post(network::SetBypassServiceWorkerParams::new(true));
     }
 }
 
@@ -93,17 +102,9 @@ pub fn instrument(session: &Session, is_frame: bool) {
     session.post(
         command!(network::EnableParams, { "maxTotalBufferSize": 32 << 20, "maxResourceBufferSize": 16 << 20, "maxPostDataSize": 0 }),
     );
-    // A document from a service worker would not pass through `intercept`.
-    session.post(network::SetBypassServiceWorkerParams::new(true));
-    intercept(session, false);
     session.post(
         command!(target::SetAutoAttachParams, { "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
     );
-}
-
-fn intercept(session: &Session, every_request: bool) {
-    let requests = if every_request { json!({}) } else { json!({ "resourceType": "Media" }) };
-    session.post(command!(fetch::EnableParams, { "patterns": [{ "resourceType": "Document", "requestStage": "Response" }, requests] }));
 }
 
 /// What has to be told to each session.
@@ -116,9 +117,6 @@ pub async fn present_as(session: &Session, identity: &Identity) -> Result<(), Er
     if !identity.local_storage().is_empty() {
         let source = format!("({FILL_STORAGE})({})", json!(identity.local_storage()));
         session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": source, "worldName": WORLD }));
-    }
-    if !identity.headers.is_empty() {
-        intercept(session, true);
     }
     let user_agent = match (&identity.user_agent, &identity.lang) {
         (None, None) => return Ok(()),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
-use crate::{Content, Fetcher, Options, Settle, Tuning, state};
+use crate::{Content, Fetcher, Options, Settle, Skip, Tuning, state};
 
 const GUIDE: &str = "\
 A page is tried over plain HTTP, then in headless Chrome, then in a visible one, as far as it needs. In Chrome,
@@ -96,6 +96,10 @@ pub struct PageArgs {
     /// Rounds of looking for something to do, on each page and tab
     #[arg(long, value_name = "N", default_value_t = Tuning::DEFAULT.max_cycles)]
     pub max_cycles: u32,
+    /// What to leave alone: any of cookie, popup, age_gate, load_more, accordion, tab, pagination and
+    /// infinite_scroll, or all
+    #[arg(long, value_name = "KINDS")]
+    pub skip: Vec<Skip>,
     /// How to tell that the page has finished reacting
     #[arg(long, value_enum, default_value = "cause", ignore_case = true)]
     pub settle: SettleArg,
@@ -143,10 +147,10 @@ pub struct LoaderArgs {
     /// Pages at once in the browser, and as many again over HTTP [default: 3 a core, and 64 over HTTP]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
     pub concurrency: Option<u16>,
-    /// Pages at once from one host [default: 4; no limit on loopback]
+    /// Pages at once from one host, and requests at once that presses cause [default: 4; no limit on loopback]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
     pub host_concurrency: Option<u16>,
-    /// Pages a second from one host; 0 for no limit [default: 5; no limit on loopback]
+    /// Pages a second from one host, and requests that presses cause; 0 for no limit [default: 5; no limit on loopback]
     #[arg(long, value_name = "N", value_parser = rate)]
     pub host_rate: Option<f64>,
     /// Obey each site's robots.txt, and its Crawl-delay

@@ -18,6 +18,7 @@ impl PageArgs {
                 max_scroll_cycles: self.max_scroll_cycles,
                 quiet_ms: self.quiet_ms,
                 settle: self.settle.into(),
+                skip: self.skip.iter().copied().collect(),
             },
             timeout: self.timeout.unwrap_or(Options::TIMEOUT),
             retries: self.retries,

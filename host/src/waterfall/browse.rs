@@ -9,7 +9,7 @@ use super::retry::is_transient;
 use super::yields::{Fault, Yield};
 use crate::browser::{self, Gathered, Visit};
 use crate::http::{Body, retry_delay};
-use crate::{Error, ErrorKind, Tier, target};
+use crate::{Error, ErrorKind, Tier, politeness, target};
 
 /// What a gathered page is taken to weigh for each of its elements.
 const BYTES_PER_ELEMENT: usize = 64;
@@ -47,10 +47,17 @@ impl Fetch {
         let plan = self.recall_recipe().await;
         let mut attempt = 0;
         loop {
+            // The answer that sent us to a browser may also have asked for a pause.
+            match self.host.pause_left() {
+                Some(pause) if pause >= self.clock.remaining() => return Err(politeness::paused(pause)),
+                Some(pause) => tokio::time::sleep(pause).await,
+                None => {}
+            }
             self.log(|| format!("opening {} in {} Chrome", self.url, tier.name()));
             let visit = Visit {
                 url: self.url.clone(),
-                deadline: self.clock.deadline(),
+                clock: self.clock.clone(),
+                hosts: self.shared.hosts.clone(),
                 tuning,
                 rules: self.shared.rules.clone(),
                 plan: plan.clone(),
@@ -93,7 +100,7 @@ impl Fetch {
             if !self.wait_to_retry(attempt, status, asked_delay).await {
                 return outcome;
             }
-            self.host.turn(&self.clock).await;
+            self.host.turn(&self.clock).await?;
             attempt += 1;
         }
     }
@@ -111,6 +118,7 @@ impl Fetch {
             acts: gathered.acts,
             pages: gathered.pages,
             abandoned: gathered.abandoned,
+            refused: gathered.refused,
             replayed: gathered.replayed,
             reacts_to_scroll: gathered.reacts_to_scroll,
             screenshot: gathered.screenshot,

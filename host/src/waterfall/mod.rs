@@ -12,6 +12,7 @@ use std::sync::Arc;
 use domloader_core::outcome::{Shortfall, StopReason};
 use domloader_core::site;
 use domloader_core::triage::{self, Inventory, Need};
+use domloader_core::tuning::Skip;
 use request::Landing;
 use url::Url;
 use yields::{Fault, Yield};
@@ -32,7 +33,7 @@ struct Fetch {
     shape: String,
     host: Arc<Host>,
     session: Session,
-    clock: Clock,
+    clock: Arc<Clock>,
     warnings: std::sync::Mutex<Vec<String>>,
 }
 
@@ -69,7 +70,7 @@ impl Fetch {
             shape: site::shape(url),
             host: shared.hosts.get(url),
             session: Session::new(options.identity.bound_to(url, authorization.clone())),
-            clock: Clock::new(options.timeout),
+            clock: Arc::new(Clock::new(options.timeout)),
             warnings: Default::default(),
             shared,
             options,
@@ -156,7 +157,7 @@ impl Fetch {
         if visited.fault.is_none() && visited.tier > tier {
             self.shared.tiers.browser_won(&self.domain, &self.shape, None, visited.tier);
         } else if visited.shortfall.is_none() && visited.document().is_some_and(triage::is_inert) {
-            self.shared.tiers.http_sufficed(&self.domain, &self.shape, None);
+            self.http_sufficed(None);
         }
         Ok(Some(visited))
     }
@@ -173,7 +174,7 @@ impl Fetch {
         gathered.assumed_static = assumed_static;
         if !wants_browser {
             if gathered.fault.is_none() {
-                self.shared.tiers.http_sufficed(&self.domain, &self.shape, None);
+                self.http_sufficed(None);
             }
             return Ok(gathered);
         }
@@ -207,7 +208,7 @@ impl Fetch {
             let is_known = self.shared.tiers.recall(&self.domain, &self.shape).http_suffices_for(template);
             if is_known || has_pager && self.first_page_is_static(before.as_ref()).await {
                 if !is_known {
-                    self.shared.tiers.http_sufficed(&self.domain, &self.shape, Some(template));
+                    self.http_sufficed(Some(template));
                 }
                 drop(slot);
                 let slot = self.http_slot().await;
@@ -236,8 +237,19 @@ impl Fetch {
     fn remember(&self, visited: &Yield, before: Option<&Inventory>, template: Option<&str>) {
         if visited.adds_to(before) {
             self.shared.tiers.browser_won(&self.domain, &self.shape, template, visited.tier);
-        } else if visited.shortfall.is_none() && visited.abandoned.is_empty() && !visited.reacts_to_scroll {
+        } else if visited.shortfall.is_none()
+            && visited.abandoned.is_empty()
+            && visited.refused.is_empty()
+            && !visited.reacts_to_scroll
+        {
             self.log(|| "the browser added nothing".into());
+            self.http_sufficed(template);
+        }
+    }
+
+    /// A visit that left something alone has not shown that there is nothing behind it.
+    fn http_sufficed(&self, template: Option<&str>) {
+        if self.options.tuning.skip == Skip::NOTHING {
             self.shared.tiers.http_sufficed(&self.domain, &self.shape, template);
         }
     }
@@ -254,7 +266,9 @@ impl Fetch {
             Err(error) if plain.fault == Some(Fault::Empty) => Err(error),
             Err(error) => Ok(self.without_browser(plain, error)),
             Ok(Some(visited)) if plain.fault.is_some() => Ok(plain.or_better(visited)),
-            Ok(Some(visited)) => Ok(Yield { shortfall: None, ..plain }.unchecked(visited.shortfall.as_ref())),
+            Ok(Some(visited)) => {
+                Ok(Yield { shortfall: None, refused: visited.refused, ..plain }.unchecked(visited.shortfall.as_ref()))
+            }
             Ok(None) => Ok(plain),
         }
     }
@@ -277,7 +291,7 @@ impl Fetch {
     async fn browser_turn(&self) -> Result<Slot, Error> {
         let slot = self.browser_slot().await;
         self.obey_robots(&self.url).await?;
-        self.host.turn(&self.clock).await;
+        self.host.turn(&self.clock).await?;
         Ok(slot)
     }
 

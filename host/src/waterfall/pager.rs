@@ -75,7 +75,7 @@ impl Pager {
         })
         .await;
         let shortfall = loop {
-            let Some(url) = self.unseen(&next) else { break merge.shortfall() };
+            let Some(url) = self.unseen(&next) else { break merge.shortfall_unless(self.fetch.options.tuning.skip) };
             if let Some(cap) = self.cap(&merge, &url) {
                 break Some(cap);
             }

@@ -1,6 +1,7 @@
 //! Recipes around a visit. They only save time, so trouble with one is a warning.
 
 use domloader_core::recipe::Plan;
+use domloader_core::tuning::Skip;
 use tokio::task::spawn_blocking;
 
 use super::Fetch;
@@ -26,7 +27,8 @@ impl Fetch {
 
     /// Only a whole page teaches anything: a partial or blocked one would spoil a good recipe.
     pub(super) async fn record_recipe(&self, visited: &Yield, learned: Plan) {
-        if !self.options.a3node || visited.shortfall.is_some() || visited.fault.is_some() {
+        let skips = self.options.tuning.skip != Skip::NOTHING;
+        if !self.options.a3node || skips || visited.shortfall.is_some() || visited.fault.is_some() {
             return;
         }
         let (recipes, url, replayed) = (self.shared.recipes.clone(), self.url.clone(), visited.replayed);

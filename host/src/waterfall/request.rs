@@ -3,6 +3,7 @@
 use domloader_core::outcome::StopReason;
 use domloader_core::rules::Rules;
 use domloader_core::triage::{self, Block, Need, Reason};
+use domloader_core::tuning::Skip;
 use url::Url;
 
 use super::Fetch;
@@ -31,7 +32,7 @@ impl Fetch {
         self.obey_robots(url).await?;
         let mut attempt = 0;
         loop {
-            self.host.turn(&self.clock).await;
+            self.host.turn(&self.clock).await?;
             let outcome = match self.follow_redirects(url, true).await {
                 Ok(response) => self.land_from(url, response).await.map_err(Failure::from),
                 Err(failure) => Err(failure),
@@ -53,8 +54,8 @@ impl Fetch {
     }
 
     async fn land_from(&self, asked: &Url, response: Response) -> Result<Landing, Error> {
-        let (asked, rules) = (asked.clone(), self.shared.rules.clone());
-        compute(response.body.len(), move || Landing::read(response, &asked, &rules)).await
+        let (asked, rules, skip) = (asked.clone(), self.shared.rules.clone(), self.options.tuning.skip);
+        compute(response.body.len(), move || Landing::read(response, &asked, &rules, skip)).await
     }
 
     async fn follow_redirects(&self, first: &Url, obey_robots: bool) -> Result<Response, Failure> {
@@ -69,6 +70,10 @@ impl Fetch {
                     url = to;
                 }
                 Ok(Answer::Final(response)) => {
+                    // A redirect may have led to another host, and a robots.txt has no second try.
+                    if let Some(delay) = response.retry_after().filter(|_| is_transient(response.status)) {
+                        self.shared.hosts.get(&url).pause(delay);
+                    }
                     self.log(|| format!("GET {url}: {}, {} bytes", response.status, response.body.len()));
                     return Ok(response);
                 }
@@ -99,14 +104,14 @@ impl Fetch {
     fn robots_file(&self, file: Url) -> futures_util::future::BoxFuture<'_, Result<Response, Error>> {
         Box::pin(async move {
             // A file that fails is asked for again by each of the host's pages.
-            self.host.turn(&self.clock).await;
+            self.host.turn(&self.clock).await?;
             self.follow_redirects(&file, false).await.map_err(|failure| failure.error)
         })
     }
 }
 
 impl Landing {
-    fn read(response: Response, asked: &Url, rules: &Rules) -> Result<Self, Error> {
+    fn read(response: Response, asked: &Url, rules: &Rules, skip: Skip) -> Result<Self, Error> {
         let (url, media) = (response.url.clone(), response.content_type().to_owned());
         let page = Yield::new(Tier::Simple, url, response.status, media, response.read()?, response.body.len());
         let page = Yield { shortfall: response.cut.clone(), ..page }.judged(asked);
@@ -116,7 +121,7 @@ impl Landing {
             (Some(Fault::Blocked(Block::Challenge)), _) => (Need::Browser(Reason::Blocked), Vec::new()),
             (Some(Fault::Blocked(Block::Refused)), _) if !must_wait => (Need::Browser(Reason::Blocked), Vec::new()),
             (None | Some(Fault::Empty), Some(document)) if response.cut.is_none() => {
-                triage::assess(document, &response.url, response.header("refresh"), rules)
+                triage::assess(document, &response.url, response.header("refresh"), rules, skip)
             }
             // Static hosts answer every route of a single-page application with its shell, as their 404 page.
             (Some(Fault::ErrorStatus), Some(document)) if page.status == 404 && triage::is_shell(document) => {

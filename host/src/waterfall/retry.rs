@@ -15,7 +15,7 @@ impl Fetch {
         let delay = asked.unwrap_or_else(|| backoff(attempt));
         let fits = delay < self.clock.remaining();
         let tries_again = fits && attempt < self.options.retries;
-        if status == Some(429) && (tries_again || fits && asked.is_some()) {
+        if asked.is_some() && status.is_some() || status == Some(429) && tries_again {
             self.host.pause(delay);
         }
         if tries_again {

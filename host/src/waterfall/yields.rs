@@ -1,7 +1,7 @@
 //! What one tier brought, judged in the same way for every tier.
 
 use domloader_core::dom::Document;
-use domloader_core::outcome::{Act, Shortfall, StopReason};
+use domloader_core::outcome::{Act, Refusal, Shortfall, StopReason};
 use domloader_core::output::{self, Content};
 use domloader_core::triage::{self, Block, Inventory};
 use hyper::StatusCode;
@@ -33,6 +33,7 @@ pub(super) struct Yield {
     pub acts: Vec<Act>,
     pub pages: u32,
     pub abandoned: Vec<String>,
+    pub refused: Vec<Refusal>,
     pub replayed: bool,
     pub reacts_to_scroll: bool,
     pub assumed_static: bool,
@@ -53,6 +54,7 @@ impl Yield {
             acts: Vec::new(),
             pages: 1,
             abandoned: Vec::new(),
+            refused: Vec::new(),
             replayed: false,
             reacts_to_scroll: false,
             assumed_static: false,
@@ -157,6 +159,7 @@ impl Yield {
             acts: self.acts,
             pages: self.pages,
             abandoned: self.abandoned,
+            refused: self.refused,
             replayed: self.replayed,
             assumed_static: self.assumed_static,
             screenshot: self.screenshot,

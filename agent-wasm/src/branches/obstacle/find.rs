@@ -47,11 +47,16 @@ pub fn find(run: &mut Run) -> Option<Found> {
             found.extend(by_judgement(run, overlay));
         }
     }
-    found.retain(|found| !run.obstacles.is_given_up(&found.overlay));
+    let skip = run.brief.tuning.skip;
+    found.retain(|found| !run.obstacles.is_given_up(&found.overlay) && !skip.has(found.kind));
     let on_top = found
         .iter()
         .position(|found| found.answers.first().is_some_and(|answer| glue::point_on(answer.node()).is_some()));
-    if found.is_empty() { as_wall(run) } else { Some(found.swap_remove(on_top.unwrap_or(0))) }
+    if found.is_empty() {
+        as_wall(run).filter(|wall| !skip.has(wall.kind))
+    } else {
+        Some(found.swap_remove(on_top.unwrap_or(0)))
+    }
 }
 
 fn by_platform(run: &Run) -> Vec<Found> {

@@ -133,6 +133,7 @@ async fn escape(run: &mut Run, found: &Found) -> bool {
     log!("popup: pressing Escape");
     let before = run.begin(Kind::Popup, None, 1, Policy::Stay);
     run.waited_while_empty = false;
+    run.acting.watch_answer(&found.overlay);
     glue::press_key(found.overlay.node(), "Escape");
     run.conclude(Kind::Popup, &before, Change::InPlace, Depth::Thorough).await;
     let went = found.has_gone();
@@ -147,6 +148,7 @@ async fn press(run: &mut Run, kind: Kind, control: &Live, is_real: bool) -> Outc
     log!("{}: answering {:?}", kind.name(), described.name);
     let policy = if kind == Kind::Popup { Policy::Stay } else { Policy::Answering };
     let before = run.begin(kind, Some(target::name(control, &described, 0)), 1, policy);
+    run.acting.watch_answer(control);
     // The page may only now begin to load.
     run.waited_while_empty = false;
     if control.tag() == "iframe" {

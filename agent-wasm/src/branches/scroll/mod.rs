@@ -65,6 +65,9 @@ impl Memory {
 }
 
 pub fn is_due(run: &mut Run) -> bool {
+    if run.brief.tuning.skip.has(Kind::InfiniteScroll) {
+        return false;
+    }
     pane::discover(run);
     let (memory, pieces) = (&mut run.scope.scrolling, run.sights.totals.pieces);
     // One that was seen while the list was still short has since been pushed away, or was ignored.

@@ -8,7 +8,7 @@ const STEPS_SHOWN = 1000;
 /** Looking and waiting, which fill the log between the steps that change something. */
 const ROUTINE = /^(survey:|probe:|obstacles: none|settled in|waiting for|passed over|tab ready)/;
 /** @type {[RegExp, string][]} */
-const TONES = [[/^complete\b/, "good"], [/^(partial|incomplete)\b/, "partial"], [/^failed\b/, "bad"]];
+const TONES = [[/^complete\b/, "good"], [/^(partial|incomplete|refused)\b/, "partial"], [/^failed\b/, "bad"]];
 
 const list = byId("timeline");
 let latest = 0;

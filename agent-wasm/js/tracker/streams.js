@@ -1,0 +1,144 @@
+// Sockets, event streams, workers and streamed bodies.
+import { cause, close, descend, enter, follow, isEndless, listen, newLoop, now, open, pending, tally, wrap, wrapConstructor } from './causes.js';
+import { absolute, admit, labelOf, textOf } from './gate.js';
+import { workerPorts } from './hidden.js';
+
+/** @typedef {import('./causes.js').Cause} Cause @typedef {import('./causes.js').Work} Work */
+
+const BODY = 'a streamed body';
+/** Less text than this is a counter or a clock. */
+const ANSWER_CHARS = 20;
+
+/**
+ * Something that sends messages for as long as it likes. Its end is never waited for: only its first message, the
+ * answer to what the page sent, and the next message while each adds to the page.
+ */
+class Stream {
+  /** @param {string} label */
+  constructor(label) {
+    this.label = label;
+    this.isOver = false;
+    this.loop = newLoop();
+    this.cause = { ...cause(), trail: [], loop: this.loop };
+    this.opening = open('reply', label, this.cause);
+    // Only the wait for its first messages is the action's.
+    Object.assign(this.cause, { acted: false, loose: true, early: null, watchesClock: false });
+    /** @type {{ work: Work, cause: Cause } | undefined} */
+    this.question = undefined;
+    /** @type {Work | undefined} */
+    this.doubt = undefined;
+  }
+
+  asked() {
+    const from = cause();
+    if (from.loop?.round && !from.acted) return; // a heartbeat
+    if (this.question) pending.delete(this.question.work);
+    if (this.doubt) pending.delete(this.doubt);
+    this.question = { work: open('reply', this.label, from), cause: from };
+    if (from.acted) Object.assign(this.loop, newLoop());
+    tally.requests++;
+  }
+
+  heard() {
+    this.loop.round++;
+    const { question } = this;
+    const next = question ? descend(question.cause, this.label, question.cause.loop) : this.cause;
+    close(question?.work, { ...next, stream: this, early: null });
+    this.question = undefined;
+    // A socket also carries news that nobody asked for, so the answer may be still to come.
+    if (question?.cause.acted && this.label.startsWith('WEBSOCKET')) this.doubt = open('task', this.label, question.cause);
+  }
+
+  /** One that has just added to the page may well add more. @param {number} chars */
+  grew(chars) {
+    if (this.doubt && chars >= ANSWER_CHARS) pending.delete(this.doubt);
+    // Unlike a socket, a body is meant to end, so a pause in it gets the grace of a request.
+    const kind = this.label === BODY ? 'chain' : 'reply';
+    if (!this.isOver && !isEndless(this.loop)) pending.add(Object.assign(this.opening, { kind, since: now() }));
+  }
+
+  ended() {
+    this.isOver = true;
+    close(this.opening);
+    close(this.question?.work);
+    close(this.doubt);
+  }
+}
+
+/** @type {WeakMap<object, Stream>} */
+const streams = new WeakMap();
+
+wrap(WebSocket.prototype, 'send', (call, [message], socket) => {
+  const send = () => (streams.get(socket)?.asked(), call());
+  const isOpen = () => socket.readyState === WebSocket.OPEN;
+  if (!isOpen() || admit({ channel: 'socket', method: 'SEND', url: socket.url, body: textOf(message) }, { send: () => isOpen() && send() })) send();
+});
+for (const { prototype } of [Worker, MessagePort]) wrap(prototype, 'postMessage', (call, _, source) => (streams.get(source)?.asked(), call()));
+
+for (const name of ['WebSocket', 'EventSource', 'Worker', 'SharedWorker']) {
+  wrapConstructor(name, (make, [url]) => {
+    const made = make();
+    const source = name === 'SharedWorker' ? (workerPorts.add(made.port), made.port) : made;
+    const stream = new Stream(labelOf({ method: name.toUpperCase(), url: absolute(url) }));
+    streams.set(source, stream);
+    listen(source, 'message', () => {
+      // A worker that has answered is done; a socket's first message is often a mere greeting.
+      if (name.endsWith('Worker') && stream.question) pending.delete(stream.opening);
+      stream.heard();
+    });
+    if (name === 'WebSocket') listen(source, 'open', () => ((stream.opening.since = now()), enter({ ...stream.cause, loop: null })));
+    for (const end of ['close', 'error']) listen(made, end, () => stream.ended());
+    return made;
+  });
+}
+wrap(EventSource.prototype, 'close', (call, _, source) => (streams.get(source)?.ended(), call()));
+wrap(Worker.prototype, 'terminate', (call, _, source) => (streams.get(source)?.ended(), call()));
+
+const { ServiceWorker, ServiceWorkerContainer } = /** @type {any} */ (window);
+
+// A page that shows that it is loading, or has a timeout running, may be waiting for its service worker to take over.
+wrap(ServiceWorkerContainer?.prototype, 'register', (call, _, container) => {
+  const from = cause();
+  const works = [open('poll', 'a service worker', from), open('resource', 'a service worker', from)];
+  const done = () => works.forEach((work) => close(work, from));
+  listen(container, 'controllerchange', done);
+  /** One that claims the page does so as it becomes active. @param {ServiceWorkerRegistration} registration */
+  const awaitActivation = ({ installing, scope }) => {
+    if (!installing || !location.href.startsWith(scope)) return done();
+    listen(installing, 'statechange', () => ['activated', 'redundant'].includes(installing.state) && done());
+  };
+  return follow(call(), awaitActivation, done);
+});
+
+// It may or may not answer.
+wrap(ServiceWorker?.prototype, 'postMessage', (call) => {
+  const from = cause();
+  const work = open('resource', 'a message from a service worker', from);
+  navigator.serviceWorker.addEventListener('message', () => close(work, from), { once: true, capture: true });
+  return call();
+});
+
+/** Named events of an EventSource are messages too. @param {EventTarget} source @param {string} type */
+export function hearAlso(source, type) {
+  const stream = streams.get(source);
+  if (stream && !['message', 'open', 'error', 'close'].includes(type)) listen(source, type, () => stream.heard());
+}
+
+const bodyIterator = Object.getPrototypeOf(/** @type {any} */ (new ReadableStream()).values());
+for (const [owner, name] of [[ReadableStreamDefaultReader.prototype, 'read'], [bodyIterator, 'next']]) {
+  wrap(owner, name, (call, _, reader) => {
+    const stream = streams.get(reader) ?? new Stream(BODY);
+    streams.set(reader, stream);
+    return follow(call(), (/** @type {{ done: boolean }} */ { done }) => (done ? stream.ended() : stream.heard()), () => stream.ended());
+  });
+}
+wrapConstructor('WritableStream', (make, [sink, ...rest]) => {
+  if (typeof sink?.write !== 'function') return make();
+  const stream = new Stream(BODY);
+  /** @param {string} name @param {() => void} noticed */
+  const passOn = (name, noticed) => ({ value: (/** @type {unknown[]} */ ...args) => (noticed(), sink[name]?.(...args)) });
+  const ended = () => stream.ended();
+  const methods = { start: passOn('start', () => {}), write: passOn('write', () => stream.heard()), close: passOn('close', ended), abort: passOn('abort', ended) };
+  return make([Object.create(sink, methods), ...rest]);
+});
+wrap(ReadableStreamDefaultReader.prototype, 'cancel', (call, _, reader) => (streams.get(reader)?.ended(), call()));

@@ -1,0 +1,58 @@
+// Notices where time that was skipped stood between two calls to one endpoint: there the page meant it for the server.
+import { now } from './causes.js';
+import { leadOf } from './clock.js';
+
+/**
+ * @typedef {import('./causes.js').Cause} Cause
+ * @typedef {object} Skip Time that the page did not have to wait.
+ * @property {number} since When the wait began.
+ * @property {number} until When it would have ended.
+ * @property {(label: string, lastCall: number, from: Cause) => boolean} spaces Whether it may space out such calls.
+ */
+
+/** A timer that changes nothing to see, and is this long, is a cool-down. Shorter ones end transitions, and longer ones give up. */
+const COOL_DOWN = { least: 400, most: 2500 };
+const SAME_TASK_MS = 10;
+
+/** When each endpoint was last called. @type {Map<string, number>} */
+const calls = new Map();
+/** @type {Skip[]} */
+let skips = [];
+
+/** @param {Skip} skip */
+function add(skip) {
+  skips = skips.filter(({ until }) => until > now());
+  skips.push(skip);
+}
+
+/** @param {string} label */
+export const noteCall = (label) => calls.set(label, now());
+
+/** A timer is run early. @param {Cause} from The cause that it runs under. @param {number} delay */
+export function noteEarlyTimer(from, delay) {
+  const { early } = from;
+  if (!early || from.loop || delay < COOL_DOWN.least || delay > COOL_DOWN.most) return;
+  /** @param {string} label @param {number} lastCall */
+  const follows = (label, lastCall) => from.acted || Math.abs(lastCall - early.since) < SAME_TASK_MS || from.trail.some(({ step }) => step === label);
+  add({ since: early.since, until: now() + early.by, spaces: (label, lastCall) => !early.showed && follows(label, lastCall) });
+}
+
+/** The page has changed. @param {Cause} from @param {boolean} enables It made a control usable again. */
+export function noteChange(from, enables) {
+  if (from.early) from.early.showed = true;
+  const by = enables && (from.loop && !from.readClock ? from.early?.by : leadOf(from));
+  if (by) add({ since: from.early?.since ?? from.chain?.since ?? now(), until: now() + by, spaces: () => true });
+}
+
+/** The clock was moved for a throttle that drops what comes too soon. It was one only if the page then looks at the clock. @param {number} ms */
+export const noteJump = (ms) => add({ since: now(), until: now() + ms, spaces: (_label, _lastCall, from) => from.readClock });
+
+/** How long a call has to wait, to come no sooner after the last one than the page meant. @param {string} label @param {Cause} from */
+export function throttleOf(label, from) {
+  const lastCall = calls.get(label);
+  if (lastCall === undefined) return 0;
+  const own = from.early ? [{ since: from.early.since, until: now() + from.early.by, spaces: () => true }] : [];
+  const wasCalledWithin = (/** @type {Skip} */ { since, until }) => lastCall > since - (until - since);
+  const spacing = [...own, ...skips].filter((skip) => wasCalledWithin(skip) && skip.spaces(label, lastCall, from));
+  return Math.max(0, ...spacing.map(({ until }) => until - now()));
+}
