@@ -68,9 +68,9 @@ function withBody({ body = '' }, use) {
 }
 
 /** Tells the host's backstop that this request is accounted for. @param {Outgoing} request @param {Cause} from */
-function depart(request, from) {
+function depart(request, from, made = now()) {
   const { channel, method, url } = request;
-  if (channel === 'data' || channel === 'socket') noteCall(labelOf(request));
+  if (channel === 'data' || channel === 'socket') noteCall(labelOf(request), made);
   const isPlainResource = channel === 'resource' && method === 'GET' && !url.includes('?');
   if (url.startsWith('http') && !isPlainResource && from.press !== ELSEWHERE) signal(bridge, 'passed', { method, url, is_own: !from.press });
 }
@@ -98,7 +98,7 @@ export function admit(request, later) {
     waiting.delete(ticket);
     const waited = now() - since;
     const next = { ...from, lead: Math.max(0, lead - waited), watchesClock: false, early: null };
-    if (word === GO) return enter(next), depart(request, from), later.send?.();
+    if (word === GO) return enter(next), depart(request, from, since), later.send?.();
     // Never in the task that asked, as with a real answer.
     const work = open('task', 'a stand-in answer', from);
     nativeSetTimeout(() => (close(work, { ...next, stoodIn: true }), later.standIn?.(word, answer)));

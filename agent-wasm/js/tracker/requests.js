@@ -1,7 +1,7 @@
 // `fetch` and `XMLHttpRequest`: each goes through the gate, and is then followed to its end.
 import {
   bridge, cause, close, defineProperty, descend, dispatch, follow, isGrowing, listen, newLoop, now, open, pending, repeats,
-  signal, tally, wrap, wrapConstructor,
+  signal, tally, wrap, wrapConstructor, wrapProperty,
 } from './causes.js';
 import { ahead, leadOf } from './clock.js';
 import { absolute, admit, labelOf, textOf } from './gate.js';
@@ -194,4 +194,11 @@ wrap(XMLHttpRequest.prototype, 'send', (call, [body], xhr) => {
   };
   if (admit(request, exchange.isSync ? {} : { send: () => isCurrent() && send(), standIn })) send();
   else if (exchange.isSync) showAnswer(xhr, { status: 200, body: '{}' });
+});
+
+// Libraries take built-ins that nobody has wrapped from a hidden frame. What they send with those is this page's.
+const wrapped = { fetch: window.fetch.bind(window), XMLHttpRequest };
+wrapProperty(HTMLIFrameElement.prototype, 'contentWindow', 'get', (call, _, frame) => {
+  const isTool = frame.contentDocument?.URL === 'about:blank' && !frame.src && !frame.srcdoc && !frame.checkVisibility();
+  return isTool && !frame.contentDocument.body?.firstChild ? Object.assign(call(), wrapped) : call();
 });

@@ -14,10 +14,14 @@ import { leadOf } from './clock.js';
 const COOL_DOWN = { least: 400, most: 2500 };
 const SAME_TASK_MS = 10;
 
-/** When each endpoint was last called. @type {Map<string, number>} */
+/**
+ * For each endpoint, when it was last called, and the gap that was found to be meant for it.
+ * @type {Map<string, { made: number, left: number, gap: number }>}
+ */
 const calls = new Map();
 /** @type {Skip[]} */
 let skips = [];
+let lastTimerOfAnAct = -Infinity;
 
 /** @param {Skip} skip */
 function add(skip) {
@@ -25,11 +29,12 @@ function add(skip) {
   skips.push(skip);
 }
 
-/** @param {string} label */
-export const noteCall = (label) => calls.set(label, now());
+/** A call leaves. @param {string} label @param {number} made When the page made it. */
+export const noteCall = (label, made) => calls.set(label, { gap: 0, ...calls.get(label), made, left: now() });
 
-/** A timer is run early. @param {Cause} from The cause that it runs under. @param {number} delay */
-export function noteEarlyTimer(from, delay) {
+/** A timer runs. @param {Cause} from The cause that it runs under. @param {number} delay */
+export function noteTimer(from, delay) {
+  if (from.acted) lastTimerOfAnAct = now();
   const { early } = from;
   if (!early || from.loop || delay < COOL_DOWN.least || delay > COOL_DOWN.most) return;
   /** @param {string} label @param {number} lastCall */
@@ -49,10 +54,15 @@ export const noteJump = (ms) => add({ since: now(), until: now() + ms, spaces: (
 
 /** How long a call has to wait, to come no sooner after the last one than the page meant. @param {string} label @param {Cause} from */
 export function throttleOf(label, from) {
-  const lastCall = calls.get(label);
-  if (lastCall === undefined) return 0;
+  const last = calls.get(label);
+  if (!last) return 0;
   const own = from.early ? [{ since: from.early.since, until: now() + from.early.by, spaces: () => true }] : [];
-  const wasCalledWithin = (/** @type {Skip} */ { since, until }) => lastCall > since - (until - since);
-  const spacing = [...own, ...skips].filter((skip) => wasCalledWithin(skip) && skip.spaces(label, lastCall, from));
-  return Math.max(0, ...spacing.map(({ until }) => until - now()));
+  const wasCalledWithin = (/** @type {Skip} */ { since, until }) => until > now() && last.left > since - (until - since);
+  const spacing = [...own, ...skips].filter((skip) => wasCalledWithin(skip) && skip.spaces(label, last.left, from));
+  // The page counts from when it made a call, not from when we let it go, so its next would follow too soon.
+  const stillCounts = from.readClock || lastTimerOfAnAct > last.made;
+  const due = Math.max(stillCounts ? last.left + last.gap : 0, ...spacing.map(({ until }) => until));
+  const longest = Math.max(0, ...spacing.map(({ since, until }) => until - since));
+  last.gap = (stillCounts && last.gap) || (from.press && spacing.length ? Math.min(due - last.left, 2 * longest) : 0);
+  return Math.max(0, due - now());
 }

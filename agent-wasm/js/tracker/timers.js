@@ -1,7 +1,7 @@
 // Timers and animation frames. When a page waits on nothing but the clock, the agent has the next timer run early.
 import { apply, cause, close, descend, enter, isGrowing, newLoop, now, open, pending, repeats, wrap } from './causes.js';
 import { MAX_AHEAD, advance, ahead, frameTime, pageNow } from './clock.js';
-import { noteEarlyTimer, noteJump } from './throttle.js';
+import { noteTimer, noteJump } from './throttle.js';
 
 /**
  * @typedef {import('./causes.js').Cause} Cause
@@ -86,7 +86,7 @@ function begin(timer) {
   const early = by >= 1 ? Object.assign(before ?? { since, showed: false }, { by }) : null;
   const watchesClock = from.watchesClock || timer.repeating || delay >= POLL_PAUSE;
   inTimer = { ...from, lead: Math.max(0, Math.floor(realDue - now())), early, watchesClock };
-  noteEarlyTimer(inTimer, delay);
+  noteTimer(inTimer, delay);
   return inTimer;
 }
 

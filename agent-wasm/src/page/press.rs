@@ -88,6 +88,10 @@ impl Run {
         let expects = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::Tab).then_some(before.totals);
         self.change = change;
         self.settle(Wait { depth, change, expects }).await;
+        // Much hangs on whether the content comes without a request that was refused.
+        if matches!(kind, Kind::Accordion) && !self.fruitless_refusals().is_empty() {
+            self.settle(Wait { depth: Depth::Thorough, change, expects: Some(self.sights.totals) }).await;
+        }
         let status = tracker::status();
         gate::end_act();
         let is_refused = self.account_for_refusals(kind, status.requests > 0);

@@ -30,19 +30,26 @@ impl Gate {
     /// Reads a request in the light of those that the page made by itself.
     pub fn read(&self, request: &Request, page: &Page) -> Intent {
         let intent = request.read(page);
-        let is_repeat = intent.effect != Effect::Measurement && self.own.contains(&intent.shape);
-        // A page that saves by itself also saves when it is pressed, and only the server knows what that changes.
+        let is_repeat = |shape| intent.effect != Effect::Measurement && self.own.contains(&shape);
+        // A page that saves by itself also saves when it is pressed, so a write's repeat has to be about a page.
         let may_read = intent.effect != Effect::Write || intent.is_doubtful;
-        if is_repeat && may_read && request.channel != Channel::Hidden {
-            return Intent { effect: Effect::Read, ..intent };
+        match request.channel {
+            Channel::Hidden => intent,
+            _ if is_repeat(intent.shape) && may_read => Intent { effect: Effect::Read, ..intent },
+            // Some number steps, under a key that we do not know.
+            _ if intent.effect == Effect::Write && is_repeat(intent.outline) && !is_repeat(intent.shape) => {
+                Intent { is_doubtful: true, may_step: true, ..intent }
+            }
+            _ => intent,
         }
-        intent
     }
 
     /// Notes a request that the page made by itself.
     pub fn remember(&mut self, intent: &Intent) {
-        if intent.shape != 0 && self.own.len() < MAX_REMEMBERED && !self.own.contains(&intent.shape) {
-            self.own.push(intent.shape);
+        for shape in [intent.shape, intent.outline] {
+            if shape != 0 && self.own.len() < MAX_REMEMBERED && !self.own.contains(&shape) {
+                self.own.push(shape);
+            }
         }
     }
 
@@ -64,12 +71,12 @@ impl Gate {
         match intent.effect {
             Effect::Read | Effect::Query => Ruling::Go,
             _ if answers_consent && intent.stores_consent => Ruling::Go,
-            Effect::Write => Ruling::Refuse,
+            Effect::Write if !intent.may_step || act == Kind::InfiniteScroll => Ruling::Refuse,
             _ if channel == Channel::Hidden => Ruling::Refuse,
             // An API's name may only sound like analytics.
             Effect::Measurement if channel != Channel::Data || act == Kind::InfiniteScroll => Ruling::Drop,
             Effect::Opaque if act.extends_list() || channel == Channel::Navigation && answers_consent => Ruling::Go,
-            Effect::Opaque | Effect::Measurement => match (self.outcome_of(intent), intent.effect) {
+            Effect::Opaque | Effect::Write | Effect::Measurement => match (self.outcome_of(intent), intent.effect) {
                 (Some(true), _) => Ruling::Go,
                 (Some(false), Effect::Measurement) => Ruling::Drop,
                 (Some(false), _) => Ruling::Refuse,

@@ -5,7 +5,7 @@ use super::fields::Field;
 use crate::rules::{Rules, Term};
 
 /// A longer name is a slug or a sentence. Most of what a GET asks for is named after its subject, so fewer there.
-const MOST_WORDS: usize = 6;
+const MOST_WORDS: usize = 10;
 const MOST_WORDS_OF_A_GET: usize = 3;
 const LONGEST_NAME: usize = 120;
 
@@ -45,8 +45,10 @@ impl Context<'_> {
         let words: Vec<Term> = self.rules.terms(name).collect();
         let all = self.terms(name);
         let adjusts_view = self.pages || all.has(Term::VIEW | Term::SEARCH);
+        // Nothing is paged but a list, whatever it is called.
+        let most_words = if self.pages { 1 } else { MOST_WORDS_OF_A_GET };
         let changes = |(at, word): (usize, &Term)| match self.is_get {
-            true => word.has(Term::CHANGE) && words.len() <= MOST_WORDS_OF_A_GET && (at == 0 || at + 1 == words.len()),
+            true => word.has(Term::CHANGE) && words.len() <= most_words && (at == 0 || at + 1 == words.len()),
             false => word.has(Term::CHANGE | Term::EDIT) || word.has(Term::ADJUST) && !adjusts_view,
         };
         // In `getBookmark` and `vote.getTotals` the other word is a noun.

@@ -56,8 +56,12 @@ pub struct Intent {
     /// Only its method makes it a write, or we cannot tell at all. It may yet be a read.
     pub is_doubtful: bool,
     pub stores_consent: bool,
+    /// It is a write by its method, but the page made it by itself with only other numbers.
+    pub(super) may_step: bool,
     /// The same for two requests that differ only in their stepping values.
     pub(super) shape: u32,
+    /// The same where they differ in any number too.
+    pub(super) outline: u32,
     /// The same for two requests that do the same thing, to whatever they do it.
     pub(super) operation: u32,
 }
@@ -120,12 +124,15 @@ impl Request {
         let may_be_settings = effect != Effect::Write || named.has(Term::SETTING);
         let steps = path.split('/').filter(|step| !is_identifier(step));
         let may_page = fields.iter().any(|field| context.is_paging(field));
+        let shape = |any| if naming == Naming::Change { 0 } else { self.shape(&method, &fields, context, any) };
         Intent {
             effect,
             is_doubtful: effect == Effect::Write && alters && naming != Naming::Change && may_page
                 || self.channel == Channel::Hidden,
             stores_consent: named.has(Term::CONSENT) || may_be_settings && keys.has(Term::CONSENT),
-            shape: if naming == Naming::Change { 0 } else { self.shape(&method, &fields, context) },
+            may_step: false,
+            shape: shape(false),
+            outline: shape(true),
             operation: hash([&*method, self.origin()].into_iter().chain(steps).chain(actions)),
         }
     }
@@ -174,11 +181,13 @@ impl Request {
         self.channel == Channel::Socket && (named.has(Term::HEARTBEAT) || matches!(&*self.body, "2" | "3"))
     }
 
-    fn shape(&self, method: &str, fields: &[Field], context: Context) -> u32 {
+    fn shape(&self, method: &str, fields: &[Field], context: Context, any_number_steps: bool) -> u32 {
         let is_rpc = fields.iter().any(|field| field.key == "jsonrpc");
         let steps = |field: &&Field| {
             let is_serial = field.key == "_" || is_rpc && field.key == "id" && field.parent.is_empty();
-            context.is_paging(field) || context.terms(&field.key).has(Term::INCIDENTAL) || is_serial
+            let is_number = field.value.bytes().all(|byte| byte.is_ascii_digit());
+            let is_known = context.is_paging(field) || context.terms(&field.key).has(Term::INCIDENTAL);
+            is_known || is_serial || any_number_steps && is_number
         };
         let steady = fields.iter().filter(|field| !steps(field)).map(|field| hash([&*field.key, &field.value]));
         // A number in the path steps if it follows a word such as "page".

@@ -60,3 +60,9 @@ fn requests_as_frameworks_send_them() {
     let wrong = misjudged(include_str!("frameworks.txt"));
     assert!(wrong.is_empty(), "{} are misjudged:\n{}", wrong.len(), wrong.join("\n"));
 }
+
+#[test]
+fn requests_of_real_programs() {
+    let wrong = misjudged(include_str!("held-out.txt"));
+    assert!(wrong.is_empty(), "{} are misjudged:\n{}", wrong.len(), wrong.join("\n"));
+}

@@ -44,6 +44,16 @@ fn a_held_request_teaches_the_ruling_on_its_like() {
 }
 
 #[test]
+fn a_put_that_steps_under_an_unknown_key_is_held() {
+    let put = |body| request("PUT https://shop.test/api/towary", "", body);
+    let mut gate = Gate::default();
+    gate.remember(&gate.read(&put(r#"{"q":"a","strona":1}"#), &Page { url: URL, rules: &Rules::default() }));
+    let rulings =
+        [r#"{"q":"a","strona":2}"#, r#"{"q":"b","strona":2}"#].map(|body| ruling(&gate, &put(body), Kind::LoadMore));
+    assert_eq!(rulings, [Ruling::Hold, Ruling::Refuse]);
+}
+
+#[test]
 fn what_cannot_be_seen_goes_only_if_its_body_shows_a_read() {
     let hidden = |body| Request { channel: Channel::Hidden, ..request("POST ", "", body) };
     assert_eq!(ruling(&Gate::default(), &hidden(r#"{"query":"{ rows { id } }"}"#), Kind::Tab), Ruling::Go);
