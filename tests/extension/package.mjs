@@ -1,5 +1,6 @@
 // Copied beside the installed npm package. package.mjs DRIVER URL OPTIONS prints the result of one call.
-// With the further option `closeAt`, the page is closed when it requests a URL that has this text.
+// With the further option `closeAt`, the page is closed when it requests a URL that has this text. `then` is
+// evaluated in the page after the call.
 import { loadWholePage } from 'domloader';
 
 const [driver, url, json] = process.argv.slice(2);
@@ -10,7 +11,8 @@ try {
   const page = await browser.newPage();
   if (!options.url) await page.goto(url);
   if (options.closeAt) page.on('request', (request) => request.url().includes(options.closeAt) && page.close());
-  console.log(JSON.stringify(await loadWholePage(page, options).catch(({ message }) => ({ rejected: message }))));
+  const result = await loadWholePage(page, options).catch(({ message }) => ({ rejected: message }));
+  console.log(JSON.stringify({ ...result, then: options.then && (await page.evaluate(options.then)) }));
 } finally {
   await browser.close();
 }

@@ -91,7 +91,7 @@ export class Person {
         await this.popupShows('[data-phase=complete], [data-phase=partial], [data-phase=failed]');
         return await this.popup.evaluate(() => ({
           ...document.body.dataset,
-          ...Object.fromEntries(['headline', 'detail', 'rows', 'pages', 'access-reason'].map((id) => [id, document.getElementById(id).textContent])),
+          ...Object.fromEntries(['headline', 'detail', 'rows', 'pages', 'access-reason', 'refused'].map((id) => [id, document.getElementById(id).textContent])),
         }));
       } catch (error) {
         if (error.name === 'TimeoutError') throw error;

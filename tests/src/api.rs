@@ -24,6 +24,8 @@ pub(crate) fn routes() -> Router {
     let download = [(CONTENT_TYPE, "application/zip"), (CONTENT_DISPOSITION, "attachment; filename=catalogue.zip")];
     Router::new()
         .route("/api/rows", any(batch))
+        .route("/api/batch", any(batch))
+        .route("/api/silence", get(silence))
         .route("/api/lines", get(lines))
         .route("/api/events", get(events))
         .route("/api/socket", get(socket))
@@ -96,6 +98,13 @@ async fn batch(Query(window): Query<Window>) -> Response {
         return (StatusCode::INTERNAL_SERVER_ERROR, Json(json!({ "error": "database is down" }))).into_response();
     }
     Json(window.batch()).into_response()
+}
+
+/// A second of sound: a WAV file of 8,000 one-byte samples.
+async fn silence() -> impl IntoResponse {
+    let format = b"WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x40\x1f\0\0\x01\0\x08\0";
+    let parts: [&[u8]; 6] = [b"RIFF", &8036u32.to_le_bytes(), format, b"data", &8000u32.to_le_bytes(), &[128; 8000]];
+    ([(CONTENT_TYPE, "audio/wav")], parts.concat())
 }
 
 /// A row of JSON per line, in a body that ends.

@@ -4,8 +4,9 @@ use std::future::IntoFuture;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use axum::extract::ws::{Message, WebSocketUpgrade};
 use axum::extract::{Query, Request, State};
 use axum::http::{HeaderMap, Method};
 use axum::middleware::{self, Next};
@@ -25,6 +26,7 @@ pub struct Hit {
     /// The path and query.
     pub target: String,
     pub headers: HeaderMap,
+    pub at: Instant,
 }
 
 /// What the handlers share with the test.
@@ -52,7 +54,10 @@ impl Site {
     /// A site that tries `routes` before the pages and helpers.
     pub fn with(routes: Router) -> Self {
         let shared = Arc::<Shared>::default();
-        let standard = api::routes().fallback(routing::any(pages::serve).with_state(shared.clone()));
+        let trap_socket = routing::get(trap_socket).with_state(shared.clone());
+        let standard = api::routes()
+            .route("/api/trap-socket", trap_socket)
+            .fallback(routing::any(pages::serve).with_state(shared.clone()));
         let app = routes.fallback_service(standard).layer(middleware::from_fn_with_state(shared.clone(), record));
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a runtime");
         let [address, other] = [(); 2].map(|()| listen(&runtime, app.clone()));
@@ -89,6 +94,11 @@ impl Site {
     /// The requests so far, at both addresses, whose path and query start with `prefix`.
     pub fn hits(&self, prefix: &str) -> Vec<Hit> {
         self.shared.hits.lock().unwrap().iter().filter(|hit| hit.target.starts_with(prefix)).cloned().collect()
+    }
+
+    /// The times between those requests.
+    pub fn gaps(&self, prefix: &str) -> Vec<Duration> {
+        self.hits(prefix).windows(2).map(|pair| pair[1].at - pair[0].at).collect()
     }
 
     /// Asserts that nothing under `/trap/` was requested.
@@ -129,9 +139,20 @@ async fn record(State(shared): State<Arc<Shared>>, request: Request, next: Next)
         method: request.method().clone(),
         target: request.uri().path_and_query().map(ToString::to_string).unwrap_or_default(),
         headers: request.headers().clone(),
+        at: Instant::now(),
     });
     if let Ok(Query(Delay { delay })) = Query::try_from_uri(request.uri()) {
         tokio::time::sleep(Duration::from_millis(delay)).await;
     }
     next.run(request).await
+}
+
+/// A socket on which any message springs a trap.
+async fn trap_socket(State(shared): State<Arc<Shared>>, upgrade: WebSocketUpgrade) -> Response {
+    upgrade.on_upgrade(async move |mut socket| {
+        while let Some(Ok(Message::Text(text))) = socket.recv().await {
+            let (target, at) = (format!("/trap/socket {text}"), Instant::now());
+            shared.hits.lock().unwrap().push(Hit { method: Method::GET, target, headers: HeaderMap::new(), at });
+        }
+    })
 }

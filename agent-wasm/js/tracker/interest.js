@@ -9,6 +9,7 @@ const NativeObserver = IntersectionObserver;
 const NativeFocusEvent = FocusEvent;
 const { observe: nativeObserve } = NativeObserver.prototype;
 const PRESS = new Set(['click', 'mousedown', 'mouseup', 'pointerdown', 'pointerup']);
+const LOADED = ['load', 'loadedmetadata', 'loadeddata', 'canplay'];
 const SCROLL = new Set(['scroll', 'scrollend', 'wheel']);
 
 export const interest = { scrolling: false, observing: false };
@@ -30,7 +31,7 @@ wrap(EventTarget.prototype, 'addEventListener', (call, [type, listener], self) =
   else if (type === 'scroll' && target instanceof Element) news.scroller.add(target);
   else if (type === 'wheel' && target instanceof Element) news.wheeled.add(target);
   else if (type === (target === window ? 'load' : 'readystatechange') && isPage) loadListeners.add(listener);
-  else if (type === 'load') awaitLoad(target);
+  else if (LOADED.includes(type)) awaitLoad(target);
   else if (target instanceof EventSource) hearAlso(target, type);
   return call();
 });
@@ -44,7 +45,7 @@ const onAssignment = (owner, name, noticed) => wrapProperty(owner, name, 'set', 
 
 onAssignment(HTMLElement.prototype, 'onclick', (element) => news.clickable.add(element));
 onAssignment(HTMLElement.prototype, 'onscroll', (element) => news.scroller.add(element));
-onAssignment(HTMLElement.prototype, 'onload', awaitLoad);
+for (const type of LOADED) onAssignment(HTMLElement.prototype, `on${type}`, awaitLoad);
 
 /** Finds the handlers that were assigned before the tracker came. React gives one to everything that it listens to. */
 export function noteHandlers() {

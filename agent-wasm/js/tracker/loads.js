@@ -1,4 +1,4 @@
-// What a script waits for without asking for it itself: style sheets, pictures, fonts and frames.
+// What a script waits for without asking for it itself: style sheets, pictures, films, fonts and frames.
 import { cause, close, follow, listen, now, open, pending, rootCause, wrapProperty } from './causes.js';
 
 /** @typedef {import('./causes.js').Cause} Cause @typedef {import('./causes.js').Work} Work */
@@ -19,12 +19,13 @@ let greeting;
 function isLoading(element) {
   if (element instanceof HTMLLinkElement) return element.relList.contains('stylesheet') && Boolean(element.href) && !element.disabled && !loaded.has(element);
   if (element instanceof HTMLImageElement) return !element.complete && element.loading !== 'lazy';
+  if (element instanceof HTMLMediaElement) return !element.readyState && !element.error && element.preload !== 'none' && Boolean(element.currentSrc || element.src);
   return element instanceof HTMLIFrameElement && element.src.startsWith('http') && element.loading !== 'lazy' && !loaded.has(element);
 }
 
 /** The page listens for the `load` of an element. @param {unknown} element */
 export function awaitLoad(element) {
-  const isKnownKind = element instanceof HTMLImageElement || element instanceof HTMLIFrameElement || (element instanceof HTMLLinkElement && !element.sheet);
+  const isKnownKind = element instanceof HTMLImageElement || element instanceof HTMLMediaElement || element instanceof HTMLIFrameElement || (element instanceof HTMLLinkElement && !element.sheet);
   if (!isKnownKind || awaited.has(element)) return;
   const from = cause();
   awaited.set(element, { from, since: now() });
@@ -55,9 +56,9 @@ export function reviewLoads() {
   // Any frame may be what renews a session, however small it is.
   if (window.length) for (const frame of document.getElementsByTagName('iframe')) if (isLoading(frame) && !awaited.has(frame)) awaited.set(frame, { from: rootCause(), since: now() });
   for (const [element, known] of awaited) {
-    if (element.isConnected && isLoading(element)) {
+    if ((element.isConnected || element instanceof HTMLMediaElement) && isLoading(element)) {
       const isSheet = element instanceof HTMLLinkElement;
-      known.work ??= open(isSheet ? 'request' : 'resource', isSheet ? 'a style sheet' : 'a picture or a frame', known.from, known.since);
+      known.work ??= open(isSheet ? 'request' : 'resource', isSheet ? 'a style sheet' : 'a picture, a film or a frame', known.from, known.since);
     } else if (element.isConnected || known.work || now() - known.since > UNATTACHED_MS) {
       if (known.work) pending.delete(known.work);
       awaited.delete(element);

@@ -76,11 +76,13 @@ impl Context<'_> {
     /// What the end of a path says. In a GET, a step that the page's own address has too is its subject.
     pub fn path(&self, path: &str, page_url: &str) -> Naming {
         let page_path = page_url.split(['?', '#']).next().unwrap_or_default();
+        // A form that posts back to its page is named after that page.
+        let this = Self { is_get: self.is_get || path.len() > 1 && page_path.ends_with(path), ..*self };
         let is_subject = |step: &str| self.is_get && page_path.split('/').any(|own| own == step);
         let mut steps = path.rsplit('/').map(without_ending).filter(|step| !is_identifier(step));
         let Some(last) = steps.next().filter(|last| !is_subject(last)) else { return Naming::Nothing };
         // tRPC joins the procedures of a batch with commas.
-        let own = last.split(',').map(|name| self.name(name)).max().unwrap_or_default();
+        let own = last.split(',').map(|name| this.name(name)).max().unwrap_or_default();
         let before = steps.next().unwrap_or_default();
         let pair = [before, last].join("/");
         let is_phrase = self.rules.terms(&pair).count() == 1;

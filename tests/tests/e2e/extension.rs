@@ -99,6 +99,24 @@ fn harmful_buttons_are_left_alone() {
 }
 
 #[test]
+fn writes_are_refused_and_listed() {
+    for by in ["fetch&awaits", "opaque&local", "socket"] {
+        let page = load(&format!("effects/sections.html?by={by}"));
+        page.complete().rows(".item", 1..=4);
+        assert!(text(&page["popup"]["refused"]).starts_with("4 kept from"), "{page:?}");
+    }
+}
+
+#[test]
+fn what_a_late_tracker_cannot_check_is_not_sent() {
+    for by in ["early", "worker"] {
+        load(&format!("effects/sections.html?by={by}")).complete().rows(".item", 1..=4);
+    }
+    let page = load("settling/worker.html");
+    assert!(text(&page.stopped("unverified")["detail"]).contains("cannot be checked"), "{page:?}");
+}
+
+#[test]
 fn second_run_in_one_document() {
     play("twice", "shared/catalogue.html", "").complete().rows(".item", 1..=30);
 }

@@ -3,7 +3,9 @@
 
 mod blocks;
 mod chrome;
+mod clock;
 mod command;
+mod effects;
 mod extension;
 mod fixtures;
 mod guard;
@@ -12,6 +14,7 @@ mod jobs;
 mod keeping;
 mod limits;
 mod obstacles;
+mod pace;
 mod package;
 mod proxy;
 mod reach;

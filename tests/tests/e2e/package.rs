@@ -3,6 +3,7 @@
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 use std::{env, fs};
 
 use domloader_tests::{Cli, Fetched, Run, Site, binary};
@@ -62,6 +63,18 @@ fn packed_and_installed() {
         call("reach/csp.html?by=header", json!({ "limits": { "max_click_cycles": 1 } }))
             .stopped("max_click_cycles")
             .rows(".item", 1..=20);
+
+        for by in ["fetch", "early", "worker", "frame"] {
+            let page = call(&format!("effects/sections.html?by={by}"), json!({}));
+            assert!(page.complete().rows(".item", 1..=4)["refused"][0]["control"].is_string(), "{by}: {page:?}");
+        }
+        call("shared/catalogue.html", json!({ "skip": ["load_more"] })).complete().rows(".item", 1..=10);
+        call("clock/readings.html", json!({ "then": "readClock()" })).complete().field("then", "");
+        let paced = Site::new();
+        let limits =
+            json!({ "url": paced.url("effects/sections.html?by=none&count=26"), "limits": { "host_rate": 2 } });
+        call("", limits).complete().rows(".item", 1..=26);
+        assert!(paced.gaps("/api/rows").iter().sum::<Duration>() >= Duration::from_millis(2500));
 
         // Whatever becomes of the page, the call ends.
         call("reach/trusted-click.html?freezes", json!({ "timeout": 6 })).stopped("timeout").rows(".item", 1..=10);

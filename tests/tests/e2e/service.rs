@@ -43,6 +43,17 @@ fn the_result_is_that_of_the_command_line() {
 }
 
 #[test]
+fn a_request_may_skip_kinds_and_hears_what_was_refused() {
+    let (site, server) = (Site::new(), Server::start(&["--allow-private"]));
+    let url = site.url("effects/sections.html?by=fetch");
+    assert_eq!(server.fetch(&json!({ "url": url })).complete()["refused"][0]["url"], site.url("trap/1/mark-read"));
+    for skip in [json!("all"), json!(["tab", "accordion"])] {
+        server.fetch(&json!({ "url": url, "skip": skip })).complete().count(".item", 0).field("refused", json!([]));
+    }
+    site.unharmed();
+}
+
+#[test]
 fn failures_and_files_are_results() {
     let (site, server) = (Site::new(), with(&[]));
     server.fetch(&json!({ "url": site.url("api/download") })).field("body_base64", "UEs=");

@@ -165,3 +165,13 @@ fn page_that_waits_for_its_service_worker() {
 fn view_transition() {
     browse("settling/view-transition.html").complete().rows(".item", 1..=30);
 }
+
+#[test]
+fn service_worker_that_answers_for_the_page() {
+    browse("settling/served-by-worker.html").complete().rows(".item", 1..=10);
+}
+
+#[test]
+fn service_worker_whose_document_forbids_the_agent_is_bypassed() {
+    browse("settling/served-by-worker.html?csp").complete().rows(".item", 1..=5);
+}

@@ -15,6 +15,7 @@ use crate::page::settle::Depth;
 use crate::page::sights::{Amount, micros_since};
 use crate::page::{self, target};
 use crate::run::Run;
+use crate::runtime::executor::sleep;
 use crate::runtime::glue;
 use crate::runtime::host::{self, log};
 use crate::tree::Status;
@@ -24,6 +25,8 @@ const THIN_CHARS: u32 = 300;
 const THIN_PIECES: u32 = 5;
 /// A banner that comes back this often is left where it is.
 const MAX_RETURNS: usize = 3;
+/// A frame may show nothing of having passed its answer on to its parent, which then takes the frame away.
+const PARENT_MS: f64 = 200.0;
 
 #[derive(Default)]
 pub struct Memory {
@@ -119,6 +122,8 @@ async fn answer(run: &mut Run, found: &Found, text: &str) -> bool {
             }
             if control.tag() == "iframe" {
                 break;
+            } else if run.brief.mission == Mission::Answer {
+                sleep(PARENT_MS).await;
             }
         }
     }
