@@ -144,7 +144,7 @@ pub fn has_price(text: &str) -> bool {
 }
 
 pub fn page_number(text: &str, reading: Reading) -> Option<u32> {
-    let is_bare = reading.words() == 0 && !text.contains(['+', '%', '$', '€', '£', '★']);
+    let is_bare = reading.words() == 0 && !text.contains(['#', '№', '+', '%', '$', '€', '£', '★']);
     let is_worded = reading.has(Sense::PAGE) && reading.unknown() <= 1 && !reading.has(Sense::NEXT | Sense::LAST);
     (reading.numbers == 1 && (is_bare || is_worded)).then(|| numbers(text).next()).flatten()
 }

@@ -185,9 +185,10 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &R
         None => return false,
     };
     let Some(previous) = previous else {
-        // The current page may be bare text between the links.
+        // The current page may be bare text before the link.
         let text = cell.parent().map(|parent| parent.text(LONGEST_PAGER)).unwrap_or_default();
-        return text.len() < LONGEST_PAGER && numbers(&text).any(|number| number.checked_add(1) == label.number);
+        let mut earlier = numbers(&text).take_while(|number| Some(*number) != label.number);
+        return text.len() < LONGEST_PAGER && earlier.any(|number| number.checked_add(1) == label.number);
     };
     // A kit may give every control a class such as "active", which then marks none of them.
     let is_declared = |cell: &E| cell_parts(cell).any(|part| is_set(&part, "aria-current"));
