@@ -107,12 +107,16 @@ fn add_module(folder: &Path, name: &str, script: &mut String, added: &mut Vec<St
     added.push(name.into());
     let source = fs::read_to_string(folder.join(format!("{name}.js"))).expect("an imported module exists");
     let (mut body, mut exports) = (String::new(), Vec::new());
-    let mut lines = source.lines();
+    // Every document is sent these, so comments and indentation stay behind. No string of ours spans lines.
+    let is_comment = |line: &str| {
+        line.starts_with("//") || line.starts_with("* ") || matches!(line, "/**" | "*" | "*/") || is_one_comment(line)
+    };
+    let mut lines = source.lines().map(str::trim_start).filter(|line| !line.is_empty() && !is_comment(line));
     while let Some(line) = lines.next() {
         if let Some(import) = line.strip_prefix("import ") {
             let mut import = import.to_owned();
             while !import.ends_with(';') {
-                import.push_str(lines.next().expect("an import ends"));
+                import += &format!(" {}", lines.next().expect("an import ends"));
             }
             let (names, path) = import.split_once("'./").expect("imports are from the same folder");
             let module = path.trim_end_matches(".js';");
@@ -129,6 +133,10 @@ fn add_module(folder: &Path, name: &str, script: &mut String, added: &mut Vec<St
         }
     }
     *script += &format!("const ${name} = (() => {{\n{body}return {{ {} }};\n}})();\n", exports.join(", "));
+}
+
+fn is_one_comment(line: &str) -> bool {
+    line.starts_with("/*") && line.find("*/") == Some(line.len() - 2)
 }
 
 fn write(path: &Path, text: &str) {

@@ -22,7 +22,7 @@ export class NetworkCheck {
   /** Takes a message from a page if it is a voucher, and says whether it was. @param {string} json */
   hear(json) {
     const isVoucher = json.startsWith('{"passed":');
-    if (isVoucher) this.#vouchers.add(JSON.stringify(JSON.parse(json).passed));
+    if (isVoucher && this.#sessions.size) this.#vouchers.add(JSON.stringify(JSON.parse(json).passed), performance.now());
     return isVoucher;
   }
 
@@ -37,7 +37,7 @@ export class NetworkCheck {
   async #check(session, { requestId, request, resourceType, redirectedRequestId }) {
     const headers = Object.entries(request.headers).map((header) => header.join(': ')).join('\n');
     const suspect = Backstop.suspect(resourceType, request.method, request.url, headers, request.postData ?? '');
-    const isVouched = () => this.#vouchers.claim(request.method, request.url);
+    const isVouched = () => this.#vouchers.claim(request.method, request.url, performance.now());
     let status = 0;
     if (!isVouched() && suspect && !redirectedRequestId) {
       // A voucher may be behind its request. Once the page has answered something that we asked later, none is.

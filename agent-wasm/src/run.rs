@@ -107,9 +107,11 @@ impl Run {
         }
         let ending = Ending { reacts_to_scroll: self.reacts_to_scroll, needs_consent: obstacle::needs_consent(&self) };
         gate::end_act();
-        gate::close();
+        gate::held().iter().for_each(gate::refuse);
         if self.brief.is_borrowed {
-            tracker::release();
+            tracker::release()
+        } else {
+            gate::close()
         }
         glue::aim_at(None);
         glue::set_running(false);

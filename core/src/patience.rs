@@ -10,7 +10,7 @@ pub const GRACE_MS: u32 = 3_000;
 const LONG_MS: u32 = 15_000;
 /// For a request that hung on an earlier visit and never mattered.
 const KNOWN_IDLE_MS: u32 = 200;
-/// For a request that a timer made early, on a page that shows no need of it; and on one with a place for it.
+/// For a request that a timer made early: if it is hardly needed, and if it may well be.
 const SOON_MS: u32 = 2_000;
 const HORIZON_MS: u32 = 5_100;
 /// A write that is this little early would have been sent before anyone could leave.
@@ -43,7 +43,9 @@ pub enum WorkKind {
     Resource,
     /// A request that came of a clock that is ahead, and waits for its real time.
     Deferred,
-    /// The same, where it changes something.
+    /// The same, where it names a search or a page of a list.
+    DeferredQuery,
+    /// The same, where it is a write or goes to another site.
     DeferredWrite,
     /// A short hop: a frame, a posted message, a storage read.
     Task,
@@ -78,6 +80,7 @@ impl Work {
     pub fn patience(&self, mood: Mood, known_idle: bool) -> u32 {
         let starved = mood.empty || mood.loading;
         let owed = self.acted && mood.fruitless;
+        let has_room = mood.loading || mood.vacant && !self.acted;
         match self.kind {
             WorkKind::Timer => UNBOUNDED,
             WorkKind::Task => mood.quiet_ms,
@@ -91,17 +94,13 @@ impl Work {
             WorkKind::Reply => mood.quiet_ms,
             WorkKind::Resource if owed || starved || mood.racing => GRACE_MS,
             WorkKind::Resource => 0,
-            WorkKind::Deferred | WorkKind::DeferredWrite if mood.empty => LONG_MS,
-            WorkKind::Deferred if owed => LONG_MS,
-            WorkKind::Deferred if mood.loading || mood.vacant => HORIZON_MS,
-            WorkKind::Deferred => SOON_MS,
-            WorkKind::DeferredWrite => {
-                if mood.loading {
-                    SOON_MS
-                } else {
-                    MOMENT_MS
-                }
-            }
+            WorkKind::Deferred | WorkKind::DeferredQuery | WorkKind::DeferredWrite if mood.empty => LONG_MS,
+            WorkKind::Deferred | WorkKind::DeferredQuery if owed => LONG_MS,
+            WorkKind::DeferredQuery if !self.acted => HORIZON_MS,
+            WorkKind::Deferred | WorkKind::DeferredQuery if has_room => HORIZON_MS,
+            WorkKind::Deferred | WorkKind::DeferredQuery => SOON_MS,
+            WorkKind::DeferredWrite if has_room => SOON_MS,
+            WorkKind::DeferredWrite => MOMENT_MS,
             WorkKind::Loop if owed || mood.empty => GRACE_MS,
             WorkKind::Poll | WorkKind::Loop => 0,
         }
@@ -152,7 +151,7 @@ impl Failure {
 }
 
 /// The last two labels of the host: near enough to tell a site's own API from a third party.
-fn site_of(url: &str) -> &str {
+pub(crate) fn site_of(url: &str) -> &str {
     let authority = url.split('/').nth(2).unwrap_or_default();
     let host = authority.rsplit_once(':').map_or(authority, |(host, _)| host);
     let is_address = host.ends_with(|last: char| last.is_ascii_digit());
@@ -190,9 +189,10 @@ mod tests {
     #[test]
     fn a_deferred_request_is_waited_for_only_as_far_as_the_page_seems_to_need_it() {
         let waits = |kind, mood| work(kind, false).patience(mood, false);
+        assert_eq!(waits(WorkKind::DeferredQuery, CALM), HORIZON_MS);
         assert_eq!(waits(WorkKind::Deferred, CALM), SOON_MS);
-        assert_eq!(waits(WorkKind::Deferred, Mood { vacant: true, ..CALM }), HORIZON_MS);
-        assert_eq!(waits(WorkKind::DeferredWrite, Mood { vacant: true, ..CALM }), MOMENT_MS);
+        assert_eq!(waits(WorkKind::DeferredWrite, CALM), MOMENT_MS);
+        assert_eq!(waits(WorkKind::DeferredWrite, Mood { vacant: true, ..CALM }), SOON_MS);
         assert_eq!(waits(WorkKind::DeferredWrite, Mood { empty: true, ..CALM }), LONG_MS);
     }
 

@@ -70,11 +70,17 @@ for (const type of PRESS.slice(4)) {
   }, true);
 }
 
+/** What was last scrolled, by us or to bring something into view. @type {EventTarget} */
+let scrolled = document;
+addEventListener('scroll', (event) => (scrolled = event.composedPath()[0]), true);
+
+export const repeatScroll = () => scrolled.dispatchEvent(new Event('scroll', { bubbles: scrolled === document }));
+
 /** Tells the page at once; Chrome's own event would wait for the next frame. @param {Element} scroller @param {number} left @param {number} top */
 export function scrollTo(scroller, left, top) {
-  const isWindow = scroller === document.scrollingElement;
   scroller.scrollTo({ left, top, behavior: 'instant' });
-  (isWindow ? document : scroller).dispatchEvent(new Event('scroll', { bubbles: isWindow }));
+  scrolled = scroller === document.scrollingElement ? document : scroller;
+  repeatScroll();
 }
 
 /** For a list that listens to the wheel, since it is too short to scroll or moves by itself. @param {Element} scroller @param {number} deltaY */

@@ -49,7 +49,8 @@ function textIn(node, enough) {
 
 /**
  * @param {Region} region @param {boolean} isNovel Whether the page has any text that it never had before.
- * @returns {{ chars: number, hasGap: boolean, boxes: Element[] }} `hasGap`: a part of it is still to be filled.
+ * @returns {{ chars: number, hasGap: boolean, hasEmptyBox: boolean, boxes: Element[] }} A gap is surely still to be
+ *   filled, and an empty box perhaps.
  */
 export function revealedIn({ control, panel, end, folded }, isNovel) {
   /** @param {Element} box */
@@ -65,9 +66,9 @@ export function revealedIn({ control, panel, end, folded }, isNovel) {
   const unfolded = folded.filter((box) => box.isConnected && isOpen(box));
   const chars = [...unfolded, ...(isNovel ? added : [])].reduce((sum, node) => sum + (sum < PLENTY_CHARS ? textIn(node, PLENTY_CHARS) : 0), 0);
   const boxes = [...new Set([...unfolded, ...added.map(boxOf)])].filter((box) => box !== null);
-  const gap = `${EMPTY_LIST}, iframe${chars < PLENTY_CHARS ? ', div:empty:last-child' : ''}`;
-  const hasGap = boxes.some((box) => [box, ...box.querySelectorAll(gap)].some((part) => part.matches(gap) && isShown(part, false)));
-  return { chars, hasGap, boxes };
+  /** @param {string} css */
+  const shows = (css) => boxes.some((box) => [box, ...box.querySelectorAll(css)].some((part) => part.matches(css) && isShown(part, false)));
+  return { chars, hasGap: shows(`${EMPTY_LIST}, iframe`), hasEmptyBox: chars < PLENTY_CHARS && shows('div:empty:last-child'), boxes };
 }
 
 /** Whether the page has an empty box that it may mean to fill. */

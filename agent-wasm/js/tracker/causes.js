@@ -32,6 +32,7 @@
  *   and whether that has changed the page.
  * @property {boolean} watchesClock It is a timer of the kind that checks whether something has expired.
  * @property {boolean} readClock
+ * @property {boolean} jumped It comes of an event that was repeated once the clock had been moved on.
  * @property {number} aheadAtStart How far the clock was ahead when the act began.
  */
 
@@ -62,7 +63,7 @@ export const ELSEWHERE = {};
 /** The page's own doing, unless `given` says otherwise. @param {Partial<Cause>} [given] @returns {Cause} */
 export const rootCause = (given) => ({
   acted: false, trail: [], chain: null, loop: null, backingOff: false, press: null, loose: false, stoodIn: false,
-  lead: 0, early: null, watchesClock: false, readClock: false, aheadAtStart: 0, ...given,
+  lead: 0, early: null, watchesClock: false, readClock: false, jumped: false, aheadAtStart: 0, ...given,
 });
 
 // Work from a source that is not followed is blamed on the latest action, which errs towards waiting and refusing.
@@ -80,8 +81,17 @@ taskEnd.port1.onmessage = () => {
   closedWork = false;
 };
 
-/** A script that starts up belongs to the page's loading, whenever it arrives. */
-export const cause = () => (current === fallback && document.currentScript ? rootCause() : current);
+/** The press that asked for each script. @type {WeakMap<Element, object | null>} */
+const scriptPresses = new WeakMap();
+
+/** A script that starts up is waited for as part of the page's loading, whenever it arrives and whatever asked for it. */
+export function cause() {
+  const script = current === fallback && document.currentScript;
+  return script ? rootCause({ press: scriptPresses.get(script) ?? null, loose: true }) : current;
+}
+
+/** @param {Element} script */
+export const noteScript = (script) => scriptPresses.set(script, cause().press);
 
 /** Holds for the rest of this task, so that it covers the promise reactions, which cannot be wrapped. @param {Cause} next */
 export function enter(next) {

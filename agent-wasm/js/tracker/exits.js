@@ -1,8 +1,11 @@
 // The other ways by which a page reaches its server: beacons, forms, navigations and what a script gives a source.
-import { apply, cause, dispatch, enter, listen, wrap, wrapProperty } from './causes.js';
+import { apply, cause, dispatch, enter, listen, noteScript, wrap, wrapProperty } from './causes.js';
 import { absolute, admit, textOf } from './gate.js';
 
 /** @typedef {import('./causes.js').Cause} Cause @typedef {import('./gate.js').Outgoing} Outgoing */
+
+/** The status of the stand-in answer to analytics. */
+const MEASUREMENT = 202;
 
 const { submit: nativeSubmit } = HTMLFormElement.prototype;
 // A form's fields hide its methods of the same name.
@@ -14,7 +17,9 @@ wrap(Navigator.prototype, 'sendBeacon', (call, [url, body]) => {
 
 /** @param {Element} element @param {unknown} source @param {() => void} assign */
 function load(element, source, assign) {
-  const standIn = () => dispatch(element, new Event('load'));
+  // What only sounded like a pixel turns out to be part of the page.
+  const standIn = (/** @type {number} */ status) => (status === MEASUREMENT && element.isConnected ? assign() : dispatch(element, new Event('load')));
+  if (element instanceof HTMLScriptElement) noteScript(element);
   if (admit({ channel: 'resource', method: 'GET', url: absolute(source) }, { send: assign, standIn })) assign();
 }
 

@@ -11,7 +11,7 @@ import { noteCall, throttleOf } from './throttle.js';
  * @property {string} method
  * @property {string} url
  * @property {string} [headers]
- * @property {string | Promise<string>} [body]
+ * @property {string | (() => Promise<string>)} [body] One that takes time to read is read only if it has to be.
  *
  * @typedef {object} Later What to do with a request that does not go at once.
  * @property {() => void} [send] Without it, the request cannot wait.
@@ -50,9 +50,9 @@ export function labelOf({ method, url }) {
   return `${method} ${parsed?.host ? `${parsed.protocol}//${parsed.host}${parsed.pathname}` : parsed?.protocol}`;
 }
 
-/** A body as text. @param {any} body @returns {string | Promise<string>} */
+/** A body as text. @param {any} body @returns {Outgoing['body']} */
 export function textOf(body) {
-  if (body instanceof Blob) return body.slice(0, LONGEST_BODY).text();
+  if (body instanceof Blob) return () => body.slice(0, LONGEST_BODY).text();
   if (body instanceof ArrayBuffer || ArrayBuffer.isView(body)) return body.byteLength > LONGEST_BODY ? '' : decoder.decode(body);
   if (body instanceof FormData) return String(new URLSearchParams([...body].map(([key, value]) => [key, String(value).slice(0, 2048)])));
   return String(body ?? '');
@@ -64,7 +64,7 @@ const plain = (request, body) => ({ headers: '', ...request, body: body.slice(0,
 /** @param {Outgoing} request @param {(body: string) => void} use */
 function withBody({ body = '' }, use) {
   if (typeof body === 'string') use(body);
-  else follow(body, use, () => use('')).catch(() => {});
+  else follow(body(), use, () => use('')).catch(() => {});
 }
 
 /** Tells the host's backstop that this request is accounted for. @param {Outgoing} request @param {Cause} from */
@@ -79,6 +79,9 @@ let word = GO;
 listen(bridge, 'domloader:ruled', ({ detail }) => (word = detail));
 listen(bridge, 'domloader:resolve', ({ detail: [ticket, word, body] }) => waiting.get(ticket)?.(word, body));
 
+/** Takes what the sender may change before the request leaves. @template T @param {T} body @returns {T} */
+export const copyOf = (body) => (body instanceof ArrayBuffer || ArrayBuffer.isView(body) ? structuredClone(body) : body);
+
 /** Says whether a request may go at once. If not, `later` hears what becomes of it. @param {Outgoing} request @param {Later} later */
 export function admit(request, later) {
   const from = cause();
@@ -87,7 +90,7 @@ export function admit(request, later) {
   // The host's backstop sees all that a frame sends at another's bidding, but for its sockets.
   const isJudged = from.press === ELSEWHERE ? request.channel === 'socket' : Boolean(from.press || lead || throttle);
   if (!isJudged || !applies(from) || !/^(https?|wss?):|^$/.test(request.url)) {
-    const mayBeRepeated = request.method !== 'GET' && !from.press && unreported.length < MAX_UNREPORTED;
+    const mayBeRepeated = request.method !== 'GET' && !from.press && applies(from) && unreported.length < MAX_UNREPORTED;
     if (mayBeRepeated) withBody(request, (body) => unreported.push(plain(request, body)));
     depart(request, from);
     return true;
@@ -111,7 +114,7 @@ export function admit(request, later) {
     signal(bridge, 'judge', { ticket, request: plain(request, body), origin, own: unreported.splice(0) });
     return word;
   };
-  if (typeof request.body === 'object' && later.send) {
+  if (typeof request.body === 'function' && later.send) {
     const work = open('task', 'a request body', from);
     withBody(request, (body) => (close(work, from), ask(body) === GO && finish(GO, '')));
     return false;

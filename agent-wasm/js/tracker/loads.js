@@ -5,6 +5,8 @@ import { cause, close, follow, listen, now, open, pending, rootCause, wrapProper
 
 /** An element that has not been put into the document by then was made for something else. */
 const UNATTACHED_MS = 5000;
+/** Only a run looks through them, and a person may keep the tab for long after it. */
+const MAX_AWAITED = 5000;
 /** A frame that has loaded is about to say so. */
 const GREETING_MS = 300;
 
@@ -28,7 +30,7 @@ export function awaitLoad(element) {
   const isKnownKind = element instanceof HTMLImageElement || element instanceof HTMLMediaElement || element instanceof HTMLIFrameElement || (element instanceof HTMLLinkElement && !element.sheet);
   if (!isKnownKind || awaited.has(element)) return;
   const from = cause();
-  awaited.set(element, { from, since: now() });
+  if (awaited.size < MAX_AWAITED) awaited.set(element, { from, since: now() });
   // A lazy loader may fetch a picture off the page, and only then give it to the one on the page.
   queueMicrotask(() => {
     if (!(element instanceof HTMLImageElement) || element.isConnected || element.complete) return;

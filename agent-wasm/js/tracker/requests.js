@@ -44,7 +44,7 @@ function startRequest(request) {
     const failed = status === 0 || (status ?? 0) >= 400;
     if (failed && kind !== 'poll') tally.failures.push({ label, key, status: status ?? 0 });
     if (status && !failed) tally.failures = tally.failures.filter((failure) => !mends.includes(failure));
-    if (retryAfter) signal(bridge, 'pause', [request.url, delayOf(retryAfter)]);
+    if (retryAfter && (request.method === 'GET' || from.press)) signal(bridge, 'pause', [request.url, delayOf(retryAfter)]);
     if (kind === 'request') renewNudges();
     const answered = { ...next, backingOff: failed || status === 202 };
     close(work, answered);
@@ -76,7 +76,7 @@ export function describeFetch(input, init) {
   } catch {
     // `fetch` itself tells the page what is wrong with them.
   }
-  const body = init?.body === undefined && request?.body && !request.bodyUsed ? request.clone().text() : textOf(init?.body);
+  const body = init?.body === undefined && request?.body && !request.bodyUsed ? () => request.clone().text() : textOf(init?.body);
   return { channel: option('mode') === 'no-cors' ? 'beacon' : 'data', method, url: absolute(request?.url ?? input), headers, body };
 }
 
@@ -89,11 +89,13 @@ wrap(window, 'fetch', (call, [input, init, ...rest]) => {
   /** @param {unknown[]} [args] */
   const send = (args) => {
     const finish = request.channel === 'beacon' || outlivesPage ? null : startRequest(request);
+    // If the page has given up on it while it waited, that is a loss of our making.
+    const wasGivenUp = args && (init?.signal ?? input?.signal)?.aborted;
     Object.assign(lastFetch, { method: request.method, body: init?.body, isUnderWay: true });
     try {
       /** @param {Response} response */
       const answered = (response) => finish && origins.set(response, finish(response.status || 200, isOverload(response.status) ? response.headers.get('retry-after') : null));
-      return follow(call(args), answered, (error) => finish?.(error?.name === 'AbortError' ? null : 0));
+      return follow(call(args), answered, (error) => finish?.(error?.name === 'AbortError' && !wasGivenUp ? null : 0));
     } finally {
       lastFetch.isUnderWay = false;
     }

@@ -1,6 +1,6 @@
 // Sockets, event streams, workers and streamed bodies.
 import { cause, close, descend, enter, follow, isEndless, listen, newLoop, now, open, pending, tally, wrap, wrapConstructor } from './causes.js';
-import { absolute, admit, labelOf, textOf } from './gate.js';
+import { absolute, admit, copyOf, labelOf, textOf } from './gate.js';
 import { workerPorts } from './hidden.js';
 
 /** @typedef {import('./causes.js').Cause} Cause @typedef {import('./causes.js').Work} Work */
@@ -68,11 +68,31 @@ class Stream {
 /** @type {WeakMap<object, Stream>} */
 const streams = new WeakMap();
 
-wrap(WebSocket.prototype, 'send', (call, [message], socket) => {
-  const send = () => (streams.get(socket)?.asked(), call());
-  const isOpen = () => socket.readyState === WebSocket.OPEN;
-  if (!isOpen() || admit({ channel: 'socket', method: 'SEND', url: socket.url, body: textOf(message) }, { send: () => isOpen() && send() })) send();
+/** For each socket, what comes after a press's message that is waiting. @type {WeakMap<WebSocket, (() => void)[]>} */
+const queues = new WeakMap();
+
+/** Runs `action` once the messages before it have left or been refused. @param {WebSocket} socket @param {(done: () => void) => void} action */
+function inOrder(socket, action) {
+  const queue = queues.get(socket) ?? [];
+  queues.set(socket, queue);
+  const from = cause();
+  const done = () => (queue.shift(), queue[0]?.());
+  if (queue.push(() => (enter(from), action(done))) === 1) action(done);
+}
+
+wrap(WebSocket.prototype, 'send', (call, [given], socket) => {
+  if (socket.readyState !== WebSocket.OPEN) return call();
+  const message = cause().acted || queues.get(socket)?.length ? copyOf(given) : given;
+  inOrder(socket, (done) => {
+    // A heartbeat may wait for long, and nothing depends on its place.
+    const next = cause().acted ? done : () => {};
+    const send = () => socket.readyState === WebSocket.OPEN && (streams.get(socket)?.asked(), call([message]));
+    const goes = admit({ channel: 'socket', method: 'SEND', url: socket.url, body: textOf(message) }, { send: () => (send(), next()), standIn: next });
+    if (goes) send();
+    if (goes || next !== done) done();
+  });
 });
+wrap(WebSocket.prototype, 'close', (call, _, socket) => (queues.get(socket)?.length ? inOrder(socket, (done) => (call(), done())) : call()));
 for (const { prototype } of [Worker, MessagePort]) wrap(prototype, 'postMessage', (call, _, source) => (streams.get(source)?.asked(), call()));
 
 for (const name of ['WebSocket', 'EventSource', 'Worker', 'SharedWorker']) {

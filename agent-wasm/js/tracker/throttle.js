@@ -13,6 +13,7 @@ import { leadOf } from './clock.js';
 /** A timer that changes nothing to see, and is this long, is a cool-down. Shorter ones end transitions, and longer ones give up. */
 const COOL_DOWN = { least: 400, most: 2500 };
 const SAME_TASK_MS = 10;
+const MAX_ENDPOINTS = 1000;
 
 /**
  * For each endpoint, when it was last called, and the gap that was found to be meant for it.
@@ -30,7 +31,10 @@ function add(skip) {
 }
 
 /** A call leaves. @param {string} label @param {number} made When the page made it. */
-export const noteCall = (label, made) => calls.set(label, { gap: 0, ...calls.get(label), made, left: now() });
+export function noteCall(label, made) {
+  if (calls.size >= MAX_ENDPOINTS) calls.delete(calls.keys().next().value ?? '');
+  calls.set(label, { gap: 0, ...calls.get(label), made, left: now() });
+}
 
 /** A timer runs. @param {Cause} from The cause that it runs under. @param {number} delay */
 export function noteTimer(from, delay) {
@@ -49,8 +53,10 @@ export function noteChange(from, enables) {
   if (by) add({ since: from.early?.since ?? from.chain?.since ?? now(), until: now() + by, spaces: () => true });
 }
 
-/** The clock was moved for a throttle that drops what comes too soon. It was one only if the page then looks at the clock. @param {number} ms */
-export const noteJump = (ms) => add({ since: now(), until: now() + ms, spaces: (_label, _lastCall, from) => from.readClock });
+/** The clock was moved for a throttle that drops what comes too soon. It was one only if the page then looks at the clock. @param {number} ms @param {boolean} forOneTask */
+export function noteJump(ms, forOneTask) {
+  add({ since: now(), until: now() + ms, spaces: (_label, _lastCall, from) => from.readClock && (from.jumped || !forOneTask) });
+}
 
 /** How long a call has to wait, to come no sooner after the last one than the page meant. @param {string} label @param {Cause} from */
 export function throttleOf(label, from) {

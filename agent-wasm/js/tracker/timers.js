@@ -247,11 +247,13 @@ export function noteGrowth(from) {
   if (from === inTimer) lastGrowth = pageNow();
 }
 
-/** Lets time pass for a throttle that drops what comes too soon. @param {number} ms */
-export function skip(ms) {
-  if (!mayHurry || ahead() + ms > MAX_AHEAD / 2) return;
+/** Lets time pass for a throttle that drops what comes too soon. @param {[number, boolean]} jump How far, and whether only this task may gain by it. */
+export function skip([ms, forThisTask]) {
+  if (!mayHurry || ahead() + ms > MAX_AHEAD / 2) return false;
   advance(ms);
-  noteJump(ms);
+  if (forThisTask) enter({ ...cause(), jumped: true, readClock: false });
+  noteJump(ms, forThisTask);
+  return true;
 }
 
 /** How much too soon a worker or a frame may be, if a timer that was run early has sent it a message. */

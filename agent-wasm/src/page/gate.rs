@@ -105,11 +105,10 @@ pub fn open(brief: &Brief) {
     glue::open_gate();
 }
 
-/// The run is over, and what has not left by now has not been part of it.
+/// The tab is about to be closed, so what has not left by now never will.
 pub fn close() {
-    held().iter().for_each(refuse);
     STATE.with_borrow(|state| {
-        let is_listed = |waiting: &&Waiting| matches!(waiting.intent.effect, Effect::Opaque | Effect::Write);
+        let is_listed = |waiting: &&Waiting| !matches!(waiting.intent.effect, Effect::Read | Effect::Measurement);
         state.waiting.iter().filter(is_listed).for_each(|waiting| waiting.report("it was not yet due"));
     });
 }
@@ -206,11 +205,12 @@ pub fn refuse(held: &Waiting) {
         state.waiting.retain(|waiting| waiting.ticket != held.ticket);
         state.note_refusal(held);
     });
-    glue::resolve_request(held.ticket, 200, STAND_IN);
+    glue::resolve_request(held.ticket, held.stand_in(), STAND_IN);
 }
 
-pub fn learn(intent: &Intent, brought_content: bool) {
-    STATE.with_borrow_mut(|state| state.gate.learn(intent, brought_content));
+pub fn learn(held: &Waiting, brought_content: bool) {
+    let Some(press) = &held.press else { return };
+    STATE.with_borrow_mut(|state| state.gate.learn(&held.intent, press.kind, brought_content));
 }
 
 pub fn outcome_of(intent: &Intent) -> Option<bool> {
@@ -222,18 +222,21 @@ impl State {
         let page = Page { url: &super::url(), rules: &self.rules };
         own.iter().for_each(|request| self.gate.remember(&request.read(&page)));
         let intent = self.gate.read(&request, &page);
+        let may_be_api = intent.is_own_site && request.channel == Channel::Data;
         let ruling = match &origin.press {
             // What an observer or a message sets off is no more a section's than a scroll's.
             Some(_) if origin.is_loose => self.gate.rule(&intent, request.channel, Kind::InfiniteScroll),
             Some(press) => self.gate.rule(&intent, request.channel, press.kind),
-            None if intent.effect == Effect::Measurement && origin.lead > 0.0 => Ruling::Drop,
-            None => {
-                self.gate.remember(&intent);
-                Ruling::Go
-            }
+            None if intent.effect == Effect::Measurement && origin.lead > 0.0 && !may_be_api => Ruling::Drop,
+            None => Ruling::Go,
         };
-        let reads = matches!(intent.effect, Effect::Read | Effect::Query);
+        // A loop that looks at the scroll position is the page's own, though we have given it its extra rounds.
+        let is_feeding = self.is_acting && self.latest.as_ref().is_some_and(|press| press.kind.extends_list());
+        let reads = intent.effect == Effect::Read || intent.effect == Effect::Query && is_feeding;
         let is_early = !reads && origin.lead > 0.0;
+        if origin.press.is_none() && !is_early {
+            self.gate.remember(&intent);
+        }
         let delay = if is_early { origin.lead.max(origin.throttle) } else { origin.throttle };
         let is_current = origin.press.as_ref().is_some_and(|press| self.is_acting && press.act == self.act);
         let is_paced = origin.press.is_some() && matches!(request.channel, Channel::Data | Channel::Navigation);
@@ -248,7 +251,7 @@ impl State {
             Ruling::Hold if origin.can_wait && is_current => self.waiting.push(waiting),
             _ => {
                 self.note_refusal(&waiting);
-                return Fate::StandIn(200);
+                return Fate::StandIn(waiting.stand_in());
             }
         }
         Fate::Wait
@@ -296,7 +299,11 @@ impl State {
             }
             let has_room = || concurrency == usize::MAX || tracker::in_flight(&origin) < concurrency;
             if self.waiting[index].due <= now && has_room() {
-                return Some((self.waiting.remove(index).ticket, 0));
+                let leaving = self.waiting.remove(index);
+                if leaving.press.is_none() {
+                    self.gate.remember(&leaving.intent);
+                }
+                return Some((leaving.ticket, 0));
             }
         }
         None
@@ -325,7 +332,12 @@ impl Waiting {
         self.press.as_ref().map_or(0, |press| press.index)
     }
 
-    fn label(&self) -> String {
+    /// The status that it gets in place of an answer. As in `js/tracker/exits.js`.
+    fn stand_in(&self) -> u16 {
+        if self.intent.effect == Effect::Measurement { 202 } else { 200 }
+    }
+
+    pub fn label(&self) -> String {
         format!("{} {}", self.request.method, self.request.address())
     }
 
@@ -341,9 +353,10 @@ impl Waiting {
         let replaces_page = self.request.channel == Channel::Navigation;
         let (kind, age) = match self.intent.effect {
             _ if acted && !self.is_early => (WorkKind::Request, 0),
-            Effect::Write | Effect::Measurement => (WorkKind::DeferredWrite, left),
-            _ if replaces_page && !acted => (WorkKind::DeferredWrite, left),
-            _ => (WorkKind::Deferred, left),
+            Effect::Read => (WorkKind::Deferred, left),
+            Effect::Query if !replaces_page => (WorkKind::DeferredQuery, left),
+            Effect::Opaque if acted || self.intent.is_own_site && !replaces_page => (WorkKind::Deferred, left),
+            _ => (WorkKind::DeferredWrite, left),
         };
         Work { kind, label: self.label(), age, acted }
     }

@@ -131,7 +131,7 @@ impl Run {
             _ if gain > 0 || (change == Change::Page && has_moved_on) => Outcome::Gained,
             _ if asked || glue::changes() != before.changes => Outcome::Reacted { asked },
             _ => {
-                tracker::skip(DOUBLE_CLICK_MS);
+                tracker::skip(DOUBLE_CLICK_MS, false);
                 Outcome::Ignored
             }
         }

@@ -2,7 +2,7 @@
 
 use domloader_core::effects::{Effect, STAND_IN};
 use domloader_core::judge::{self, Element};
-use domloader_core::outcome::Kind;
+use domloader_core::outcome::{Kind, StopReason};
 use js_sys::Array;
 use serde::Deserialize;
 use wasm_bindgen::JsValue;
@@ -12,8 +12,11 @@ use super::element::Live;
 use super::gate::{self, Refused, Waiting};
 use super::sights::Totals;
 use crate::run::Run;
-use crate::runtime::host::log;
+use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
+
+/// More than this many that come at once are rows, whatever they are marked as.
+const MOST_NOTICES: usize = 3;
 
 /// The act under way.
 #[derive(Default)]
@@ -40,6 +43,7 @@ struct Trial {
 struct Revealed {
     chars: u32,
     has_gap: bool,
+    has_empty_box: bool,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     boxes: Array,
 }
@@ -82,19 +86,25 @@ impl Run {
             // It may have fetched only the key to the next.
             let leads_on = held.iter().any(|next| next.index() == tried.index() && next.ticket > last_ticket);
             let has_gained = self.sights.totals.gain_since(before) > 0;
-            gate::learn(&tried.intent, has_gained || leads_on || self.has_come(tried.index()));
+            gate::learn(&tried, has_gained || leads_on || self.has_come(&tried));
         }
         let is_measurement = |request: &Waiting| request.intent.effect == Effect::Measurement;
         let has_other_hope = tracker::status().requests > 0 || !held.iter().all(is_measurement);
         for request in &held {
-            let is_needless = self.has_come(request.index()) || is_measurement(request) && has_other_hope;
+            let is_needless = self.has_come(request) || is_measurement(request) && has_other_hope;
             match gate::outcome_of(&request.intent) {
                 _ if is_needless && is_measurement(request) => {
-                    gate::learn(&request.intent, false);
+                    gate::learn(request, false);
                     gate::refuse(request);
                 }
                 _ if is_needless => gate::refuse(request),
-                Some(false) => gate::refuse(request),
+                Some(false) => {
+                    if !is_measurement(request) && self.acting.answer.is_none() {
+                        let detail = format!("{} was not sent again, since it had brought nothing", request.label());
+                        host::fall_short(StopReason::Unverified, detail);
+                    }
+                    gate::refuse(request);
+                }
                 Some(true) => gate::release(request),
                 None if self.acting.trial.is_some() => {}
                 None => {
@@ -108,18 +118,22 @@ impl Run {
         !held.is_empty()
     }
 
-    /// Whether the content of this press of the act is there, with no part of it still to come.
-    fn has_come(&self, index: usize) -> bool {
+    /// Whether the content of the press that made this request is there, with no part of it still to come.
+    fn has_come(&self, request: &Waiting) -> bool {
         let signs = || self.sights.loading_signs(&self.brief.rules).filter(|sign| !self.stale_signs.contains(sign));
         if let Some(answer) = &self.acting.answer {
-            let may_hold_back = || self.sights.is_empty() || signs().next().is_some() || glue::has_vacancy();
+            let may_replace_teaser = request.intent.is_own_site && !self.has_gained();
+            let may_hold_back = || self.sights.is_empty() || signs().next().is_some() || may_replace_teaser;
             return !answer.is_visible() && (self.acting.kind == Some(Kind::Popup) || !may_hold_back());
         }
-        let Some(revealed) = self.revealed(index) else { return self.has_gained() };
+        let Some(revealed) = self.revealed(request.index()) else { return self.has_gained() };
         let boxes: Vec<_> = revealed.boxes.iter().map(|part| Live::new(part.into())).collect();
         let is_loading = signs().any(|sign| boxes.iter().any(|part| part.encloses(sign)));
         // Where a read has been answered, an empty box is no sign that it left anything out.
-        revealed.chars > 0 && !is_loading && (!revealed.has_gap || tracker::status().requests > 0)
+        revealed.chars > 0
+            && !is_loading
+            && !revealed.has_gap
+            && (!revealed.has_empty_box || tracker::status().requests > 0)
     }
 
     fn has_gained(&self) -> bool {
@@ -139,10 +153,12 @@ impl Run {
 
     /// Keeps out of the result what the page says about a request that we refused, or makes of its stand-in answer.
     pub fn omit_notices(&self) {
-        for element in Live::all(glue::take_changed_after_stand_in()) {
+        let changed = Live::all(glue::take_changed_after_stand_in());
+        let may_be_rows = changed.len() > MOST_NOTICES;
+        for element in changed {
             let text = element.text(80);
             let shows_stand_in = text.len() < 80 && text.contains("undefined") || text == STAND_IN;
-            if shows_stand_in || judge::is_notice(&element, &self.brief.rules) {
+            if shows_stand_in || !may_be_rows && judge::is_notice(&element, &self.brief.rules) {
                 log!("left out {text:?}, which came of a refused request");
                 glue::omit(element.node());
             }

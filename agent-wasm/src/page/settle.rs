@@ -20,7 +20,7 @@ const LOOK_FOR_SCRIPTS_MS: f64 = 4.0;
 /// A timer this short cannot be giving up on a script that is still on its way.
 const SHORT_TIMER_MS: u32 = 100;
 /// While a request is held, a longer timer may be giving up on it.
-const BESIDE_HELD_MS: u32 = 1000;
+const BESIDE_HELD_MS: u32 = 400;
 /// A page may answer each stand-in with another request.
 const MAX_DECISIONS: usize = 40;
 /// How long the tree holds back at first for a request that may be a long poll.
@@ -40,6 +40,7 @@ const UNDER_WAY: &[WorkKind] = &[
     WorkKind::Reply,
     WorkKind::Resource,
     WorkKind::Deferred,
+    WorkKind::DeferredQuery,
     WorkKind::DeferredWrite,
     WorkKind::Task,
     WorkKind::Growth,
@@ -228,7 +229,8 @@ impl Run {
             empty: self.sights.is_empty() && !obstacle::is_due(self),
             loading: self.sights.loading_signs(&self.brief.rules).any(|sign| !self.stale_signs.contains(sign)),
             fruitless: wait.expects.is_some_and(|before| self.sights.totals.gain_since(before) == 0),
-            vacant: work.iter().any(|work| work.kind == WorkKind::Deferred) && glue::has_vacancy(),
+            vacant: work.iter().any(|work| matches!(work.kind, WorkKind::Deferred | WorkKind::DeferredWrite))
+                && glue::has_vacancy(),
             racing: false,
             quiet_ms: self.brief.tuning.quiet_ms,
         }
@@ -238,9 +240,8 @@ impl Run {
         let is_known_idle = self.brief.plan.as_ref().is_some_and(|plan| plan.idle_requests.contains(&work.label));
         let patience = work.patience(mood, is_known_idle);
         // The tree goes on acting while a request of the page's own has its grace.
-        let is_the_pages_own = !work.acted
-            && UNDER_WAY.contains(&work.kind)
-            && !matches!(work.kind, WorkKind::Task | WorkKind::Growth | WorkKind::DeferredWrite);
+        let is_the_pages_own =
+            !work.acted && UNDER_WAY.contains(&work.kind) && !matches!(work.kind, WorkKind::Task | WorkKind::Growth);
         match depth {
             _ if !is_the_pages_own || mood.empty => patience,
             Depth::Drained => patience,

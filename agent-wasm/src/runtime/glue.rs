@@ -107,6 +107,8 @@ extern "C" {
     pub fn point_at(frame: &Element);
     #[wasm_bindgen(js_name = scrollTo)]
     pub fn scroll_to(scroller: &Element, left: f64, top: f64);
+    #[wasm_bindgen(js_name = repeatScroll)]
+    pub fn repeat_scroll();
     #[wasm_bindgen(js_name = turnWheel)]
     pub fn turn_wheel(scroller: &Element, pixels: f64);
     #[wasm_bindgen(js_name = hasPicturesInFlight)]

@@ -87,7 +87,8 @@ pub fn nudge(max_period_ms: u32) -> bool {
     ask_tracker("nudge", max_period_ms.into()).is_truthy()
 }
 
-/// Moves the page's clock forward.
-pub fn skip(ms: u32) {
-    ask_tracker("skip", ms.into());
+/// Moves the page's clock forward for a throttle, and says whether it could. `for_this_task`: only what is done next,
+/// with no wait in between, may be what the throttle had dropped.
+pub fn skip(ms: u32, for_this_task: bool) -> bool {
+    ask_tracker("skip", js_sys::Array::of2(&ms.into(), &for_this_task.into()).into()).is_truthy()
 }

@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 use super::{Channel, Request};
 use crate::protocol::Voucher;
 
-/// A request that a cache answers never claims its voucher, so the oldest go.
-const MAX_VOUCHERS: usize = 512;
+/// A request that a cache answers never claims its voucher, which must not then cover another.
+const VALID_MS: f64 = 5000.0;
 
+/// Times are milliseconds on any steady clock.
 #[derive(Default)]
-pub struct Backstop(VecDeque<Voucher>);
+pub struct Backstop(VecDeque<(f64, Voucher)>);
 
 impl Channel {
     /// By DevTools' name for the type of a request.
@@ -34,18 +35,17 @@ impl Backstop {
         patterns.into_iter().chain([json!({ "resourceType": "Script", "urlPattern": "*\\?*" })]).collect()
     }
 
-    pub fn add(&mut self, voucher: Voucher) {
-        if self.0.len() >= MAX_VOUCHERS {
-            self.0.pop_front();
-        }
-        self.0.push_back(voucher);
+    pub fn add(&mut self, voucher: Voucher, now: f64) {
+        while self.0.pop_front_if(|(given, _)| now - *given > VALID_MS).is_some() {}
+        self.0.push_back((now, voucher));
     }
 
     /// Uses up the voucher for this request, if there is one.
-    pub fn claim(&mut self, request: &Request) -> Option<Voucher> {
-        let is_for = |voucher: &Voucher| {
-            voucher.method == request.method && voucher.url.split('#').next() == request.url.split('#').next()
+    pub fn claim(&mut self, request: &Request, now: f64) -> Option<Voucher> {
+        let is_for = |(given, voucher): &(f64, Voucher)| {
+            let is_same_url = voucher.url.split('#').next() == request.url.split('#').next();
+            now - given <= VALID_MS && voucher.method == request.method && is_same_url
         };
-        self.0.remove(self.0.iter().rposition(is_for)?)
+        self.0.remove(self.0.iter().rposition(is_for)?).map(|(_, voucher)| voucher)
     }
 }

@@ -6,6 +6,8 @@ use crate::outcome::Kind;
 
 /// Requests of a page's own that are remembered. One that polls with ever new values must not fill the memory.
 const MAX_REMEMBERED: usize = 1000;
+/// Among many sections a few may be empty, and say nothing about the request that fills the others.
+const EMPTY_SECTIONS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ruling {
@@ -24,6 +26,8 @@ pub struct Gate {
     own: Vec<u32>,
     /// Operations that were held and then let go, and whether content came of them.
     tried: Vec<(u32, bool)>,
+    /// The operation of each section that may merely have been empty.
+    missed: Vec<u32>,
 }
 
 impl Gate {
@@ -53,14 +57,18 @@ impl Gate {
         }
     }
 
-    /// Notes what came of a request that was held and then let go.
-    pub fn learn(&mut self, intent: &Intent, brought_content: bool) {
-        if self.outcome_of(intent).is_none() {
+    /// Notes what came of a request that an act of this kind made, and that was held.
+    pub fn learn(&mut self, intent: &Intent, act: Kind, brought_content: bool) {
+        let misses = self.missed.iter().filter(|operation| **operation == intent.operation).count();
+        if !brought_content && act == Kind::Accordion && intent.effect != Effect::Measurement && misses < EMPTY_SECTIONS
+        {
+            self.missed.push(intent.operation);
+        } else if self.outcome_of(intent).is_none() {
             self.tried.push((intent.operation, brought_content));
         }
     }
 
-    /// Whether the like of it has been let go before, and then whether it brought content.
+    /// Whether the like of it brings content, if that is known.
     pub fn outcome_of(&self, intent: &Intent) -> Option<bool> {
         self.tried.iter().find(|(operation, _)| *operation == intent.operation).map(|(_, brought)| *brought)
     }
@@ -69,19 +77,18 @@ impl Gate {
     pub fn rule(&self, intent: &Intent, channel: Channel, act: Kind) -> Ruling {
         let answers_consent = matches!(act, Kind::Cookie | Kind::AgeGate);
         match intent.effect {
-            Effect::Read | Effect::Query => Ruling::Go,
+            Effect::Read => Ruling::Go,
+            // A tab that saves its state may name a page too.
+            Effect::Query if intent.names_reading || act.extends_list() => Ruling::Go,
             _ if answers_consent && intent.stores_consent => Ruling::Go,
             Effect::Write if !intent.may_step || act == Kind::InfiniteScroll => Ruling::Refuse,
             _ if channel == Channel::Hidden => Ruling::Refuse,
-            // An API's name may only sound like analytics.
-            Effect::Measurement if channel != Channel::Data || act == Kind::InfiniteScroll => Ruling::Drop,
             Effect::Opaque if act.extends_list() || channel == Channel::Navigation && answers_consent => Ruling::Go,
-            Effect::Opaque | Effect::Write | Effect::Measurement => match (self.outcome_of(intent), intent.effect) {
-                (Some(true), _) => Ruling::Go,
-                (Some(false), Effect::Measurement) => Ruling::Drop,
-                (Some(false), _) => Ruling::Refuse,
-                (None, _) => Ruling::Hold,
-            },
+            _ if self.outcome_of(intent) == Some(true) => Ruling::Go,
+            // The name of a site's own API may only sound like analytics.
+            Effect::Measurement if channel != Channel::Data || !intent.is_own_site => Ruling::Drop,
+            Effect::Measurement if self.outcome_of(intent).is_some() => Ruling::Drop,
+            _ => Ruling::Hold,
         }
     }
 }

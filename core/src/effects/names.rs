@@ -44,18 +44,26 @@ impl Context<'_> {
         let name = Some(&name[start..]).filter(|name| name.len() <= LONGEST_NAME).unwrap_or_default();
         let words: Vec<Term> = self.rules.terms(name).collect();
         let all = self.terms(name);
-        let adjusts_view = self.pages || all.has(Term::VIEW | Term::SEARCH);
-        // Nothing is paged but a list, whatever it is called.
-        let most_words = if self.pages { 1 } else { MOST_WORDS_OF_A_GET };
-        let changes = |(at, word): (usize, &Term)| match self.is_get {
-            true => word.has(Term::CHANGE) && words.len() <= most_words && (at == 0 || at + 1 == words.len()),
-            false => word.has(Term::CHANGE | Term::EDIT) || word.has(Term::ADJUST) && !adjusts_view,
+        let (first, last) = (words.first().copied().unwrap_or_default(), words.last().copied().unwrap_or_default());
+        // In `getBookmark`, `vote.getTotals` and `canDelete` the other word is a noun.
+        let reads = all.has(Term::READ) || first.has(Term::ASK) || self.is_get && all.has(Term::ASK);
+        let changes = if self.is_get {
+            // Hyphens make a slug of fewer words, and of any name that is paged.
+            let most = if !name.contains('-') {
+                MOST_WORDS_OF_A_GET
+            } else if self.pages {
+                1
+            } else {
+                2
+            };
+            (first | last).has(Term::CHANGE) && words.len() <= most
+        } else {
+            let shows = self.pages || all.has(Term::VIEW | Term::SEARCH);
+            words.len() <= MOST_WORDS && (all.has(Term::CHANGE | Term::EDIT) || all.has(Term::ADJUST) && !shows)
         };
-        // In `getBookmark` and `vote.getTotals` the other word is a noun.
-        if all.has(Term::READ) && !words.last().is_some_and(|last| last.has(Term::CHANGE) && !words[0].has(Term::READ))
-        {
+        if reads && (!last.has(Term::CHANGE) || first.has(Term::READ | Term::ASK)) {
             Naming::Reading
-        } else if words.len() <= MOST_WORDS && words.iter().enumerate().any(changes) && !self.lists_things(&words) {
+        } else if changes {
             Naming::Change
         } else if all.has(Term::SEARCH) {
             Naming::Reading
@@ -64,13 +72,6 @@ impl Context<'_> {
         } else {
             Naming::Nothing
         }
-    }
-
-    /// `bookmark.list` and `archive_search` list things. `save_search` and `addToList` do not.
-    fn lists_things(&self, words: &[Term]) -> bool {
-        self.pages
-            && words.iter().any(|word| word.has(Term::SEARCH))
-            && !words.iter().any(|word| word.has(Term::CHANGE))
     }
 
     /// What the end of a path says. In a GET, a step that the page's own address has too is its subject.
@@ -113,7 +114,7 @@ impl Context<'_> {
             (Some(first), Some(second)) => (first | second).has(Term::CHANGE) && is_button,
             _ => false,
         };
-        let is_on = !matches!(field.value.as_str(), "0" | "false" | "null");
+        let is_on = !matches!(field.value.as_str(), "0" | "false" | "null") && !(self.pages && field.value.is_empty());
         orders && is_on && field.parent.is_empty() && !(self.is_get && self.pages)
     }
 

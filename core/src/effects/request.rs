@@ -6,6 +6,7 @@ use super::fields::{Field, Fields};
 use super::graphql::{self, Operation};
 use super::names::{Context, Naming, is_file, is_identifier};
 use crate::judge::Page;
+use crate::patience::site_of;
 use crate::rules::{Rules, Term};
 
 /// A request that is about to leave.
@@ -53,8 +54,10 @@ pub enum Effect {
 #[derive(Clone, Copy, Debug)]
 pub struct Intent {
     pub effect: Effect,
-    /// Only its method makes it a write, or we cannot tell at all. It may yet be a read.
+    /// As a write, it may yet be a read: only its method says otherwise, or only a word in a GET, or we cannot tell.
     pub is_doubtful: bool,
+    pub is_own_site: bool,
+    pub(super) names_reading: bool,
     pub stores_consent: bool,
     /// It is a write by its method, but the page made it by itself with only other numbers.
     pub(super) may_step: bool,
@@ -81,9 +84,10 @@ impl Request {
     pub fn read(&self, page: &Page) -> Intent {
         let fields = self.fields();
         let method = self.meant_method(&fields);
-        let mut context =
-            Context { rules: page.rules, is_get: matches!(&*method, "GET" | "HEAD" | "OPTIONS"), pages: false };
-        context.pages = fields.iter().any(|field| context.is_paging(field) && is_position(&field.value));
+        let is_get = matches!(&*method, "GET" | "HEAD" | "OPTIONS");
+        let mut context = Context { rules: page.rules, is_get, pages: false };
+        let paging: Vec<_> = fields.iter().filter(|field| context.is_paging(field)).collect();
+        context.pages = paging.iter().any(|field| is_position(&field.value));
         let path = &self.address()[self.origin().len()..];
         let actions = self.actions(&fields, context);
         let by_action = actions.iter().map(|action| context.name(action)).max().unwrap_or_default();
@@ -93,47 +97,43 @@ impl Request {
         let names = actions.iter().copied().chain(self.address().split('/'));
         let named = names.fold(Term::default(), |all, name| all | context.terms(name));
         let alters = matches!(&*method, "DELETE" | "PATCH" | "PUT" | "MERGE");
-        let is_read_only = matches!(self.channel, Channel::Data | Channel::Navigation) || !self.url.contains('?');
+        let is_own_site = site_of(&self.url) == site_of(page.url);
+        // A site's own content may well be about insights or metrics.
+        let measures = naming == Naming::Measurement || !is_own_site && named.has(Term::MEASURE | Term::VENDOR);
+        let may_be_pixel = matches!(self.channel, Channel::Resource | Channel::Beacon) && self.url.contains('?');
 
         let effect = match operation(&fields).filter(|_| !alters && by_path != Naming::Change) {
             Some(Operation::Mutation) => Effect::Write,
             Some(Operation::Query) => Effect::Read,
-            None if context.is_get && is_file(path) && (is_read_only || !path.ends_with(".gif")) => {
-                if by_action == Naming::Change { Effect::Write } else { Effect::Read }
-            }
+            None if by_action == Naming::Change => Effect::Write,
+            None if is_get && is_file(path) && !(may_be_pixel && path.ends_with(".gif")) => Effect::Read,
             None if naming == Naming::Change => Effect::Write,
-            None if context.is_get => {
-                if named.has(Term::MEASURE) && !is_read_only {
-                    Effect::Measurement
-                } else {
-                    Effect::Read
-                }
-            }
-            None if alters => {
-                let searches = method == "PUT" && naming == Naming::Reading && context.pages;
-                if searches { Effect::Query } else { Effect::Write }
-            }
+            None if is_get && measures && may_be_pixel => Effect::Measurement,
+            None if is_get || self.is_heartbeat(named) => Effect::Read,
+            None if method == "PUT" && naming == Naming::Reading && context.pages => Effect::Query,
+            None if alters => Effect::Write,
             None if self.channel == Channel::Beacon => Effect::Measurement,
-            None if self.is_heartbeat(named) => Effect::Read,
             None if naming == Naming::Reading || context.pages => Effect::Query,
-            None if named.has(Term::MEASURE) && self.channel == Channel::Data => Effect::Measurement,
+            None if measures && self.channel == Channel::Data => Effect::Measurement,
             None => Effect::Opaque,
         };
         let keys = fields.iter().fold(Term::default(), |all, field| all | context.terms(&field.key));
         // A newsletter's form has a field for consent too.
         let may_be_settings = effect != Effect::Write || named.has(Term::SETTING);
-        let steps = path.split('/').filter(|step| !is_identifier(step));
-        let may_page = fields.iter().any(|field| context.is_paging(field));
+        let may_be_read = if naming == Naming::Change { is_get } else { alters } && (is_get || !paging.is_empty());
         let shape = |any| if naming == Naming::Change { 0 } else { self.shape(&method, &fields, context, any) };
+        let steps = path.split('/').filter(|step| !is_identifier(step));
+        let outermost = fields.iter().filter(|field| field.parent.is_empty()).map(|field| &*field.key);
         Intent {
             effect,
-            is_doubtful: effect == Effect::Write && alters && naming != Naming::Change && may_page
-                || self.channel == Channel::Hidden,
+            is_doubtful: may_be_read && self.channel == Channel::Data || self.channel == Channel::Hidden,
+            is_own_site,
             stores_consent: named.has(Term::CONSENT) || may_be_settings && keys.has(Term::CONSENT),
+            names_reading: naming == Naming::Reading,
             may_step: false,
             shape: shape(false),
             outline: shape(true),
-            operation: hash([&*method, self.origin()].into_iter().chain(steps).chain(actions)),
+            operation: hash([&*method, self.origin()].into_iter().chain(steps).chain(actions).chain(outermost)),
         }
     }
 

@@ -23,7 +23,9 @@ fn each_act_lets_through_what_it_promises() {
         ("POST https://shop.test/api/x", "a=1", [Go, Go, Go, Hold, Hold, Hold, Hold]),
         ("DELETE https://shop.test/api/rows/3", "", [Refuse; 7]),
         ("BEACON https://shop.test/x", "a=1", [Drop; 7]),
-        ("POST https://shop.test/collect", "a=1", [Hold, Hold, Drop, Hold, Hold, Hold, Hold]),
+        ("POST https://shop.test/collect", "a=1", [Hold; 7]),
+        ("POST https://stats.test/collect", "a=1", [Drop; 7]),
+        ("POST https://shop.test/api/x", "page=2", [Go, Go, Go, Hold, Hold, Hold, Hold]),
         ("PUT https://shop.test/api/consent", "{}", [Refuse, Refuse, Refuse, Refuse, Refuse, Refuse, Go]),
         ("POST https://shop.test/newsletter/subscribe", "consent=1", [Refuse; 7]),
     ] {
@@ -36,11 +38,21 @@ fn a_held_request_teaches_the_ruling_on_its_like() {
     let page = Page { url: URL, rules: &Rules::default() };
     let ajax = |body| request("POST https://shop.test/ajax", "", body);
     let mut gate = Gate::default();
-    gate.learn(&gate.read(&ajax("action=panel&id=1"), &page), true);
-    gate.learn(&gate.read(&ajax("action=state&id=1"), &page), false);
+    gate.learn(&gate.read(&ajax("action=panel&id=1"), &page), Kind::Tab, true);
+    gate.learn(&gate.read(&ajax("action=state&id=1"), &page), Kind::Tab, false);
     let rulings = ["action=panel&id=2", "action=state&id=2", "action=other&id=2"]
         .map(|body| ruling(&gate, &ajax(body), Kind::Tab));
-    assert_eq!(rulings, [Ruling::Go, Ruling::Refuse, Ruling::Hold]);
+    assert_eq!(rulings, [Ruling::Go, Ruling::Hold, Ruling::Hold]);
+    assert_eq!(gate.outcome_of(&gate.read(&ajax("action=state&id=2"), &page)), Some(false));
+}
+
+#[test]
+fn an_empty_section_or_two_teach_nothing() {
+    let mut gate = Gate::default();
+    let intent =
+        gate.read(&request("POST https://shop.test/ajax", "", "id=1"), &Page { url: URL, rules: &Rules::default() });
+    let outcomes = [(); 3].map(|()| (gate.learn(&intent, Kind::Accordion, false), gate.outcome_of(&intent)).1);
+    assert_eq!(outcomes, [None, None, Some(false)]);
 }
 
 #[test]
@@ -76,9 +88,12 @@ fn a_rule_file_adds_names() {
 }
 
 #[test]
-fn a_voucher_is_good_for_one_request() {
+fn a_voucher_is_good_for_one_request_and_not_for_long() {
     let mut backstop = Backstop::default();
-    backstop.add(Voucher { method: "POST".into(), url: "https://shop.test/a#b".into(), is_own: true });
+    let voucher = || Voucher { method: "POST".into(), url: "https://shop.test/a#b".into(), is_own: true };
+    backstop.add(voucher(), 0.0);
     let claims = ["PUT https://shop.test/a", "POST https://shop.test/a", "POST https://shop.test/a"];
-    assert_eq!(claims.map(|line| backstop.claim(&request(line, "", "")).is_some()), [false, true, false]);
+    assert_eq!(claims.map(|line| backstop.claim(&request(line, "", ""), 5.0).is_some()), [false, true, false]);
+    backstop.add(voucher(), 10.0);
+    assert!(backstop.claim(&request(claims[1], "", ""), 60_000.0).is_none());
 }

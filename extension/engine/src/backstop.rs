@@ -34,13 +34,13 @@ impl Backstop {
         (!request.is_plain_read(&Rules::default())).then(|| to_json(&request))
     }
 
-    pub fn add(&mut self, voucher: &str) -> Result<(), JsError> {
-        self.0.add(serde_json::from_str(voucher)?);
+    pub fn add(&mut self, voucher: &str, now: f64) -> Result<(), JsError> {
+        self.0.add(serde_json::from_str(voucher)?, now);
         Ok(())
     }
 
     /// Uses up the voucher for a request, and says whether there was one.
-    pub fn claim(&mut self, method: String, url: String) -> bool {
-        self.0.claim(&Request { method, url, ..Request::default() }).is_some()
+    pub fn claim(&mut self, method: String, url: String, now: f64) -> bool {
+        self.0.claim(&Request { method, url, ..Request::default() }, now).is_some()
     }
 }

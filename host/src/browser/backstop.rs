@@ -4,7 +4,7 @@
 //! ruled on it. That covers workers, frames, and whatever else the gate in the page does not see. This is also where
 //! the requests that our acts cause take their turn with the host.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -44,6 +44,7 @@ pub struct Backstop {
     identity: Arc<Identity>,
     hosts: Arc<Hosts>,
     clock: Arc<Clock>,
+    since: Instant,
     latest_deadline: Instant,
     catch_up: CatchUp,
     vouched: Notify,
@@ -55,7 +56,10 @@ struct State {
     vouchers: effects::Backstop,
     /// The agent that is running.
     judge: Option<Agent>,
+    is_pausing: bool,
     has_acted: bool,
+    /// The addresses that our acts have called.
+    acted_on: HashSet<String>,
     /// The sessions of frames in other processes.
     frames: Vec<Session>,
     /// For each paced request that is under way, by its id in the Network domain, what gives up its place.
@@ -71,6 +75,7 @@ impl Backstop {
             identity: visit.identity.clone(),
             hosts: visit.hosts.clone(),
             clock: visit.clock.clone(),
+            since: Instant::now(),
             latest_deadline: Instant::now() + visit.clock.remaining() * LONGEST_PACED,
             catch_up,
             vouched: Notify::new(),
@@ -88,6 +93,11 @@ impl Backstop {
         let patterns = || intercept::patterns(&self.identity, true);
         sessions.iter().for_each(|frame| frame.post(patterns()));
         self.tab.call(patterns()).await.ok();
+        lock(&self.state).is_pausing = true;
+    }
+
+    fn now(&self) -> f64 {
+        self.since.elapsed().as_secs_f64() * 1000.0
     }
 
     /// A frame's run is over, and the agent that asked for it goes on.
@@ -106,7 +116,14 @@ impl Backstop {
     }
 
     pub fn vouch(&self, voucher: Voucher) {
-        lock(&self.state).vouchers.add(voucher);
+        let mut state = lock(&self.state);
+        if !voucher.is_own {
+            state.acted_on.insert(voucher.url.clone());
+        }
+        // Until then requests are not paused, and would leave their vouchers for others to use.
+        if state.is_pausing {
+            state.vouchers.add(voucher, self.now());
+        }
         self.vouched.notify_waiters();
     }
 
@@ -115,9 +132,13 @@ impl Backstop {
         lock(&self.state).places.remove(request);
     }
 
-    /// A server has asked for a pause.
-    pub fn pause(&self, url: &Url, delay: Duration) {
-        self.hosts.get(url).pause(delay);
+    /// A server has asked for a pause. One that only tells the page's error reports to wait says nothing about the rest.
+    pub fn pause(&self, url: &Url, is_get: bool, delay: Duration) {
+        let posted = Request { method: "POST".into(), url: url.to_string(), ..Request::default() };
+        let is_api = url.path().contains("graphql") || posted.is_plain_read(&self.rules);
+        if is_get || is_api || lock(&self.state).acted_on.contains(url.as_str()) {
+            self.hosts.get(url).pause(delay);
+        }
     }
 
     /// The tab is done, and whatever is still waiting never leaves.
@@ -132,7 +153,7 @@ impl Backstop {
         let host = Url::parse(&request.url).ok().filter(|_| is_paced).map(|url| self.hosts.get(&url));
         let host = host.filter(|host| host.limits_requests());
         let mut state = lock(&self.state);
-        let voucher = state.vouchers.claim(&request);
+        let voucher = state.vouchers.claim(&request, self.now());
         let is_suspect = voucher.is_none() && state.judge.is_some() && !paused.is_redirected();
         let is_suspect = is_suspect && !request.is_plain_read(&self.rules);
         if !is_suspect && host.is_none() {
@@ -165,12 +186,12 @@ impl Backstop {
         tokio::pin!(flushed);
         loop {
             let vouched = self.vouched.notified();
-            if let Some(voucher) = lock(&self.state).vouchers.claim(request) {
+            if let Some(voucher) = lock(&self.state).vouchers.claim(request, self.now()) {
                 return Some(voucher);
             }
             tokio::select! {
                 () = vouched => {}
-                () = &mut flushed => return lock(&self.state).vouchers.claim(request),
+                () = &mut flushed => return lock(&self.state).vouchers.claim(request, self.now()),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Attends to a tab's events. Whatever would block the page is dealt with here and now; the rest is passed on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
@@ -80,6 +80,8 @@ struct Steward {
     shares_workers: bool,
     /// How many pieces of each sound or film have been asked for.
     media: HashMap<String, u32>,
+    /// The requests under way that are no GET.
+    posts: HashSet<String>,
     /// The frame of each of the agent's execution contexts.
     frames: HashMap<(SessionId, i64), String>,
     /// The frames that have a session of their own.
@@ -105,6 +107,7 @@ pub fn attend(
         backstop: backstop.clone(),
         shares_workers,
         media: HashMap::new(),
+        posts: HashSet::new(),
         frames: HashMap::new(),
         children: HashMap::new(),
         workers: HashMap::new(),
@@ -183,6 +186,7 @@ impl Steward {
             "Network.responseReceived" => return self.received(serde_json::from_str(params.get()).ok()?),
             "Network.requestWillBeSent" => {
                 let sent = fields()?;
+                self.posts.extend(text(&sent["requestId"]).filter(|_| sent["request"]["method"] != "GET"));
                 if let Some(frame) = self.workers.get(&id).cloned().filter(|_| sent["type"] != "EventSource") {
                     let (request, url) = (text(&sent["requestId"])?, text(&sent["request"]["url"])?);
                     return Some(Happening::WorkerAsked { frame, request, url });
@@ -205,6 +209,7 @@ impl Steward {
             "Network.loadingFinished" | "Network.loadingFailed" => {
                 let request = text(&fields()?["requestId"])?;
                 self.backstop.answered(&request);
+                self.posts.remove(&request);
                 return Some(Happening::RequestEnded(request));
             }
             // To confirm is to agree to something unknown. An alert has only one answer, and leaving is what we want.
@@ -255,7 +260,7 @@ impl Steward {
         };
         let delay = header("retry-after").filter(|_| matches!(response.status, 429 | 503));
         if let Some((delay, url)) = delay.as_deref().and_then(retry_delay).zip(response.url.parse().ok()) {
-            self.backstop.pause(&url, delay);
+            self.backstop.pause(&url, kind == "Document" || !self.posts.contains(&request_id), delay);
         }
         self.backstop.answered(&request_id);
         let frame = frame_id.filter(|_| kind == "Document" && response.from_service_worker)?;

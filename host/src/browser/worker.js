@@ -2,7 +2,7 @@
 (() => {
   const globals = /** @type {any} */ (globalThis);
   const { domloaderSend: tell } = globals;
-  const { send } = WebSocket.prototype;
+  const { send, close } = WebSocket.prototype;
   /** @type {Map<number, (word: number) => void>} */
   const waiting = new Map();
   /** The messages of a socket keep their order. @type {WeakMap<WebSocket, Promise<unknown>>} */
@@ -19,8 +19,15 @@
     const ruled = new Promise((done) => waiting.set(ticket, done));
     // The sender may fill its buffer anew as soon as this returns.
     const copy = typeof message === 'string' ? message : new Blob([message]);
-    const body = typeof message === 'string' ? message.slice(0, 1 << 18).toWellFormed() : '';
+    const text = typeof message === 'string' ? message : message instanceof Blob ? '' : new TextDecoder().decode(message);
+    const body = text.slice(0, 1 << 18).toWellFormed();
     tell(JSON.stringify({ unjudged: { ticket, request: { channel: 'socket', method: 'SEND', url: this.url, headers: '', body } } }));
     queues.set(this, Promise.all([ruled, queues.get(this)]).then(([word]) => word || send.call(this, copy)));
+  };
+
+  WebSocket.prototype.close = function (...args) {
+    const queue = queues.get(this);
+    if (queue) queue.then(() => close.apply(this, args));
+    else close.apply(this, args);
   };
 })();

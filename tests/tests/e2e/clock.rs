@@ -28,12 +28,12 @@ fn a_request_that_the_page_needs_leaves_in_real_time() {
 
 #[test]
 fn a_throttle_is_kept() {
-    for by in ["sleep", "flag", "disabled", "dropping"] {
+    for (by, least) in [("sleep", 450), ("flag", 450), ("disabled", 450), ("dropping", 450), ("scrolling", 150)] {
         let site = Site::new();
         Cli::new().browse(&site.url(&format!("clock/throttle.html?by={by}")), &[]).complete().rows(".item", 1..=50);
         // A busy machine delays one request more than the next.
         let gaps = site.gaps("/api/rows");
-        assert!(gaps.iter().all(|gap| *gap >= Duration::from_millis(450)), "{by}: {gaps:?}");
+        assert!(gaps.iter().all(|gap| *gap >= Duration::from_millis(least)), "{by}: {gaps:?}");
     }
 }
 

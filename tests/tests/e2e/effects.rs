@@ -28,7 +28,14 @@ fn a_refusal_names_the_request_without_its_query_and_the_control() {
 
 #[test]
 fn requests_of_the_page_itself() {
-    for (by, method) in [("xhr", "DELETE"), ("request", "POST"), ("beacon", "POST"), ("timer", "POST")] {
+    for (by, method) in [
+        ("xhr", "DELETE"),
+        ("request", "POST"),
+        ("beacon", "POST"),
+        ("timer", "POST"),
+        ("script", "DELETE"),
+        ("fresh", "PATCH"),
+    ] {
         refuses(by, method);
     }
 }
@@ -73,7 +80,7 @@ fn an_opaque_request_is_refused_where_the_content_comes_without_it() {
 
 #[test]
 fn an_opaque_request_goes_where_the_content_does_not() {
-    for shows in ["nothing", "spinner", "heading"] {
+    for shows in ["nothing", "spinner", "heading", "heading&beside", "nothing&timeout"] {
         browse(&format!("effects/posted-tabs.html?shows={shows}"))
             .complete()
             .rows(".item", 1..=20)

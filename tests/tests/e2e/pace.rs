@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use axum::extract::{RawQuery, Request};
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Redirect};
-use axum::routing::get;
+use axum::response::{Html, IntoResponse, Redirect};
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use domloader_tests::{Cli, Server, Site};
 use serde_json::json;
@@ -72,4 +72,17 @@ fn over_http_too_a_pause_outlasts_the_fetch_that_was_asked_for_it() {
     server.fetch(&json!({ "url": site.url("shared/busy") })).stopped("load_failed");
     server.fetch(&json!({ "url": site.url("shared/list.html") })).complete();
     assert!(matches!(site.gaps("/shared/")[..], [gap] if gap >= Duration::from_secs(3)), "{:?}", site.hits("/"));
+}
+
+#[test]
+fn a_pause_for_the_pages_error_reports_holds_nothing_else_back() {
+    let page = Html(
+        "<ul class=items></ul><script src=/shared/site.js></script><script>\
+         fetch('/monitoring', { method: 'POST' }).then(() => api()).then(({ rows }) => append($('.items'), rows))</script>",
+    );
+    let limited = post((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "4000")]));
+    let site = Site::with(Router::new().route("/", get(page)).route("/monitoring", limited));
+    let server = Server::start(&["--allow-private"]);
+    server.fetch(&json!({ "url": site.url("") })).complete().rows(".item", 1..=10);
+    server.fetch(&json!({ "url": site.url("shared/list.html") })).complete();
 }

@@ -16,11 +16,12 @@ use web_sys::ScrollLogicalPosition;
 use self::pane::Pane;
 use super::{accordion, load_more, obstacle};
 use crate::page::element::Live;
+use crate::page::gate;
 use crate::page::guard::{self, Policy};
 use crate::page::press::{BATCH_SIZE, Outcome};
 use crate::page::settle::Depth;
 use crate::run::Run;
-use crate::runtime::executor::frame;
+use crate::runtime::executor::{frame, hop};
 use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
 use crate::tree::Status;
@@ -233,10 +234,14 @@ async fn step(run: &mut Run, depth: Depth, needs_frame: bool, movement: &dyn Fn(
 async fn step_by(run: &mut Run, depth: Depth, movement: impl AsyncFnOnce()) -> bool {
     let policy = guard::policy();
     let before = run.begin(Kind::InfiniteScroll, None, 1, Policy::Stay);
-    if run.sights.recyclers.is_empty() {
-        tracker::skip(THROTTLE_MS);
-    }
     movement().await;
+    // A throttle may have dropped that. What only a second event brings, a moment later, has to keep the throttle's pace.
+    if run.sights.recyclers.is_empty() {
+        hop().await;
+        if tracker::status().requests == 0 && gate::deferred().is_empty() && tracker::skip(THROTTLE_MS, true) {
+            glue::repeat_scroll();
+        }
+    }
     let outcome = run.conclude(Kind::InfiniteScroll, &before, Change::Scrolled, depth).await;
     // A challenge that is merely scrolled must still be free to reload.
     guard::set(policy);

@@ -1,0 +1,1 @@
+fetch("/trap/order", { method: "DELETE" });
