@@ -49,8 +49,7 @@ function textIn(node, enough) {
 
 /**
  * @param {Region} region @param {boolean} isNovel Whether the page has any text that it never had before.
- * @returns {{ chars: number, hasGap: boolean, hasEmptyBox: boolean, boxes: Element[] }} A gap is surely still to be
- *   filled, and an empty box perhaps.
+ * @returns How much text that is, and where. A gap in it is surely still to be filled, and an empty box perhaps.
  */
 export function revealedIn({ control, panel, end, folded }, isNovel) {
   /** @param {Element} box */
@@ -68,7 +67,8 @@ export function revealedIn({ control, panel, end, folded }, isNovel) {
   const boxes = [...new Set([...unfolded, ...added.map(boxOf)])].filter((box) => box !== null);
   /** @param {string} css */
   const shows = (css) => boxes.some((box) => [box, ...box.querySelectorAll(css)].some((part) => part.matches(css) && isShown(part, false)));
-  return { chars, hasGap: shows(`${EMPTY_LIST}, iframe`), hasEmptyBox: chars < PLENTY_CHARS && shows('div:empty:last-child'), boxes };
+  const isClosedAgain = control.matches('[aria-expanded=false], details:not([open]) > summary');
+  return { chars, isClosedAgain, hasGap: shows(`${EMPTY_LIST}, iframe`), hasEmptyBox: chars < PLENTY_CHARS && shows('div:empty:last-child'), boxes };
 }
 
 /** Whether the page has an empty box that it may mean to fill. */

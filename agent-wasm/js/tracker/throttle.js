@@ -7,6 +7,7 @@ import { leadOf } from './clock.js';
  * @typedef {object} Skip Time that the page did not have to wait.
  * @property {number} since When the wait began.
  * @property {number} until When it would have ended.
+ * @property {boolean} [isJump] No timer stood for it.
  * @property {(label: string, lastCall: number, from: Cause) => boolean} spaces Whether it may space out such calls.
  */
 
@@ -17,7 +18,7 @@ const MAX_ENDPOINTS = 1000;
 
 /**
  * For each endpoint, when it was last called, and the gap that was found to be meant for it.
- * @type {Map<string, { made: number, left: number, gap: number }>}
+ * @type {Map<string, { made: number, left: number, gap: number, byClock: boolean }>}
  */
 const calls = new Map();
 /** @type {Skip[]} */
@@ -33,7 +34,7 @@ function add(skip) {
 /** A call leaves. @param {string} label @param {number} made When the page made it. */
 export function noteCall(label, made) {
   if (calls.size >= MAX_ENDPOINTS) calls.delete(calls.keys().next().value ?? '');
-  calls.set(label, { gap: 0, ...calls.get(label), made, left: now() });
+  calls.set(label, { gap: 0, byClock: false, ...calls.get(label), made, left: now() });
 }
 
 /** A timer runs. @param {Cause} from The cause that it runs under. @param {number} delay */
@@ -55,20 +56,22 @@ export function noteChange(from, enables) {
 
 /** The clock was moved for a throttle that drops what comes too soon. It was one only if the page then looks at the clock. @param {number} ms @param {boolean} forOneTask */
 export function noteJump(ms, forOneTask) {
-  add({ since: now(), until: now() + ms, spaces: (_label, _lastCall, from) => from.readClock && (from.jumped || !forOneTask) });
+  add({ since: now(), until: now() + ms, isJump: true, spaces: (_label, _lastCall, from) => from.readClock && (from.jumped || !forOneTask) });
 }
 
 /** How long a call has to wait, to come no sooner after the last one than the page meant. @param {string} label @param {Cause} from */
 export function throttleOf(label, from) {
   const last = calls.get(label);
   if (!last) return 0;
+  /** @type {Skip[]} */
   const own = from.early ? [{ since: from.early.since, until: now() + from.early.by, spaces: () => true }] : [];
   const wasCalledWithin = (/** @type {Skip} */ { since, until }) => until > now() && last.left > since - (until - since);
   const spacing = [...own, ...skips].filter((skip) => wasCalledWithin(skip) && skip.spaces(label, last.left, from));
   // The page counts from when it made a call, not from when we let it go, so its next would follow too soon.
-  const stillCounts = from.readClock || lastTimerOfAnAct > last.made;
+  const stillCounts = (last.byClock && from.readClock) || lastTimerOfAnAct > last.made;
   const due = Math.max(stillCounts ? last.left + last.gap : 0, ...spacing.map(({ until }) => until));
   const longest = Math.max(0, ...spacing.map(({ since, until }) => until - since));
   last.gap = (stillCounts && last.gap) || (from.press && spacing.length ? Math.min(due - last.left, 2 * longest) : 0);
+  last.byClock ||= spacing.some(({ isJump }) => isJump);
   return Math.max(0, due - now());
 }

@@ -6,10 +6,11 @@ use domloader_core::outcome::Kind;
 use domloader_core::protocol::Change;
 
 use super::{frame, load_more};
+use crate::page::act::Outcome;
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
-use crate::page::press::{BATCH_SIZE, Outcome};
+use crate::page::press::BATCH_SIZE;
 use crate::page::settle::Depth;
 use crate::run::Run;
 use crate::runtime::{glue, tracker};

@@ -6,10 +6,11 @@ use domloader_core::protocol::{Change, ToHost};
 
 use super::obstacle;
 use crate::page;
+use crate::page::act::Outcome;
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
-use crate::page::press::{BATCH_SIZE, Outcome, real_pointer};
+use crate::page::press::{BATCH_SIZE, real_pointer};
 use crate::run::Run;
 use crate::runtime::executor::frame;
 use crate::runtime::host::{self, log};

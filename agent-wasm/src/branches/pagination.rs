@@ -5,10 +5,10 @@ use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Change, Question, ToHost};
 
 use super::{obstacle, scroll, tab};
+use crate::page::act::Outcome;
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
-use crate::page::press::Outcome;
 use crate::page::target;
 use crate::run::{Run, Scope};
 use crate::runtime::host::{self, log};

@@ -5,10 +5,10 @@ use domloader_core::outcome::Kind;
 use domloader_core::protocol::Change;
 
 use super::{pagination, scroll};
+use crate::page::act::Outcome;
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
-use crate::page::press::Outcome;
 use crate::run::{Run, Scope};
 use crate::tree::{self, Status};
 

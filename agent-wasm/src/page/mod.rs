@@ -1,5 +1,6 @@
 //! The page as the branches see it: what is on it, how to act on it, and when it has finished reacting.
 
+pub mod act;
 pub mod controls;
 pub mod element;
 pub mod gate;

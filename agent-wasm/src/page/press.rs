@@ -1,4 +1,4 @@
-//! Pressing a control, and finding out what came of it.
+//! Pressing controls, as often and in as many ways as it takes.
 
 use std::rc::Rc;
 
@@ -6,17 +6,14 @@ use domloader_core::judge::{self, Element, Page};
 use domloader_core::outcome::{Act, Kind, StopReason};
 use domloader_core::patience::Failure;
 use domloader_core::protocol::{Change, Question, ToHost, marks};
-use domloader_core::recipe::Target;
-use domloader_core::rules::Rules;
 use web_sys::ScrollLogicalPosition;
 
+use super::act::Outcome;
 use super::controls::Trigger;
 use super::element::Live;
 use super::gate;
-use super::guard::{self, Attempt, Policy};
-use super::revealed::Acting;
-use super::settle::{Depth, Wait};
-use super::sights::Totals;
+use super::guard::Policy;
+use super::settle::Depth;
 use crate::branches::obstacle;
 use crate::run::Run;
 use crate::runtime::executor::{frame, hop, sleep};
@@ -30,166 +27,8 @@ const RETRY_PAUSES_MS: [f64; 2] = [0.0, 150.0];
 const OVERLOAD_PAUSE_MS: f64 = 1000.0;
 /// Longer than a page ignores presses for after one that it took.
 const DOUBLE_CLICK_MS: u32 = 1000;
-/// An error message is a text or two; a batch is more.
-const BATCH_PIECES: u32 = 3;
-
-pub enum Outcome {
-    /// New content came.
-    Gained,
-    /// The page did something, but shows nothing new. `asked`: it made a request.
-    Reacted {
-        asked: bool,
-    },
-    Ignored,
-    Failed(Failure),
-    /// It showed nothing, and tried to send something that the gate refused.
-    Refused,
-    /// It tried to load another document, and was stopped.
-    Vetoed(Attempt),
-    /// The page's own router showed another page, and was sent back.
-    Strayed,
-}
-
-/// The page just before an action.
-pub struct Before {
-    pub totals: Totals,
-    changes: u32,
-    url: String,
-    history_entry: String,
-}
 
 impl Run {
-    /// Keeps the page as it is, and announces what is about to be tried.
-    pub fn begin(&mut self, kind: Kind, target: Option<Target>, cycles: usize, policy: Policy) -> Before {
-        self.sights.keep(if kind == Kind::InfiniteScroll { Change::Scrolled } else { Change::InPlace });
-        let control = match &target {
-            Some(target) => target.name.as_deref().unwrap_or(&target.value),
-            None if kind == Kind::InfiniteScroll => "(scrolling)",
-            None => "(Escape)",
-        };
-        gate::begin_act();
-        gate::blame(0, kind, control);
-        host::tell(ToHost::Trying(Act { kind, cycles: cycles as u32, target, rows: 0 }));
-        glue::take_latest_texts();
-        guard::set(policy);
-        glue::record_changes(false);
-        self.acting = Acting::new(kind, self.sights.totals);
-        self.acted_at = glue::now();
-        Before {
-            totals: self.sights.totals,
-            changes: glue::changes(),
-            url: super::url(),
-            history_entry: glue::history_entry(),
-        }
-    }
-
-    /// Waits for the action's effects, and sends the page to be kept.
-    pub async fn conclude(&mut self, kind: Kind, before: &Before, change: Change, depth: Depth) -> Outcome {
-        let expects = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::Tab).then_some(before.totals);
-        self.change = change;
-        self.settle(Wait { depth, change, expects }).await;
-        // Much hangs on whether the content comes without a request that was refused.
-        if matches!(kind, Kind::Accordion) && !self.fruitless_refusals().is_empty() {
-            self.settle(Wait { depth: Depth::Thorough, change, expects: Some(self.sights.totals) }).await;
-        }
-        let status = tracker::status();
-        gate::end_act();
-        let is_refused = self.account_for_refusals(kind, status.requests > 0);
-        self.note_action(status.requests);
-        // An address that was only replaced has nothing to go back to.
-        let has_moved = || has_strayed(&before.url) && glue::history_entry() != before.history_entry;
-        if matches!(kind, Kind::LoadMore | Kind::Accordion) && has_moved() {
-            return self.go_back().await;
-        }
-        if kind == Kind::InfiniteScroll && self.subject.is_left() {
-            log!("scrolling has led on to another article, which is left out");
-            self.subject.was_left = true;
-            return self.end_now().await;
-        }
-        let gain = self.sights.totals.gain_since(before.totals);
-        let (asked, all_failed) = (status.requests > 0, status.failures.len() as u32 >= status.requests);
-        let lost = status.losses(Some(kind)).next();
-        let reported = || match kind {
-            _ if gain >= BATCH_PIECES => None,
-            // Its code may be what failed to come, with no request that the tracker sees.
-            Kind::Tab => self.reported_failure(judge::announces_failure),
-            _ => (kind.extends_list() && asked).then(|| self.reported_failure(judge::says_failed))?,
-        };
-        let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed)).or_else(reported);
-        let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
-        self.change = Change::InPlace;
-        self.sights.keep(if change != Change::Page || (has_moved_on && failure.is_none()) {
-            change
-        } else {
-            Change::InPlace
-        });
-        self.look();
-        match (guard::take_vetoed(), failure) {
-            (_, Some(failure)) => Outcome::Failed(failure),
-            _ if is_refused => Outcome::Refused,
-            (Some(attempt), _) if gain == 0 => Outcome::Vetoed(attempt),
-            _ if gain > 0 || (change == Change::Page && has_moved_on) => Outcome::Gained,
-            _ if asked || glue::changes() != before.changes => Outcome::Reacted { asked },
-            _ => {
-                tracker::skip(DOUBLE_CLICK_MS, false);
-                Outcome::Ignored
-            }
-        }
-    }
-
-    /// Says whether a press had a request refused and showed nothing. If it `asked` for nothing else, the content may
-    /// have been behind that request, and the page cannot be called whole.
-    fn account_for_refusals(&mut self, kind: Kind, asked: bool) -> bool {
-        let fruitless = self.fruitless_refusals();
-        if fruitless.len() < gate::refused().len() && !self.writes_on_the_side.contains(&kind) {
-            self.writes_on_the_side.push(kind);
-        }
-        // Feeds note how far they have been read, at their end as anywhere else.
-        let is_incidental = asked || kind == Kind::InfiniteScroll;
-        if let Some(refused) =
-            fruitless.iter().find(|refused| !kind.is_obstacle() && (refused.is_doubtful || !is_incidental))
-        {
-            let detail = format!("nothing came of {} without {}", refused.control, refused.description);
-            host::fall_short(StopReason::Unverified, detail);
-        }
-        !fruitless.is_empty() && !kind.is_obstacle() && kind != Kind::InfiniteScroll
-    }
-
-    /// One mistake stays one: it is not made again, here or with a control of the same make. Those of a kind that
-    /// writes only on the side are still worth their content.
-    fn give_up_on(&mut self, trigger: &Trigger, kind: Kind) {
-        trigger.history.spent.set(true);
-        trigger.history.has_failed.set(true);
-        if !self.writes_on_the_side.contains(&kind) {
-            self.controls.shun(trigger, &self.brief.rules);
-        }
-    }
-
-    /// An API may fail under a status of 200, and then only the page's own words say so.
-    pub fn reported_failure(&self, says: fn(&str, &Rules) -> bool) -> Option<Failure> {
-        let says_failed =
-            |text: &String| text.split(['.', '!', '。', ':']).any(|sentence| says(sentence, &self.brief.rules));
-        glue::take_latest_texts()
-            .into_iter()
-            .find(says_failed)
-            .map(|words| Failure { label: words, status: Failure::IN_WORDS })
-    }
-
-    async fn go_back(&mut self) -> Outcome {
-        log!("guard: the page's router went elsewhere; going back");
-        let strayed_to = super::url();
-        if super::window().history().and_then(|history| history.back()).is_ok() {
-            for _ in 0..60 {
-                if super::url() == strayed_to {
-                    frame().await;
-                }
-            }
-        }
-        self.settle(Wait { depth: Depth::Drained, change: Change::InPlace, expects: None }).await;
-        self.look();
-        Outcome::Strayed
-    }
-
     /// Presses one trigger as a patient person would: again if its request fails, and for real if it ignores a script.
     pub async fn operate(&mut self, trigger: &Trigger, change: Change, policy: Policy) -> Outcome {
         let kind = trigger.kind().unwrap_or(Kind::LoadMore);
@@ -199,6 +38,7 @@ impl Run {
         let mut outcome = self.press(trigger, kind, change, policy).await;
         if matches!(outcome, Outcome::Ignored) && history.proven.get() && self.is_still_there(trigger) {
             // It may have been busy showing the last batch, or guarding against a double click.
+            tracker::skip(DOUBLE_CLICK_MS, false);
             outcome = self.press(trigger, kind, change, policy).await;
         } else if matches!(outcome, Outcome::Reacted { asked: false }) && self.has_gone_busy(trigger) {
             outcome = self.await_late_effect(trigger, kind, change, policy).await.unwrap_or(outcome);
@@ -252,8 +92,8 @@ impl Run {
             |other: &&Trigger| glue::precedes(triggers[triggers.len() - 1].element.node(), other.element.node());
         self.acting.watch(triggers, self.controls.unspent(kind).find(is_left_out));
         let mut pressed = 0;
-        // A press that writes has to show that it is worth it before its like is tried.
-        while pressed < triggers.len() && (self.writes_on_the_side.contains(&kind) || gate::refused().is_empty()) {
+        // What a press shows decides about its requests, so it has to be seen before the next press can undo it.
+        while pressed < triggers.len() && gate::refused().is_empty() && gate::held().is_empty() {
             let trigger = &triggers[pressed];
             // A section may have two toggles, and the second would close it again.
             let is_open =
@@ -292,6 +132,16 @@ impl Run {
             host::fall_short(StopReason::LoadFailed, failure.describe());
         }
         outcome
+    }
+
+    /// One mistake stays one: it is not made again, here or with a control of the same make. Those of a kind that
+    /// writes only on the side are still worth their content.
+    fn give_up_on(&mut self, trigger: &Trigger, kind: Kind) {
+        trigger.history.spent.set(true);
+        trigger.history.has_failed.set(true);
+        if !self.writes_on_the_side.contains(&kind) {
+            self.controls.shun(trigger, &self.brief.rules);
+        }
     }
 
     async fn press(&mut self, trigger: &Trigger, kind: Kind, change: Change, policy: Policy) -> Outcome {
@@ -342,6 +192,7 @@ impl Run {
             return Some(outcome);
         }
         trigger.history.needs_real_click.set(true);
+        tracker::skip(DOUBLE_CLICK_MS, false);
         let outcome = self.press(trigger, kind, change, policy).await;
         match outcome {
             Outcome::Ignored if kind == Kind::LoadMore => self.await_late_effect(trigger, kind, change, policy).await,
@@ -401,11 +252,4 @@ pub async fn real_pointer(element: &Live, click: bool) -> bool {
     let reached = host::ask(Question::Point { x, y, click }).await.yes;
     glue::aim_at(None);
     reached
-}
-
-/// A load-more may write its page number into the address; any other change of path is another page.
-pub fn has_strayed(from: &str) -> bool {
-    let to = super::url();
-    let path = |url: &str| url.split(['?', '#']).next().map(String::from);
-    path(from) != path(&to) && !judge::stays_in_list(from, &to)
 }

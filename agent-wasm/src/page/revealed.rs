@@ -44,6 +44,8 @@ struct Revealed {
     chars: u32,
     has_gap: bool,
     has_empty_box: bool,
+    /// Another section has closed it again, so it is still to be pressed by itself.
+    is_closed_again: bool,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     boxes: Array,
 }
@@ -147,7 +149,10 @@ impl Run {
     /// The refusals of the current act whose press has shown nothing.
     pub fn fruitless_refusals(&self) -> Vec<Refused> {
         let is_alone = self.acting.regions.len() <= 1;
-        let has_shown = |index| is_alone && self.has_gained() || self.revealed(index).is_some_and(|new| new.chars > 0);
+        let has_shown = |index| {
+            is_alone && self.has_gained()
+                || self.revealed(index).is_some_and(|new| new.chars > 0 || new.is_closed_again && !is_alone)
+        };
         gate::refused().into_iter().filter(|refused| !has_shown(refused.index)).collect()
     }
 

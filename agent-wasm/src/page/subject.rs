@@ -1,7 +1,7 @@
 //! What a page is about, to notice when scrolling runs on into the next article.
 
+use super::act::has_strayed;
 use super::element::Live;
-use super::press::has_strayed;
 
 #[derive(Default)]
 pub struct Subject {

@@ -133,7 +133,7 @@ impl Merge {
 
     /// The same, unless rows may be missing because the user had a way to them skipped.
     pub fn shortfall_unless(&self, skip: Skip) -> Option<Shortfall> {
-        self.shortfall().filter(|_| !Kind::ALL.iter().any(|kind| skip.has(*kind) && !kind.is_obstacle()))
+        self.shortfall().filter(|_| !Kind::ALL.iter().any(|kind| skip.has(*kind) && kind.extends_list()))
     }
 
     /// Roughly how much memory the merge holds.

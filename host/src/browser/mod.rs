@@ -14,6 +14,7 @@ mod run;
 mod scripts;
 mod steward;
 mod tab;
+mod traffic;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;

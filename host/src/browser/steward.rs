@@ -1,6 +1,6 @@
 //! Attends to a tab's events. Whatever would block the page is dealt with here and now; the rest is passed on.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
@@ -14,10 +14,10 @@ use tokio::sync::mpsc;
 
 use super::backstop::Backstop;
 use super::cdp::{Event, Session, SessionId, command};
-use super::intercept::{MEDIA_PIECES, Paused, Response};
+use super::intercept::{Paused, Response};
 use super::scripts::{BINDING, WORKER, WORLD};
+use super::traffic::Traffic;
 use super::{Visit, tab};
-use crate::http::retry_delay;
 use crate::identity::Identity;
 
 /// The agent of one document.
@@ -78,10 +78,7 @@ struct Steward {
     identity: Arc<Identity>,
     backstop: Arc<Backstop>,
     shares_workers: bool,
-    /// How many pieces of each sound or film have been asked for.
-    media: HashMap<String, u32>,
-    /// The requests under way that are no GET.
-    posts: HashSet<String>,
+    traffic: Traffic,
     /// The frame of each of the agent's execution contexts.
     frames: HashMap<(SessionId, i64), String>,
     /// The frames that have a session of their own.
@@ -106,8 +103,7 @@ pub fn attend(
         identity: visit.identity.clone(),
         backstop: backstop.clone(),
         shares_workers,
-        media: HashMap::new(),
-        posts: HashSet::new(),
+        traffic: Traffic::new(backstop.clone()),
         frames: HashMap::new(),
         children: HashMap::new(),
         workers: HashMap::new(),
@@ -173,44 +169,14 @@ impl Steward {
             }
             "Fetch.requestPaused" => {
                 let paused: Paused = serde_json::from_str(params.get()).ok()?;
-                let frame = paused.frame_id.clone();
-                if !paused.is_outgoing() {
-                    return Some(Happening::Answered { frame, response: paused.resolve(&session)? });
-                }
-                let pieces =
-                    paused.media().map(|url| self.media.entry(url.into()).and_modify(|n| *n += 1).or_insert(1));
-                if pieces.is_none_or(|pieces| *pieces <= MEDIA_PIECES) {
-                    self.backstop.check(session, paused, frame == self.main_frame);
-                }
+                return self.traffic.paused(paused, session, &self.main_frame);
             }
-            "Network.responseReceived" => return self.received(serde_json::from_str(params.get()).ok()?),
             "Network.requestWillBeSent" => {
-                let sent = fields()?;
-                self.posts.extend(text(&sent["requestId"]).filter(|_| sent["request"]["method"] != "GET"));
-                if let Some(frame) = self.workers.get(&id).cloned().filter(|_| sent["type"] != "EventSource") {
-                    let (request, url) = (text(&sent["requestId"])?, text(&sent["request"]["url"])?);
-                    return Some(Happening::WorkerAsked { frame, request, url });
-                }
-                let may_block = sent["initiator"]["type"] == "parser" && sent["request"]["initialPriority"] != "Low";
-                if sent["type"] == "Script" && sent["loaderId"] != "" {
-                    let (frame, request) = (text(&sent["frameId"])?, text(&sent["requestId"])?);
-                    return Some(Happening::ScriptAsked {
-                        frame,
-                        request,
-                        url: text(&sent["request"]["url"])?,
-                        may_block,
-                    });
-                }
-                let frame = text(&sent["frameId"]).filter(|frame| *frame != self.main_frame)?;
-                let (request, url) = (text(&sent["requestId"])?, text(&sent["request"]["url"])?);
-                let is_awaited = matches!(sent["type"].as_str()?, "Document" | "XHR" | "Fetch");
-                return is_awaited.then_some(Happening::FrameAsked { frame, request, url });
+                return self.traffic.sent(&fields()?, self.workers.get(&id), &self.main_frame);
             }
+            "Network.responseReceived" => return self.traffic.received(serde_json::from_str(params.get()).ok()?),
             "Network.loadingFinished" | "Network.loadingFailed" => {
-                let request = text(&fields()?["requestId"])?;
-                self.backstop.answered(&request);
-                self.posts.remove(&request);
-                return Some(Happening::RequestEnded(request));
+                return Some(self.traffic.ended(text(&fields()?["requestId"])?));
             }
             // To confirm is to agree to something unknown. An alert has only one answer, and leaving is what we want.
             "Page.javascriptDialogOpening" => {
@@ -254,20 +220,6 @@ impl Steward {
         }
     }
 
-    fn received(&self, Received { request_id, kind, frame_id, response }: Received) -> Option<Happening> {
-        let header = |wanted: &str| {
-            response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.clone())
-        };
-        let delay = header("retry-after").filter(|_| matches!(response.status, 429 | 503));
-        if let Some((delay, url)) = delay.as_deref().and_then(retry_delay).zip(response.url.parse().ok()) {
-            self.backstop.pause(&url, kind == "Document" || !self.posts.contains(&request_id), delay);
-        }
-        self.backstop.answered(&request_id);
-        let frame = frame_id.filter(|_| kind == "Document" && response.from_service_worker)?;
-        let response = Response::new(response.url.clone(), Some(request_id), response.status, &header);
-        Some(Happening::Answered { frame, response: Response { is_from_worker: true, ..response } })
-    }
-
     /// A new frame or worker is paused until we have set it up.
     fn attach(&mut self, parent: SessionId, child: Session, id: SessionId, target: &Value) {
         let kind = target["type"].as_str().unwrap_or_default();
@@ -296,24 +248,4 @@ impl Steward {
             child.post(RunIfWaitingForDebuggerParams::default());
         });
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Received {
-    request_id: String,
-    #[serde(rename = "type")]
-    kind: String,
-    frame_id: Option<String>,
-    response: Headers,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Headers {
-    url: String,
-    status: u16,
-    headers: HashMap<String, String>,
-    #[serde(default)]
-    from_service_worker: bool,
 }

@@ -25,6 +25,7 @@
     queues.set(this, Promise.all([ruled, queues.get(this)]).then(([word]) => word || send.call(this, copy)));
   };
 
+  /** @param {[number?, string?]} args */
   WebSocket.prototype.close = function (...args) {
     const queue = queues.get(this);
     if (queue) queue.then(() => close.apply(this, args));

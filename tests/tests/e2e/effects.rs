@@ -67,6 +67,13 @@ fn content_that_waits_for_a_refused_write_still_comes() {
 }
 
 #[test]
+fn sections_that_close_one_another() {
+    for by in ["fetch", "opaque", "timer"] {
+        refuses(&format!("{by}&local&exclusive"), "POST");
+    }
+}
+
+#[test]
 fn what_the_page_says_about_a_refusal_is_left_out() {
     refuses("complains", "POST").lacks("Kunne ikke");
 }

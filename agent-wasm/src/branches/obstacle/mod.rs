@@ -8,9 +8,10 @@ use domloader_core::protocol::{Change, Mission, marks};
 
 use self::find::{Found, find, is_modal};
 use super::frame;
+use crate::page::act::Outcome;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
-use crate::page::press::{Outcome, real_pointer};
+use crate::page::press::real_pointer;
 use crate::page::settle::Depth;
 use crate::page::sights::{Amount, micros_since};
 use crate::page::{self, target};

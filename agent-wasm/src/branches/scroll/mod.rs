@@ -15,10 +15,11 @@ use web_sys::ScrollLogicalPosition;
 
 use self::pane::Pane;
 use super::{accordion, load_more, obstacle};
+use crate::page::act::Outcome;
 use crate::page::element::Live;
 use crate::page::gate;
 use crate::page::guard::{self, Policy};
-use crate::page::press::{BATCH_SIZE, Outcome};
+use crate::page::press::BATCH_SIZE;
 use crate::page::settle::Depth;
 use crate::run::Run;
 use crate::runtime::executor::{frame, hop};

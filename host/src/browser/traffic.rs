@@ -1,0 +1,99 @@
+//! A tab's requests and answers: what the run has to hear of them, and what the backstop does.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::backstop::Backstop;
+use super::cdp::Session;
+use super::intercept::{MEDIA_PIECES, Paused, Response};
+use super::steward::Happening;
+use crate::http::retry_delay;
+
+pub struct Traffic {
+    backstop: Arc<Backstop>,
+    /// How many pieces of each sound or film have been asked for.
+    media: HashMap<String, u32>,
+    /// The requests under way that are no GET.
+    posts: HashSet<String>,
+}
+
+impl Traffic {
+    pub fn new(backstop: Arc<Backstop>) -> Self {
+        Self { backstop, media: HashMap::new(), posts: HashSet::new() }
+    }
+
+    pub fn paused(&mut self, paused: Paused, session: Session, main_frame: &str) -> Option<Happening> {
+        let frame = paused.frame_id.clone();
+        if !paused.is_outgoing() {
+            return Some(Happening::Answered { frame, response: paused.resolve(&session)? });
+        }
+        let pieces = paused.media().map(|url| self.media.entry(url.into()).and_modify(|n| *n += 1).or_insert(1));
+        if pieces.is_none_or(|pieces| *pieces <= MEDIA_PIECES) {
+            self.backstop.check(session, paused, frame == main_frame);
+        }
+        None
+    }
+
+    /// `worker_of` is the frame of the worker that sends it, if one does.
+    pub fn sent(&mut self, sent: &Value, worker_of: Option<&String>, main_frame: &str) -> Option<Happening> {
+        let text = |value: &Value| value.as_str().map(String::from);
+        let (request, url) = (text(&sent["requestId"])?, text(&sent["request"]["url"])?);
+        if sent["request"]["method"] != "GET" {
+            self.posts.insert(request.clone());
+        }
+        let frame = worker_of.cloned().or_else(|| text(&sent["frameId"]))?;
+        match sent["type"].as_str()? {
+            "EventSource" => None,
+            _ if worker_of.is_some() => Some(Happening::WorkerAsked { frame, request, url }),
+            "Script" if sent["loaderId"] != "" => {
+                let may_block = sent["initiator"]["type"] == "parser" && sent["request"]["initialPriority"] != "Low";
+                Some(Happening::ScriptAsked { frame, request, url, may_block })
+            }
+            "Document" | "XHR" | "Fetch" if frame != main_frame => Some(Happening::FrameAsked { frame, request, url }),
+            _ => None,
+        }
+    }
+
+    pub fn received(&self, Received { request_id, kind, frame_id, response }: Received) -> Option<Happening> {
+        let header = |wanted: &str| {
+            response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.clone())
+        };
+        let delay = header("retry-after").filter(|_| matches!(response.status, 429 | 503));
+        if let Some((delay, url)) = delay.as_deref().and_then(retry_delay).zip(response.url.parse().ok()) {
+            self.backstop.pause(&url, kind == "Document" || !self.posts.contains(&request_id), delay);
+        }
+        self.backstop.answered(&request_id);
+        let frame = frame_id.filter(|_| kind == "Document" && response.from_service_worker)?;
+        let response = Response::new(response.url.clone(), Some(request_id), response.status, &header);
+        Some(Happening::Answered { frame, response: Response { is_from_worker: true, ..response } })
+    }
+
+    pub fn ended(&mut self, request: String) -> Happening {
+        self.backstop.answered(&request);
+        self.posts.remove(&request);
+        Happening::RequestEnded(request)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Received {
+    request_id: String,
+    #[serde(rename = "type")]
+    kind: String,
+    frame_id: Option<String>,
+    response: Headers,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Headers {
+    url: String,
+    status: u16,
+    headers: HashMap<String, String>,
+    #[serde(default)]
+    from_service_worker: bool,
+}
