@@ -1,6 +1,6 @@
 // The one way out. A request that comes of a press, or of a clock that is ahead, is put to the agent, which lets it go,
 // keeps it waiting, or has a stand-in answer given. What the page does by itself in real time just goes.
-import { ELSEWHERE, bridge, cause, close, enter, follow, listen, nativeSetTimeout, now, open, signal } from './causes.js';
+import { ELSEWHERE, bridge, cause, close, enter, follow, isGrowing, listen, nativeSetTimeout, now, open, signal } from './causes.js';
 import { leadOf } from './clock.js';
 import { noteCall, throttleOf } from './throttle.js';
 
@@ -75,6 +75,12 @@ function depart(request, from, made = now()) {
   if (url.startsWith('http') && !isPlainResource && from.press !== ELSEWHERE) signal(bridge, 'passed', { method, url, is_own: !from.press });
 }
 
+/** As `Timing` in `agent-wasm/src/page/gate.rs`. @param {Cause} from */
+function timingOf({ loop, watchesClock, readClock }) {
+  if (!loop?.paced || !loop.round || isGrowing(loop)) return watchesClock ? 'later' : 'at_once';
+  return readClock || loop.ticks ? 'clock' : 'check';
+}
+
 let word = GO;
 listen(bridge, 'domloader:ruled', ({ detail }) => (word = detail));
 listen(bridge, 'domloader:resolve', ({ detail: [ticket, word, body] }) => waiting.get(ticket)?.(word, body));
@@ -110,7 +116,7 @@ export function admit(request, later) {
   const ask = (body) => {
     waiting.set(ticket, finish);
     word = GO;
-    const origin = { press: from.press || null, is_loose: from.loose, lead, throttle, can_wait: Boolean(later.send) };
+    const origin = { press: from.press, is_loose: from.loose, timing: timingOf(from), lead, throttle, can_wait: Boolean(later.send) };
     signal(bridge, 'judge', { ticket, request: plain(request, body), origin, own: unreported.splice(0) });
     return word;
   };

@@ -20,6 +20,7 @@ import { noteTimer, noteJump } from './throttle.js';
 const HORIZON = { hurried: 5000, real: 2000 };
 const POLL_PAUSE = 200;
 const STEPS_OF_A_ROUND = 6;
+const IDLE_RUNS = 8;
 /** How long a figure may take to count up, how long it may stand still meanwhile, and how far each early frame takes it. */
 const COUNTING = { longest: 6000, pause: 1000, frame: 50 };
 
@@ -30,6 +31,11 @@ const globalEval = eval;
 const timers = new Map();
 /** The extra steps that each loop has had since the page last had news. @type {WeakMap<object, number>} */
 let nudged = new WeakMap();
+/**
+ * How often each callback has run since the last action or the page's last growth. This shows a loop that goes through
+ * something which is not followed, such as an observer. @type {Map<string, { runs: number, loop?: import('./causes.js').Loop }>}
+ */
+const idleSteps = new Map();
 let mayHurry = false;
 let lastGrowth = -Infinity;
 /** When the last timer that was run early would have run. */
@@ -57,8 +63,10 @@ function stepOf(callback, delay) {
 function schedule(callback, delay, grace) {
   const from = cause();
   const step = stepOf(callback, delay);
-  const repeating = repeats(from, step) > grace;
-  const loop = repeating ? (from.loop ?? newLoop()) : from.loop;
+  const idle = idleSteps.get(step);
+  const isIdle = idle && idle.runs > IDLE_RUNS;
+  const repeating = isIdle || repeats(from, step) > grace;
+  const loop = repeating ? (from.loop ?? (isIdle ? (idle.loop ??= newLoop()) : newLoop())) : from.loop;
   if (loop && repeating) loop.paced = true;
   // A pause between two rounds of requests is the server's due, even while they bring news.
   const earlier = from.trail.findLastIndex((taken) => taken.step === step);
@@ -80,6 +88,8 @@ function begin(timer) {
     loop.round++;
     loop.began ??= pageNow();
   }
+  const step = from.trail.at(-1)?.step;
+  if (step && mayHurry && delay >= POLL_PAUSE) idleSteps.set(step, { ...idleSteps.get(step), runs: (idleSteps.get(step)?.runs ?? 0) + 1 });
   // The rounds of a loop are each a wait of their own, while the timers of a chain add up.
   const before = timer.repeating ? null : from.early;
   const by = (before?.by ?? 0) + Math.max(0, since + delay - now());
@@ -237,6 +247,7 @@ export function nudge(maxPeriod) {
 }
 
 export function renewNudges() {
+  idleSteps.clear();
   nudged = new WeakMap();
 }
 
@@ -244,6 +255,7 @@ export const hasLoops = () => [...timers.values()].some(({ repeating, delay }) =
 
 /** @param {Cause} from */
 export function noteGrowth(from) {
+  idleSteps.clear();
   if (from === inTimer) lastGrowth = pageNow();
 }
 

@@ -76,7 +76,8 @@ impl Run {
         self.change = change;
         self.settle(Wait { depth, change, expects }).await;
         // Much hangs on whether the content comes without a request that was refused.
-        if matches!(kind, Kind::Accordion) && !self.fruitless_refusals().is_empty() {
+        if kind == Kind::Accordion && !self.writes_on_the_side.contains(&kind) && !self.fruitless_refusals().is_empty()
+        {
             self.settle(Wait { depth: Depth::Thorough, change, expects: Some(self.sights.totals) }).await;
         }
         let status = tracker::status();
@@ -130,13 +131,11 @@ impl Run {
         }
         // Feeds note how far they have been read, at their end as anywhere else.
         let is_incidental = asked || kind == Kind::InfiniteScroll || self.writes_on_the_side.contains(&kind);
-        if let Some(refused) =
-            fruitless.iter().find(|refused| !kind.is_obstacle() && (refused.is_doubtful || !is_incidental))
-        {
+        if let Some(refused) = fruitless.iter().find(|refused| refused.is_doubtful || !is_incidental) {
             let detail = format!("nothing came of {} without {}", refused.control, refused.description);
             host::fall_short(StopReason::Unverified, detail);
         }
-        !fruitless.is_empty() && !kind.is_obstacle() && kind != Kind::InfiniteScroll
+        !fruitless.is_empty() && kind != Kind::InfiniteScroll
     }
 
     /// An API may fail under a status of 200, and then only the page's own words say so.

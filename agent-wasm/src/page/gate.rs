@@ -37,11 +37,25 @@ pub struct Origin {
     press: Option<Press>,
     /// The press is only the latest, and need not be the cause.
     is_loose: bool,
+    timing: Timing,
     /// How many milliseconds sooner than in real time it was made.
     lead: f64,
     /// How long it has to wait, to come no sooner after the last call than the page meant.
     throttle: f64,
     can_wait: bool,
+}
+
+/// Which kind of timer stands before a request.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Timing {
+    AtOnce,
+    /// One that is long enough to be a debounce.
+    Later,
+    /// A loop that may be looking at the scroll position.
+    Check,
+    /// A loop that keeps the time.
+    Clock,
 }
 
 /// A request that has not left.
@@ -51,6 +65,9 @@ pub struct Waiting {
     request: Request,
     pub intent: Intent,
     press: Option<Press>,
+    timing: Timing,
+    /// It may be asking for the rows that the current act is after.
+    feeds: bool,
     is_early: bool,
     is_held: bool,
     has_turn: bool,
@@ -62,6 +79,8 @@ pub struct Waiting {
 pub struct Refused {
     pub index: usize,
     pub is_doubtful: bool,
+    /// It was made a while after the press, as a page saves its state.
+    pub is_afterthought: bool,
     pub control: String,
     pub description: String,
 }
@@ -138,7 +157,7 @@ pub fn end_act() {
 pub fn judge(ticket: u32, request: Request, origin: Option<Origin>, own: &[Request]) -> bool {
     let origin = origin.unwrap_or_else(|| {
         let (press, is_loose) = STATE.with_borrow(|state| (state.latest.clone(), !state.is_acting));
-        Origin { press, is_loose, lead: tracker::early_for(), throttle: 0.0, can_wait: true }
+        Origin { press, is_loose, timing: Timing::AtOnce, lead: tracker::early_for(), throttle: 0.0, can_wait: true }
     });
     match STATE.with_borrow_mut(|state| state.judge(ticket, request, origin, own)) {
         Fate::Send => return true,
@@ -230,10 +249,13 @@ impl State {
             None if intent.effect == Effect::Measurement && origin.lead > 0.0 && !may_be_api => Ruling::Drop,
             None => Ruling::Go,
         };
-        // A loop that looks at the scroll position is the page's own, though we have given it its extra rounds.
-        let is_feeding = self.is_acting && self.latest.as_ref().is_some_and(|press| press.kind.extends_list());
-        let reads = intent.effect == Effect::Read || intent.effect == Effect::Query && is_feeding;
-        let is_early = !reads && origin.lead > 0.0;
+        let act = self.latest.as_ref().filter(|_| self.is_acting).map(|press| press.kind);
+        let feeds = match intent.effect {
+            Effect::Read | Effect::Query => act.is_some_and(Kind::extends_list),
+            Effect::Opaque => may_be_api && origin.timing == Timing::Check && act == Some(Kind::InfiniteScroll),
+            Effect::Write | Effect::Measurement => false,
+        };
+        let is_early = origin.lead > 0.0 && intent.effect != Effect::Read && !feeds;
         if origin.press.is_none() && !is_early {
             self.gate.remember(&intent);
         }
@@ -242,8 +264,9 @@ impl State {
         let is_paced = origin.press.is_some() && matches!(request.channel, Channel::Data | Channel::Navigation);
         let is_free = !is_paced || self.is_unlimited(&request);
         let (is_held, due) = (ruling == Ruling::Hold, glue::now() + delay);
-        let press = origin.press;
-        let waiting = Waiting { ticket, request, intent, press, is_early, is_held, has_turn: !is_paced, due };
+        let (press, timing) = (origin.press, origin.timing);
+        let waiting =
+            Waiting { ticket, request, intent, press, timing, feeds, is_early, is_held, has_turn: !is_paced, due };
         match ruling {
             Ruling::Go if delay == 0.0 && is_free => return Fate::Send,
             Ruling::Go | Ruling::Hold if !origin.can_wait && !is_early => return Fate::Send,
@@ -321,7 +344,8 @@ impl State {
         };
         if let Some(press) = waiting.press.as_ref().filter(|press| press.act == self.act) {
             let (is_doubtful, control) = (waiting.intent.is_doubtful, format!("{:?}", press.control));
-            self.refused.push(Refused { index: press.index, is_doubtful, control, description });
+            let is_afterthought = waiting.timing != Timing::AtOnce;
+            self.refused.push(Refused { index: press.index, is_doubtful, is_afterthought, control, description });
         }
     }
 }
@@ -350,14 +374,19 @@ impl Waiting {
 
     fn as_work(&self) -> Work {
         let (left, acted) = ((self.due - glue::now()).max(0.0) as u32, self.press.is_some());
+        let is_looping = matches!(self.timing, Timing::Check | Timing::Clock);
         let replaces_page = self.request.channel == Channel::Navigation;
         let (kind, age) = match self.intent.effect {
             _ if acted && !self.is_early => (WorkKind::Request, 0),
+            _ if self.feeds => (WorkKind::Request, 0),
+            // A loop's request matters only to a page that has nothing else to wait for.
+            Effect::Read | Effect::Query if is_looping => (WorkKind::Poll, left),
+            _ if is_looping => (WorkKind::Loop, left),
             Effect::Read => (WorkKind::Deferred, left),
             Effect::Query if !replaces_page => (WorkKind::DeferredQuery, left),
             Effect::Opaque if acted || self.intent.is_own_site && !replaces_page => (WorkKind::Deferred, left),
             _ => (WorkKind::DeferredWrite, left),
         };
-        Work { kind, label: self.label(), age, acted }
+        Work { kind, label: self.label(), age, acted: acted || self.feeds }
     }
 }

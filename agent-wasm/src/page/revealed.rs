@@ -146,14 +146,18 @@ impl Run {
         serde_wasm_bindgen::from_value(glue::revealed_in(self.acting.regions.get(index)?, self.has_gained())).ok()
     }
 
-    /// The refusals of the current act whose press has shown nothing.
+    /// The refusals of the current act whose press has shown nothing, where that may be why.
     pub fn fruitless_refusals(&self) -> Vec<Refused> {
         let is_alone = self.acting.regions.len() <= 1;
         let has_shown = |index| {
             is_alone && self.has_gained()
                 || self.revealed(index).is_some_and(|new| new.chars > 0 || new.is_closed_again && !is_alone)
         };
-        gate::refused().into_iter().filter(|refused| !has_shown(refused.index)).collect()
+        let may_cost = |refused: &Refused| match self.acting.kind {
+            Some(Kind::Tab | Kind::Accordion) => !refused.is_afterthought,
+            kind => kind.is_some_and(Kind::extends_list),
+        };
+        gate::refused().into_iter().filter(|refused| may_cost(refused) && !has_shown(refused.index)).collect()
     }
 
     /// Keeps out of the result what the page says about a request that we refused, or makes of its stand-in answer.

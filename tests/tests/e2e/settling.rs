@@ -175,3 +175,8 @@ fn service_worker_that_answers_for_the_page() {
 fn service_worker_whose_document_forbids_the_agent_is_bypassed() {
     browse("settling/served-by-worker.html?csp").complete().rows(".item", 1..=5);
 }
+
+#[test]
+fn loop_that_goes_through_an_observer() {
+    browse_with("settling/loop-through-observer.html", &["--timeout", "14"]).complete().rows(".item", 1..=45);
+}
