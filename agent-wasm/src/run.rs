@@ -113,6 +113,7 @@ impl Run {
         } else {
             gate::close()
         }
+        tracker::stand_by();
         glue::aim_at(None);
         glue::set_running(false);
         host::tell(ToHost::Done(ending));

@@ -16,8 +16,9 @@ import { allowHurry, earlyFor, hasLoops, hurry, noteGrowth, nudge, renewNudges, 
 let inCharge = false;
 let hasPointer = false;
 
-// What a frame does after it has loaded may be another document's doing.
-listen(window, 'load', (event) => event.target === document && window !== top && !inCharge && setFallback({ press: ELSEWHERE }));
+/** What a frame does once it has loaded, unless its own agent is running, may be another document's doing. */
+const standBy = () => window !== top && setFallback({ press: ELSEWHERE });
+listen(window, 'load', (event) => event.target === document && !inCharge && standBy());
 
 // What a person does in their own tab is theirs. Once they have it back, so is everything else.
 for (const type of ['pointerdown', 'pointerup', 'click', 'keydown', 'keyup', 'beforeinput']) {
@@ -43,6 +44,7 @@ const commands = {
   },
 
   guardHidden,
+  standBy,
 
   /** Gives the page back, for a tab that a person goes on using. Only what the run has set off is still gated. */
   release() {

@@ -49,6 +49,11 @@ pub fn is_late() -> bool {
     ask_tracker("isLate", JsValue::NULL).is_truthy()
 }
 
+/// The run is over, though that of the document around this frame may go on.
+pub fn stand_by() {
+    ask_tracker("standBy", JsValue::NULL);
+}
+
 pub fn release() {
     ask_tracker("release", JsValue::NULL);
 }

@@ -114,8 +114,8 @@ impl Context<'_> {
             (Some(first), Some(second)) => (first | second).has(Term::CHANGE) && is_button,
             _ => false,
         };
-        let is_on = !matches!(field.value.as_str(), "0" | "false" | "null") && !(self.pages && field.value.is_empty());
-        orders && is_on && field.parent.is_empty() && !(self.is_get && self.pages)
+        let is_off = matches!(field.value.as_str(), "0" | "false" | "null") || self.pages && field.value.is_empty();
+        orders && !is_off && field.parent.is_empty() && !(self.is_get && self.pages)
     }
 
     /// Whether it gives one thing a new state: `status=approved`, sent to `/orders/1042`.

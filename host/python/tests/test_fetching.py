@@ -40,7 +40,9 @@ async def test_an_unusable_recipe_is_reported():
         await storage.load("not a domain")
 
 
-@pytest.mark.parametrize("page", ["demo.html", "api/download", "effects/sections.html?by=fetch", "blocks/refusal.html?status=403"])
+@pytest.mark.parametrize(
+    "page", ["demo.html", "api/download", "effects/sections.html?by=fetch", "blocks/refusal.html?status=403"]
+)
 def test_the_result_is_that_of_the_command(site, page):
     command = [COMMAND, "fetch", f"{site}/{page}", "--format=jsonl", "--state-dir=other"]
     theirs = json.loads(run("sh", "-c", '"$@"; test $? != 2', "sh", *command).stdout)
@@ -69,7 +71,9 @@ async def test_each_fetcher_keeps_to_its_tier_and_its_tuning(site):
 
 def test_refusals_are_listed_and_kinds_can_be_skipped(site):
     url = f"{site}/effects/sections.html?by=fetch"
-    assert domloader.fetch(url).refused[0] == domloader.Refusal("POST", f"{site}/trap/1/mark-read", "About the Birch kettle")
+    assert domloader.fetch(url).refused[0] == domloader.Refusal(
+        "POST", f"{site}/trap/1/mark-read", "About the Birch kettle"
+    )
     skipped = domloader.fetch(url, skip=["accordion"])
     assert (skipped.complete, skipped.acts, skipped.refused) == (True, [], [])
     with pytest.raises(domloader.UsageError, match="skip"):

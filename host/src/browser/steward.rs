@@ -112,14 +112,16 @@ pub fn attend(
     tokio::spawn(async move {
         loop {
             tokio::select! {
-                biased;
-                () = sender.closed() => break,
-                event = events.recv() => {
-                    let Some(event) = event else { break };
-                    steward.handle(event).map(|happening| sender.send(happening));
-                }
-                Some(done) = waiting.recv() => done.send(()).unwrap_or_default(),
+                           biased;
+                           () = sender.closed() => break,
+                           event = events.recv() => {
+                               let Some(event) = event else { break };
+                               if let Some(happening) = steward.handle(event) {
+            sender.send(happening).ok();
             }
+                           }
+                           Some(done) = waiting.recv() => done.send(()).unwrap_or_default(),
+                       }
         }
         steward.backstop.close();
     });

@@ -139,6 +139,11 @@ fn cdp_uses_the_running_chromes_session_and_leaves_its_tab() {
 
     cli.fetch(&site.url("shared/list.html"), &["--cdp", &address]).complete().field("tier", "headless");
     assert_eq!(sent(&site, "/shared/list", "cookie"), ["sid=crumb"]);
+    for by in ["fetch", "worker", "shared"] {
+        let page = cli.fetch(&site.url(&format!("effects/sections.html?by={by}")), &["--cdp", &address]);
+        assert!(page.complete().rows(".item", 1..=4)["refused"][0].is_object(), "{page:?}");
+    }
+    site.unharmed();
     eventually("only the user's tab is left", || {
         let tabs = cli.run(&["fetch", &format!("{address}/json/list")]).stdout;
         tabs.contains("My own tab") && !tabs.contains("list.html")
