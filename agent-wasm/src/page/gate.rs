@@ -71,6 +71,7 @@ pub struct Waiting {
     is_early: bool,
     is_held: bool,
     has_turn: bool,
+    made: f64,
     due: f64,
 }
 
@@ -263,10 +264,10 @@ impl State {
         let is_current = origin.press.as_ref().is_some_and(|press| self.is_acting && press.act == self.act);
         let is_paced = origin.press.is_some() && matches!(request.channel, Channel::Data | Channel::Navigation);
         let is_free = !is_paced || self.is_unlimited(&request);
-        let (is_held, due) = (ruling == Ruling::Hold, glue::now() + delay);
+        let (is_held, made) = (ruling == Ruling::Hold, glue::now());
+        let (has_turn, due) = (!is_paced, made + delay);
         let (press, timing) = (origin.press, origin.timing);
-        let waiting =
-            Waiting { ticket, request, intent, press, timing, feeds, is_early, is_held, has_turn: !is_paced, due };
+        let waiting = Waiting { ticket, request, intent, press, timing, feeds, is_early, is_held, has_turn, made, due };
         match ruling {
             Ruling::Go if delay == 0.0 && is_free => return Fate::Send,
             Ruling::Go | Ruling::Hold if !origin.can_wait && !is_early => return Fate::Send,
@@ -377,8 +378,7 @@ impl Waiting {
         let is_looping = matches!(self.timing, Timing::Check | Timing::Clock);
         let replaces_page = self.request.channel == Channel::Navigation;
         let (kind, age) = match self.intent.effect {
-            _ if acted && !self.is_early => (WorkKind::Request, 0),
-            _ if self.feeds => (WorkKind::Request, 0),
+            _ if self.feeds || acted && !self.is_early => (WorkKind::Request, (glue::now() - self.made) as u32),
             // A loop's request matters only to a page that has nothing else to wait for.
             Effect::Read | Effect::Query if is_looping => (WorkKind::Poll, left),
             _ if is_looping => (WorkKind::Loop, left),

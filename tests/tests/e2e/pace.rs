@@ -56,6 +56,13 @@ fn the_retry_after_of_a_pages_api_is_waited_out() {
 }
 
 #[test]
+fn a_long_pause_in_a_feed_is_not_taken_for_its_end() {
+    let site = site_that_asks_for("17");
+    Cli::new().browse(&site.url("triggers/scroll-listener.html"), &[]).complete().rows(".item", 1..=80);
+    assert!(site.gaps("/api/rows")[0] >= Duration::from_secs(17));
+}
+
+#[test]
 fn a_retry_after_beyond_the_deadline_ends_the_fetch_and_pauses_the_host() {
     let (server, site) = (Server::start(&["--allow-private"]), site_that_asks_for("4000"));
     server.fetch(&json!({ "url": site.url("shared/catalogue.html") })).stopped("load_failed").rows(".item", 1..=10);
