@@ -1,5 +1,5 @@
 // Timers and animation frames. When a page waits on nothing but the clock, the agent has the next timer run early.
-import { apply, cause, close, descend, enter, isGrowing, newLoop, now, open, pending, repeats, wrap } from './causes.js';
+import { apply, cause, close, descend, enter, isGrowing, listen, newLoop, now, open, pending, repeats, wrap } from './causes.js';
 import { MAX_AHEAD, advance, ahead, frameTime, pageNow } from './clock.js';
 import { noteTimer, noteJump } from './throttle.js';
 
@@ -74,8 +74,15 @@ function schedule(callback, delay, grace) {
   return { repeating, next: { ...descend(from, step, loop), backingOff: from.backingOff || spacesRequests } };
 }
 
-/** @param {import('./causes.js').Loop | null} loop */
-const isCounting = (loop) => pageNow() - (loop?.counted ?? -Infinity) < COUNTING.pause && pageNow() - (loop?.began ?? 0) < COUNTING.longest;
+let clicked = /** @type {EventTarget[]} */ ([]);
+listen(window, 'click', (event) => (clicked = event.composedPath()));
+const isLockedOut = () => clicked.some((node) => node instanceof Element && node.isConnected && node.matches(':disabled, [aria-disabled="true"]'));
+
+/** Whether a loop is on its way to an end: it writes a figure, or may be what frees the control whose press began it. @param {Cause} from */
+function isCounting({ loop, acted }) {
+  if (pageNow() - (loop?.began ?? pageNow()) >= COUNTING.longest) return false;
+  return pageNow() - (loop?.counted ?? -Infinity) < COUNTING.pause || (acted && isLockedOut());
+}
 
 /** The times of a timer that is set now. @param {Cause} from @param {number} delay */
 const timesOf = (from, delay) => ({ delay, due: pageNow() + delay, since: now(), realDue: now() + from.lead + delay });
@@ -138,7 +145,7 @@ function forget(key) {
 }
 
 /** Time passes between the early frames of a loop while it counts, and while it is so young that it may yet. @param {unknown} _ @param {Cause} from */
-const frameDelay = (_, { loop }) => (loop && (isCounting(loop) || loop.round < STEPS_OF_A_ROUND) ? COUNTING.frame : 0);
+const frameDelay = (_, from) => (from.loop && (isCounting(from) || from.loop.round < STEPS_OF_A_ROUND) ? COUNTING.frame : 0);
 
 followOnce('setTimeout', 'clearTimeout', 1, ([wait]) => Math.max(0, Number(wait) || 0), (_, [, ...args]) => args);
 followOnce('requestAnimationFrame', 'cancelAnimationFrame', 2, frameDelay, (given) => [frameTime(given?.[0] ?? now())]);
@@ -187,7 +194,7 @@ function kindOf(timer) {
   // Rows revealed one after another have ever longer timers, each soon after the one before.
   if (timer.delay > horizon && (timer.repeating || timer.due > lastGrowth + HORIZON.real)) return null;
   if (!loop || (!timer.repeating && canHurry(timer) && !loop.polls)) return 'timer';
-  const isFruitful = (isGrowing(loop) && timer.delay <= HORIZON.real) || (isCounting(loop) && timer.delay < POLL_PAUSE);
+  const isFruitful = (isGrowing(loop) && timer.delay <= HORIZON.real) || (isCounting(timer.cause) && timer.delay < POLL_PAUSE);
   if (isFruitful) return canHurry(timer) ? 'timer' : 'growth';
   return loop.polls ? 'poll' : timer.repeating || loop.round > 0 ? 'loop' : 'timer';
 }

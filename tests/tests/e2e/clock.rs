@@ -28,7 +28,8 @@ fn a_request_that_the_page_needs_leaves_in_real_time() {
 
 #[test]
 fn a_throttle_is_kept() {
-    for (by, least) in [("sleep", 450), ("flag", 450), ("disabled", 450), ("dropping", 450), ("scrolling", 150)] {
+    for by in ["sleep", "flag", "disabled", "frames", "dropping", "scrolling"] {
+        let least = if by == "scrolling" { 150 } else { 450 };
         let site = Site::new();
         Cli::new().browse(&site.url(&format!("clock/throttle.html?by={by}")), &[]).complete().rows(".item", 1..=50);
         // A busy machine delays one request more than the next.
