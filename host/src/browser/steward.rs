@@ -112,16 +112,16 @@ pub fn attend(
     tokio::spawn(async move {
         loop {
             tokio::select! {
-                           biased;
-                           () = sender.closed() => break,
-                           event = events.recv() => {
-                               let Some(event) = event else { break };
-                               if let Some(happening) = steward.handle(event) {
-            sender.send(happening).ok();
+                biased;
+                () = sender.closed() => break,
+                event = events.recv() => {
+                    let Some(event) = event else { break };
+                    if let Some(happening) = steward.handle(event) {
+                        sender.send(happening).ok();
+                    }
+                }
+                Some(done) = waiting.recv() => done.send(()).unwrap_or_default(),
             }
-                           }
-                           Some(done) = waiting.recv() => done.send(()).unwrap_or_default(),
-                       }
         }
         steward.backstop.close();
     });
