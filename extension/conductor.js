@@ -84,8 +84,8 @@ export class Conductor {
     this.#journal = journal;
   }
 
-  /** @param {Frame} main @param {number} timeoutMs @param {() => void} [onBeat] */
-  async run(main, timeoutMs, onBeat) {
+  /** @param {Frame} main @param {string} asked The URL that was asked for. @param {number} timeoutMs @param {() => void} [onBeat] */
+  async run(main, asked, timeoutMs, onBeat) {
     let last = performance.now();
     const count = () => {
       const now = performance.now();
@@ -105,7 +105,7 @@ export class Conductor {
       clearTimeout(this.#lastWords);
       count();
     }
-    return this.#journal.finish(this.#page.url, this.#page.status);
+    return this.#journal.finish(asked, this.#page.url, this.#page.status);
   }
 
   /** @returns {{ step: string | null, rows: number, pages: number }} */

@@ -23,6 +23,8 @@ fn main() {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
+    println!("cargo::rerun-if-env-changed=DOMLOADER_WORDS");
+
     // Folders of their own, because the outer build holds the lock on the usual one. Above `OUT_DIR`, which differs
     // with each set of features, so that a check, a build and a test share them.
     let shared = out.ancestors().nth(3).unwrap_or(&out);

@@ -27,13 +27,15 @@ export interface Act {
 
 export interface Result {
   html: string;
-  /** True only when nothing was left to do. */
+  /** True only when no lead is open. */
   complete: boolean;
   stop_reason:
     | 'exhausted' | 'max_cycles' | 'max_click_cycles' | 'max_pages' | 'max_scroll_cycles' | 'max_memory'
     | 'timeout' | 'load_failed' | 'obstacle' | 'blocked' | 'unverified' | 'stopped';
   /** For a partial result, what was left or what failed. */
   detail: string | null;
+  /** Every sign of more content that is left unexplained: what was seen, where, and what you can do. */
+  leads: { reason: Result['stop_reason']; seen: string; url: string; selector: string | null; advice: string }[];
   final_url: string;
   status: number;
   title: string;

@@ -38,7 +38,7 @@ export async function loadWholePage(page, { url, content = 'html', timeout = TIM
   const stopIfAborted = () => signal?.aborted && conductor.stop('stopped', 'the caller stopped it');
   try {
     await inTime(tab.open(url), timeout, signal);
-    const gathered = await conductor.run(tab.main, timeout * 1000 - (performance.now() - started), stopIfAborted);
+    const gathered = await conductor.run(tab.main, url ?? page.url(), timeout * 1000 - (performance.now() - started), stopIfAborted);
     const { has_document: hasDocument, ...summary } = JSON.parse(gathered.summary());
     const html = gathered.render(content);
     gathered.free();

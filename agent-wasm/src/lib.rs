@@ -5,6 +5,7 @@
 
 mod branches;
 pub mod inspect;
+mod leads;
 mod page;
 mod replay;
 mod run;
@@ -21,7 +22,7 @@ use crate::runtime::{executor, host};
 #[wasm_bindgen]
 pub fn receive(message: JsValue) -> Result<(), JsValue> {
     match serde_wasm_bindgen::from_value(message)? {
-        ToAgent::Start(start) => executor::spawn(run::Run::new(*start).gather()),
+        ToAgent::Start(start) => executor::spawn(run::run(*start)),
         ToAgent::Answer(answer) => host::deliver(answer),
         ToAgent::Go(url) => page::document().location().map_or(Ok(()), |location| location.assign(&url))?,
         ToAgent::Stayed => guard::stayed(),

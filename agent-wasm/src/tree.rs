@@ -1,76 +1,222 @@
-//! The behavior tree: a Selector of Sequences, restarted after every success until every branch fails.
+//! The behavior tree: a Selector of Sequences, restarted after every success until every branch fails. Then what is
+//! left is probed, and whatever sign of more content remains is reported.
 
 use std::pin::Pin;
 
-use domloader_core::outcome::StopReason;
+use domloader_core::outcome::{Kind, StopReason};
+use domloader_core::verdict::Lead;
 
-use crate::branches::{accordion, frame, load_more, obstacle, pagination, scroll, tab};
-use crate::run::Run;
-use crate::runtime::host;
+use crate::branches::pagination::{self, Pagers, Turn};
+use crate::branches::probe::{Finding, Probes, Setting};
+use crate::branches::scroll::{self, Scrolling};
+use crate::branches::tab::{Tabs, Tour};
+use crate::branches::{Status, accordion, frame, load_more, obstacle};
+use crate::leads::{self, Feeding};
+use crate::page::Page;
+use crate::page::element::Live;
+use crate::runtime::{host, tracker};
 
-const TREE: Selector = Selector(&[
-    Sequence { when: obstacle::is_due, then: |run| Box::pin(obstacle::clear(run)) },
-    Sequence { when: load_more::is_due, then: |run| Box::pin(load_more::exhaust(run)) },
-    Sequence { when: accordion::is_due, then: |run| Box::pin(accordion::open_all(run)) },
-    Sequence { when: frame::is_due, then: |run| Box::pin(frame::gather_all(run)) },
-    Sequence { when: tab::is_due, then: |run| Box::pin(tab::visit_all(run)) },
-    Sequence { when: pagination::is_due, then: |run| Box::pin(pagination::turn_page(run)) },
-    Sequence { when: scroll::is_due, then: |run| Box::pin(scroll::exhaust(run)) },
-    Sequence { when: load_more::is_hidden, then: |run| Box::pin(load_more::reveal_by_hover(run)) },
-]);
+/// Timers that are further off are left alone, even on a page that waits for something.
+const FAR_TIMERS_MS: u32 = 30_000;
 
-/// Runs its children in order until one succeeds.
-struct Selector(&'static [Sequence]);
+/// The first of these whose condition holds and whose action succeeds ends a tick.
+const SELECTOR: &[Sequence] = &[
+    Sequence { when: |_, page| page.has_obstacle(), then: |_, page| Box::pin(obstacle::clear(page)) },
+    Sequence { when: |_, page| load_more::is_due(page), then: |_, page| Box::pin(load_more::exhaust(page)) },
+    Sequence { when: |_, page| accordion::is_due(page), then: |_, page| Box::pin(accordion::open_all(page)) },
+    Sequence { when: |_, page| frame::is_due(page), then: |_, page| Box::pin(frame::gather_all(page)) },
+    Sequence {
+        when: |tree, page| tree.view.tabs.next_tour(page).is_some(),
+        then: |tree, page| Box::pin(tree.visit_tabs(page)),
+    },
+    Sequence { when: |tree, page| tree.has_next_page(page), then: |tree, page| Box::pin(tree.turn_page(page)) },
+    Sequence {
+        when: |tree, page| scroll::is_due(page, &mut tree.view.scrolling),
+        then: |tree, page| Box::pin(scroll::exhaust(page, &mut tree.view.scrolling)),
+    },
+    Sequence {
+        when: |tree, page| load_more::is_hidden(page, &tree.view.hovered),
+        then: |tree, page| Box::pin(load_more::reveal_by_hover(page, &mut tree.view.hovered)),
+    },
+];
 
 /// A condition, then an action. The action succeeds if it got somewhere, having exhausted the triggers of its kind.
 struct Sequence {
-    when: fn(&mut Run) -> bool,
-    then: for<'a> fn(&'a mut Run) -> Pin<Box<dyn Future<Output = Status> + 'a>>,
+    when: fn(&mut Tree, &mut Page) -> bool,
+    then: for<'a> fn(&'a mut Tree, &'a mut Page) -> Pin<Box<dyn Future<Output = Status> + 'a>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Status {
-    Success,
-    Failure,
+/// What the branches remember.
+pub struct Tree {
+    view: View,
+    pagers: Pagers,
+    pub needs_fresh_start: bool,
 }
 
-impl Selector {
-    async fn tick(&self, run: &mut Run) -> Status {
-        for branch in self.0 {
-            run.review();
-            if (branch.when)(run) && (branch.then)(run).await == Status::Success {
-                return Status::Success;
+/// What counts afresh for each page and each tab.
+#[derive(Default)]
+struct View {
+    cycles: u32,
+    second_looks: u32,
+    scrolling: Scrolling,
+    tabs: Tabs,
+    hovered: Vec<Live>,
+    probes: Probes,
+}
+
+impl Tree {
+    /// `turned` pages have come before this document.
+    pub fn new(turned: u32) -> Self {
+        Self { view: View::default(), pagers: Pagers::after(turned), needs_fresh_start: false }
+    }
+
+    /// Reveals everything in the current page or tab.
+    pub async fn exhaust(&mut self, page: &mut Page) {
+        let max_cycles = page.brief.tuning.max_cycles;
+        // Late content is a reason to look again, but a live feed must not be one for ever.
+        while self.view.cycles.max(self.view.second_looks) < max_cycles {
+            if self.tick(page).await == Status::Success {
+                self.view.cycles += 1;
+            } else if !page.snapshot.is_spoiled() && page.drain().await || self.is_due(page) {
+                self.view.second_looks += 1;
+            } else if self.probe(page).await == Status::Success {
+                self.view.cycles += 1;
+            } else {
+                return;
+            }
+        }
+        if self.is_due(page) || self.view.cycles >= max_cycles && self.probe(page).await == Status::Success {
+            host::fall_short(StopReason::MaxCycles, format!("triggers remain after {max_cycles} cycles"));
+        }
+    }
+
+    async fn tick(&mut self, page: &mut Page) -> Status {
+        for branch in SELECTOR {
+            page.review();
+            if (branch.when)(self, page) {
+                self.require_unspoiled(page).await;
+                if (branch.then)(self, page).await == Status::Success {
+                    return Status::Success;
+                }
             }
         }
         Status::Failure
     }
 
-    fn is_due(&self, run: &mut Run) -> bool {
-        run.review();
-        self.0.iter().any(|branch| (branch.when)(run))
+    fn is_due(&mut self, page: &mut Page) -> bool {
+        page.review();
+        SELECTOR.iter().any(|branch| (branch.when)(self, page))
     }
-}
 
-/// Reveals everything in the current page or tab.
-pub async fn exhaust(run: &mut Run) {
-    let max_cycles = run.brief.tuning.max_cycles;
-    // Late content is a reason to look again, but a live feed must not be one for ever.
-    while run.scope.cycles.max(run.scope.second_looks) < max_cycles {
-        if TREE.tick(run).await == Status::Success {
-            run.scope.cycles += 1;
-        } else if run.drain().await || TREE.is_due(run) {
-            run.scope.second_looks += 1;
-        } else {
-            return;
+    async fn visit_tabs(&mut self, page: &mut Page) -> Status {
+        while let Some(tour) = self.view.tabs.next_tour(page) {
+            self.tour(page, tour).await;
+        }
+        Status::Success
+    }
+
+    async fn tour(&mut self, page: &mut Page, mut tour: Tour) {
+        loop {
+            self.require_unspoiled(page).await;
+            let inner = View {
+                tabs: self.view.tabs.within(&tour),
+                scrolling: self.view.scrolling.for_next_view(),
+                ..View::default()
+            };
+            let outer = std::mem::replace(&mut self.view, inner);
+            self.pagers.start_afresh();
+            Box::pin(self.exhaust(page)).await;
+            let inner = std::mem::replace(&mut self.view, outer);
+            self.view.tabs.extend(inner.tabs);
+            self.view.scrolling = inner.scrolling;
+            if !tour.advance(page, &mut self.view.scrolling).await {
+                return self.view.tabs.finish(tour);
+            }
         }
     }
-    if TREE.is_due(run) {
-        host::fall_short(StopReason::MaxCycles, format!("triggers remain after {max_cycles} cycles"));
-    }
-}
 
-impl Status {
-    pub fn of(got_somewhere: bool) -> Self {
-        if got_somewhere { Self::Success } else { Self::Failure }
+    fn has_next_page(&self, page: &Page) -> bool {
+        page.controls.due(Kind::Pagination).next().is_some()
+            && pagination::is_due(page, &self.pagers, self.view.tabs.panel(page).as_ref())
+    }
+
+    async fn turn_page(&mut self, page: &mut Page) -> Status {
+        // Finish this page first. If that brings anything, the branches above have to look at it.
+        let scrolling = &mut self.view.scrolling;
+        if scroll::is_due(page, scrolling) && scroll::exhaust(page, scrolling).await == Status::Success
+            || page.drain().await
+        {
+            return Status::Success;
+        }
+        scroll::rewind(page, scrolling).await;
+        page.review();
+        let panel = self.view.tabs.panel(page);
+        match pagination::turn_page(page, &mut self.pagers, panel.as_ref()).await {
+            Turn::Turned => self.begin_next_page(page),
+            Turn::Interrupted => {}
+            Turn::Ended => return Status::Failure,
+        }
+        Status::Success
+    }
+
+    fn begin_next_page(&mut self, page: &mut Page) {
+        self.view = View {
+            tabs: self.view.tabs.for_next_page(),
+            scrolling: self.view.scrolling.for_next_view(),
+            ..View::default()
+        };
+        page.controls.start_afresh();
+    }
+
+    /// The last resort. Unless it finds a way to more, it reports the leads that are left open.
+    async fn probe(&mut self, page: &mut Page) -> Status {
+        let feeding = Feeding { by_scrolling: self.view.scrolling.has_fed(), by_paging: self.pagers.have_turned() };
+        // They are read from the page as it is before any probe.
+        let mut open = if page.snapshot.is_spoiled() { Vec::new() } else { leads::open(page, feeding) };
+        let setting = Setting { panel: self.view.tabs.panel(page), is_paged: feeding.by_paging };
+        match self.view.probes.run(page, &setting).await {
+            Finding::Extends => {}
+            Finding::Pager => {
+                self.pagers.count_probe(page);
+                self.begin_next_page(page);
+            }
+            Finding::Tabs { from, to } => {
+                if let Some(tour) = Tour::after_probe(page, from, to) {
+                    page.controls.start_afresh();
+                    self.tour(page, tour).await;
+                }
+            }
+            Finding::NeedsFreshStart => self.start_afresh(page).await,
+            Finding::Nothing => {
+                let may_wait = !page.snapshot.is_spoiled()
+                    && setting.panel.is_none()
+                    && !feeding.by_scrolling
+                    && tracker::has_far_timers(FAR_TIMERS_MS);
+                if may_wait && leads::is_waiting(page) && page.probe_timers(FAR_TIMERS_MS).await {
+                    return Status::Success;
+                }
+                // A list that has been fed to its end has had its control, and no other is in doubt.
+                let is_fed = feeding.by_paging || page.controls.has_extended();
+                open.extend(self.view.probes.doubts.drain(..).filter(|_| !is_fed));
+                open.into_iter().for_each(host::report);
+                return Status::Failure;
+            }
+        }
+        Status::Success
+    }
+
+    async fn require_unspoiled(&mut self, page: &Page) {
+        if page.snapshot.is_spoiled() {
+            self.start_afresh(page).await;
+        }
+    }
+
+    /// Ends the run, for a host to begin another in which the probes that changed the page are left out.
+    async fn start_afresh(&mut self, page: &Page) {
+        self.needs_fresh_start = true;
+        let lead =
+            Lead::new(StopReason::Unverified, "a control that was probed changed the page before all of it was seen");
+        host::report(lead.advising("teach the control that leads to more, or fetch the page with the command line"));
+        page.end_now().await
     }
 }

@@ -32,6 +32,7 @@ fn start(tuning: Tuning) -> Start {
         turned: 0,
         is_next_page: false,
         answered: Vec::new(),
+        refresh: None,
         may_hurry: true,
     }
 }

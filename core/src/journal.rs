@@ -5,11 +5,15 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use url::Url;
 
 use crate::dom::Document;
+use crate::judge::steps_on;
+use crate::list::{self, Views};
+use crate::markup::Page;
 use crate::merge::{self, MEMORY_BUDGET, Merge};
-use crate::outcome::{Act, Kind, Refusal, Shortfall, StopReason};
-use crate::protocol::{Answer, Brief, Change, Ending, Mission, Question, Start, ToAgent, ToHost};
+use crate::outcome::{Act, Kind, Refusal, StopReason};
+use crate::protocol::{Answer, Brief, Change, Ending, Link, Mission, Question, Start, ToAgent, ToHost};
 use crate::recipe::{Plan, Target};
 use crate::triage::refusal;
+use crate::verdict::{Lead, Ledger};
 use crate::view::{Mirror, Token};
 
 /// Documents in a row that no pager asked for: redirects in script, reloads, answers to a wall.
@@ -31,9 +35,10 @@ pub enum Next {
 }
 
 /// What a run came to.
+#[derive(Default)]
 pub struct Record {
     pub document: Option<Document>,
-    pub shortfall: Option<Shortfall>,
+    pub ledger: Ledger,
     pub acts: Vec<Act>,
     pub pages: u32,
     pub abandoned: Vec<String>,
@@ -55,6 +60,8 @@ pub struct Journal {
     trying: Option<Act>,
     departure: Option<Departure>,
     is_new_page: bool,
+    /// The last page showed the same rows as the one before it.
+    was_twin: bool,
     /// The document that a pager loaded does not show the list, though it may once an obstacle is answered.
     is_astray: bool,
     is_new_document: bool,
@@ -62,9 +69,15 @@ pub struct Journal {
     turned: u32,
     answered: Vec<Kind>,
     detours: Vec<String>,
-    later: VecDeque<String>,
+    later: VecDeque<Link>,
     queued: HashSet<String>,
-    shortfall: Option<Shortfall>,
+    /// The address that a guess has led to, until its document proves to continue the list.
+    guess: Option<String>,
+    /// The agent of the current document has finished.
+    is_done: bool,
+    url: Option<String>,
+    refresh: Option<String>,
+    ledger: Ledger,
     acts: Vec<Act>,
     extra_pages: u32,
     abandoned: Vec<String>,
@@ -92,7 +105,7 @@ impl Journal {
 
     /// Whether the documents that come now are further pages rather than the page itself.
     pub fn is_paging(&self) -> bool {
-        self.turned > 0 || self.departure == Some(Departure::Pager)
+        self.turned > 0 || self.guess.is_some() || self.departure == Some(Departure::Pager)
     }
 
     /// Whether the agent let a navigation through, and its document has yet to come.
@@ -100,21 +113,29 @@ impl Journal {
         self.departure.is_some()
     }
 
+    /// The document that is about to arrive came with this `Refresh` header, which no page can see.
+    pub fn expect_refresh(&mut self, header: Option<String>) {
+        self.refresh = header;
+    }
+
     /// A document has an agent. `status` is that of its response.
     pub fn arrive(&mut self, url: &str, status: u16) -> Next {
+        self.queued.insert(url.into());
         let departure = self.departure.take();
         let by_pager = departure == Some(Departure::Pager);
         let is_repeat = self.detours.iter().any(|earlier| earlier == url);
         if by_pager {
-            if status >= 400 {
+            if matches!(status, 400 | 404 | 405 | 410) && self.guess.is_some() && self.turned == 0 {
+                return Next::Finish;
+            } else if status >= 400 {
                 let reason = if refusal(status).is_some() { StopReason::Blocked } else { StopReason::LoadFailed };
                 return self.cut_short(reason, format!("page {} was answered with {status}", self.pages() + 1));
             }
-            self.turned += 1;
+            self.turned += u32::from(self.guess.is_none());
             self.detours.clear();
         } else if self.detours.len() >= MAX_DETOURS {
             return self.cut_short(StopReason::LoadFailed, "the page keeps reloading or redirecting");
-        } else if departure.is_none() && !self.acts.is_empty() {
+        } else if departure.is_none() && !self.acts.is_empty() && self.guess.is_none() {
             return self.cut_short(StopReason::LoadFailed, "the page navigated away before it was finished");
         } else {
             self.detours.push(url.into());
@@ -124,15 +145,17 @@ impl Journal {
             self.confirm();
         }
         // What came before a redirect or a wall's answer was not the page.
-        if !by_pager && self.acts.iter().all(|act| act.kind.is_obstacle()) && self.turned == 0 {
-            (self.merge, self.has_view, self.shortfall) = (Merge::new(), false, None);
+        if !by_pager && self.acts.iter().all(|act| act.kind.is_obstacle()) && !self.is_paging() {
+            (self.merge, self.has_view, self.ledger) = (Merge::new(), false, Ledger::default());
         }
-        (self.mirror, self.is_new_document) = (Mirror::default(), true);
+        (self.mirror, self.is_new_document, self.is_done, self.url) =
+            (Mirror::default(), true, false, Some(url.into()));
         Next::Tell(ToAgent::Start(Box::new(Start {
             brief: self.brief.clone(),
             turned: self.turned,
-            is_next_page: by_pager || self.is_astray,
+            is_next_page: by_pager || self.is_astray || self.guess.is_some(),
             answered: self.answered.clone(),
+            refresh: self.refresh.take(),
             may_hurry: status < 400 && (by_pager || !is_repeat || departure == Some(Departure::Answer)),
         })))
     }
@@ -140,7 +163,13 @@ impl Journal {
     /// The navigation that the agent let through gave no document.
     pub fn stayed(&mut self) -> Next {
         self.departure = None;
-        Next::Tell(ToAgent::Stayed)
+        if !self.is_done {
+            return Next::Tell(ToAgent::Stayed);
+        }
+        if self.guess.take().is_none() {
+            self.fall_short(StopReason::LoadFailed, format!("what followed page {} is no web page", self.pages()));
+        }
+        self.go_on()
     }
 
     /// Takes any message but `Ready`, which goes to `arrive`.
@@ -158,10 +187,15 @@ impl Journal {
                     None => Departure::Own,
                 });
             }
-            ToHost::Later(url) => self.later.extend(self.queued.insert(url.clone()).then_some(url)),
+            ToHost::Later(link) if !self.queued.insert(link.url.clone()) => {}
+            ToHost::Later(link) => {
+                self.later.insert(self.later.partition_point(|known| known.is_guess <= link.is_guess), link)
+            }
             ToHost::Abandoned(request) => push_new(&mut self.abandoned, request),
             ToHost::Refused(refusal) => self.add_refusal(refusal),
-            ToHost::Short(shortfall) => self.fall_short(shortfall),
+            // A page that a guess has led to is not yet the result's concern.
+            ToHost::Lead(_) if self.guess.is_some() => {}
+            ToHost::Lead(lead) => self.ledger.open(Lead { url: self.url.clone(), ..lead }),
             ToHost::Log(line) => return Next::Log(line),
             ToHost::Ask(Question::PageIsNew) => return Next::Tell(ToAgent::Answer(Answer::of(self.is_new_page))),
             ToHost::Ask(question) => return Next::Answer(question),
@@ -178,7 +212,27 @@ impl Journal {
         let (Some(root), Ok(base)) = (self.mirror.update(tokens), Url::parse(base)) else {
             return self.cut_short(StopReason::LoadFailed, "the page could not be read");
         };
-        let gain = self.merge.add(&Document { root, base }, change);
+        let view = Document { root, base };
+        if let Some(url) = &self.guess {
+            let rules = &self.brief.rules;
+            let continues = |(_, page): (_, &Document)| {
+                list::continues(
+                    page,
+                    &view,
+                    self.turned > 0 || steps_on(&Page { url: page.base.as_str(), rules }, url),
+                    rules,
+                )
+            };
+            self.is_new_page = change == Change::Page && self.merge.ends().is_some_and(continues);
+            if !self.is_new_page {
+                return Next::Nothing;
+            } else if self.is_at_the_cap() {
+                return self.end_at_the_cap();
+            }
+            (self.guess, self.turned) = (None, self.turned + 1);
+        }
+        let before = self.merge.ends().filter(|_| change == Change::Page).map(|(_, latest)| latest.clone());
+        let gain = self.merge.add(&view, change);
         self.has_view = true;
         if let Some(act) = &mut self.trying {
             act.rows = act.rows.saturating_add(gain.rows);
@@ -190,6 +244,10 @@ impl Journal {
             }
             self.is_new_page = !gain.repeat && (gain.rows > 0 || gain.text > 0);
             self.extra_pages += u32::from(self.is_new_page);
+            // Two pages of a list may be equal, so the pager ends only if the one after them is equal too.
+            let is_twin =
+                gain.repeat && before.is_some_and(|before| list::are_twins(&before, &view, &self.brief.rules));
+            self.is_new_page |= !std::mem::replace(&mut self.was_twin, is_twin) && is_twin;
         }
         if self.merge.retained_bytes() > MEMORY_BUDGET {
             return self.cut_short(StopReason::MaxMemory, format!("the page passed {} MB", MEMORY_BUDGET >> 20));
@@ -205,13 +263,32 @@ impl Journal {
         if self.is_astray {
             return self.end_astray();
         }
+        self.is_done = true;
+        if self.guess.take().is_some() {
+            return self.go_on();
+        }
         self.ending.reacts_to_scroll |= ending.reacts_to_scroll;
+        self.ending.needs_fresh_start |= ending.needs_fresh_start;
         // The agent sees only the last page or tab, which may be short.
         self.ending.needs_consent = ending.needs_consent && self.acts.iter().all(|act| act.kind.is_obstacle());
-        let Some(url) = self.later.pop_front() else { return Next::Finish };
-        if self.turned + 1 >= self.brief.tuning.max_pages {
-            return self.cut_short(StopReason::MaxPages, format!("the list goes on after {} pages", self.turned + 1));
+        self.go_on()
+    }
+
+    fn is_at_the_cap(&self) -> bool {
+        self.turned + 1 >= self.brief.tuning.max_pages
+    }
+
+    fn end_at_the_cap(&mut self) -> Next {
+        self.cut_short(StopReason::MaxPages, format!("the list goes on after {} pages", self.turned + 1))
+    }
+
+    /// Loads the next of the pages that were put by.
+    fn go_on(&mut self) -> Next {
+        let Some(Link { url, is_guess }) = self.later.pop_front() else { return Next::Finish };
+        if self.is_at_the_cap() && !is_guess {
+            return self.end_at_the_cap();
         }
+        self.guess = is_guess.then(|| url.clone());
         self.trying = Some(Act { kind: Kind::Pagination, cycles: 1, target: None, rows: 0 });
         self.departure = Some(Departure::Pager);
         Next::Tell(ToAgent::Go(url))
@@ -246,7 +323,7 @@ impl Journal {
         if self.frames_entered >= MAX_FRAMES || self.depth >= MAX_FRAME_DEPTH {
             let detail =
                 format!("the page has more than {MAX_FRAMES} frames, or frames more than {MAX_FRAME_DEPTH} deep");
-            self.fall_short(Shortfall::new(StopReason::MaxMemory, detail));
+            self.fall_short(StopReason::MaxMemory, detail);
             return None;
         }
         let brief = Brief { mission, ..self.brief.clone() };
@@ -267,21 +344,17 @@ impl Journal {
         frame.abandoned.into_iter().for_each(|request| push_new(&mut self.abandoned, request));
         frame.duds.into_iter().for_each(|dud| push_new(&mut self.duds, dud));
         self.ending.reacts_to_scroll |= frame.ending.reacts_to_scroll;
-        if let Some(Shortfall { reason, detail }) = frame.shortfall {
-            self.fall_short(Shortfall::new(reason, format!("in a frame, {detail}")));
-        }
+        self.ending.needs_fresh_start |= frame.ending.needs_fresh_start;
+        self.ledger.absorb(&frame.ledger, "in a frame, ");
         Answer { frame: number, ..Answer::default() }
     }
 
-    /// The first cause stands, unless the run was then ended from outside.
-    pub fn fall_short(&mut self, shortfall: Shortfall) {
-        if self.shortfall.is_none() || matches!(shortfall.reason, StopReason::Timeout | StopReason::Stopped) {
-            self.shortfall = Some(shortfall);
-        }
+    pub fn fall_short(&mut self, reason: StopReason, seen: impl Into<String>) {
+        self.ledger.open(Lead { url: self.url.clone(), ..Lead::new(reason, seen) });
     }
 
     pub fn cut_short(&mut self, reason: StopReason, detail: impl Into<String>) -> Next {
-        self.fall_short(Shortfall::new(reason, detail));
+        self.fall_short(reason, detail);
         Next::Finish
     }
 
@@ -307,13 +380,27 @@ impl Journal {
         self.merge.document().filter(|_| self.has_view)
     }
 
-    pub fn finish(self) -> Record {
+    pub fn finish(mut self) -> Record {
+        let document = self.document();
+        if let Some((merged, (first, latest))) = document.as_ref().zip(self.merge.ends()) {
+            let batches = self
+                .acts
+                .iter()
+                .filter(|act| act.kind.extends_list() && act.rows > 0)
+                .map(|act| act.cycles as usize)
+                .sum();
+            self.ledger.check_counts(
+                Views { first, latest, merged, batches },
+                &self.brief.rules,
+                self.brief.tuning.skip,
+            );
+        }
         let with_frames =
             |document| if self.frames.is_empty() { document } else { merge::stitch(&document, &self.frames) };
         Record {
-            document: self.document().map(with_frames),
+            document: document.map(with_frames),
             pages: self.pages(),
-            shortfall: self.shortfall.or_else(|| self.merge.shortfall_unless(self.brief.tuning.skip)),
+            ledger: self.ledger,
             acts: self.acts,
             abandoned: self.abandoned,
             refused: self.refused,
@@ -336,7 +423,7 @@ impl Record {
                 .iter()
                 .any(|planned| is_same_act(planned, act) || (planned.kind == act.kind && planned.target.is_none()))
         };
-        self.shortfall.is_none() && self.acts.iter().all(is_planned)
+        self.ledger.is_clear() && self.acts.iter().all(is_planned)
     }
 }
 

@@ -4,6 +4,8 @@
 
 pub mod effects;
 pub mod judge;
+pub mod list;
+pub mod markup;
 pub mod outcome;
 pub mod pace;
 pub mod patience;
@@ -11,6 +13,7 @@ pub mod protocol;
 pub mod recipe;
 pub mod rules;
 pub mod tuning;
+pub mod verdict;
 
 #[cfg(feature = "host")]
 pub mod dom;

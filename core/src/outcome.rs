@@ -95,7 +95,7 @@ pub enum StopReason {
     LoadFailed,
     Obstacle,
     Blocked,
-    /// Something may have led to more content, and could not be followed safely.
+    /// A sign of more content is left unexplained.
     Unverified,
     /// The person or program that asked for the page called it off.
     Stopped,
@@ -117,19 +117,5 @@ impl StopReason {
             Self::Unverified => "unverified",
             Self::Stopped => "stopped",
         }
-    }
-}
-
-/// The reason that a page is not whole.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shortfall {
-    pub reason: StopReason,
-    /// One sentence for a person: what was left, or what failed.
-    pub detail: String,
-}
-
-impl Shortfall {
-    pub fn new(reason: StopReason, detail: impl Into<String>) -> Self {
-        Self { reason, detail: detail.into() }
     }
 }

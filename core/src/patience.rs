@@ -2,10 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::list::Vacancy;
+use crate::markup::Page;
 use crate::outcome::Kind;
+use crate::rules::{Note, Term};
 
 /// For a request that may be a slow answer or a long poll.
 pub const GRACE_MS: u32 = 3_000;
+/// For one that an empty box is probably waiting for.
+const SLOW_ANSWER_MS: u32 = 10_000;
 /// For a loop that is getting somewhere, or that is all an empty page has going.
 const LONG_MS: u32 = 15_000;
 /// For a request that hung on an earlier visit and never mattered.
@@ -68,8 +73,8 @@ pub struct Mood {
     pub loading: bool,
     /// The last press should have brought content, and has not yet.
     pub fruitless: bool,
-    /// It has an empty box that content may be meant for.
-    pub vacant: bool,
+    /// Its plainest empty box, if any work is pending that it may be meant for.
+    pub vacant: Option<Vacancy>,
     /// A timer is pending that may be about to give up on the work.
     pub racing: bool,
     pub quiet_ms: u32,
@@ -80,12 +85,13 @@ impl Work {
     pub fn patience(&self, mood: Mood, known_idle: bool) -> u32 {
         let starved = mood.empty || mood.loading;
         let owed = self.acted && mood.fruitless;
-        let has_room = mood.loading || mood.vacant && !self.acted;
+        let has_room = mood.loading || mood.vacant.is_some() && !self.acted;
         match self.kind {
             WorkKind::Timer => UNBOUNDED,
             WorkKind::Task => mood.quiet_ms,
             WorkKind::Growth => LONG_MS,
             WorkKind::Request if self.acted || starved => UNBOUNDED,
+            WorkKind::Request if mood.vacant == Some(Vacancy::Plain) && !known_idle => SLOW_ANSWER_MS,
             WorkKind::Chain if owed || starved => UNBOUNDED,
             WorkKind::Background if owed || starved => LONG_MS,
             WorkKind::Request | WorkKind::Chain | WorkKind::Background if known_idle => KNOWN_IDLE_MS,
@@ -118,6 +124,9 @@ impl Failure {
     /// The status of a failure that the page reported itself; the label is then its message.
     pub const IN_WORDS: u16 = 200;
 
+    /// That of a script that threw; the label is then its error.
+    pub const THREW: u16 = 1;
+
     /// Whether it probably carried content, when the `act` that made it (or the page's loading) brought none.
     /// Trackers fail all the time, and a feed may mark its end with a 404.
     pub fn costs_content(&self, act: Option<Kind>, page_url: &str) -> bool {
@@ -144,10 +153,22 @@ impl Failure {
     pub fn describe(&self) -> String {
         match self.status {
             0 => format!("{} got no answer", self.label),
+            Self::THREW => format!("the page's script threw {:?}", self.label),
             Self::IN_WORDS => format!("the page says {:?}", self.label),
             status => format!("{} was answered with {status}", self.label),
         }
     }
+}
+
+/// Whether the request with this label may be for content: the site's own, and neither a measurement nor one of the
+/// calls about the visitor that any page makes.
+pub fn may_be_for_content(label: &str, page: &Page) -> bool {
+    let Some(name) = label.splitn(4, '/').nth(3).and_then(|path| path.rsplit('/').find(|part| !part.is_empty())) else {
+        return false;
+    };
+    let measures =
+        page.rules.terms(name).any(|term| term.has(Term::MEASURE | Term::VENDOR | Term::HEARTBEAT | Term::CONSENT));
+    site_of(label) == site_of(page.url) && !measures && !page.rules.notes(name).has(Note::SIDE_CALL)
 }
 
 /// The last two labels of the host: near enough to tell a site's own API from a third party.
@@ -163,7 +184,7 @@ mod tests {
     use super::*;
 
     const CALM: Mood =
-        Mood { empty: false, loading: false, fruitless: false, vacant: false, racing: false, quiet_ms: 800 };
+        Mood { empty: false, loading: false, fruitless: false, vacant: None, racing: false, quiet_ms: 800 };
 
     fn work(kind: WorkKind, acted: bool) -> Work {
         Work { kind, label: String::new(), age: 0, acted }
@@ -192,7 +213,7 @@ mod tests {
         assert_eq!(waits(WorkKind::DeferredQuery, CALM), HORIZON_MS);
         assert_eq!(waits(WorkKind::Deferred, CALM), SOON_MS);
         assert_eq!(waits(WorkKind::DeferredWrite, CALM), MOMENT_MS);
-        assert_eq!(waits(WorkKind::DeferredWrite, Mood { vacant: true, ..CALM }), SOON_MS);
+        assert_eq!(waits(WorkKind::DeferredWrite, Mood { vacant: Some(Vacancy::Possible), ..CALM }), SOON_MS);
         assert_eq!(waits(WorkKind::DeferredWrite, Mood { empty: true, ..CALM }), LONG_MS);
     }
 

@@ -2,18 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::outcome::{Act, Kind, Refusal, Shortfall};
+use crate::outcome::{Act, Kind, Refusal};
 use crate::pace::Limits;
 use crate::patience::Work;
 use crate::recipe::{Plan, Target};
 use crate::rules::Rules;
 use crate::tuning::Tuning;
+use crate::verdict::Lead;
 
 /// What happened to the page since the view before. It tells the merge how to read a difference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     /// The page loaded, grew or unfolded. A row that differs is the same row, changed.
+    #[default]
     InPlace,
     /// Something was scrolled, so a virtual list may have recycled its rows.
     Scrolled,
@@ -41,25 +43,34 @@ pub enum ToHost<Nodes> {
     Trying(Act),
     /// What was last tried worked.
     Worked,
-    /// A control that brought nothing.
+    /// A control that brought nothing, or that a probe showed to be something else.
     Dud(Target),
     /// A navigation was let through: of the act that was last tried, or else the page's own.
     Leaving {
         by_act: bool,
     },
     /// The next page of a list, to be visited once this document is done.
-    Later(String),
+    Later(Link),
     /// A request that is no longer waited for.
     Abandoned(String),
     Refused(Refusal),
     /// From the tracker of any document, whether its agent runs or not.
     Passed(Voucher),
-    Short(Shortfall),
+    /// A lead that the agent could not close.
+    Lead(Lead),
     Log(String),
     Ask(Question),
     Done(Ending),
     /// The agent itself broke.
     Failed(String),
+}
+
+/// The way to a list's next page.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub url: String,
+    /// Only its place speaks for it, so what it leads to has to prove that it continues the list.
+    pub is_guess: bool,
 }
 
 /// The word that a request has been through the gate in the page.
@@ -159,6 +170,8 @@ pub struct Start {
     pub is_next_page: bool,
     /// Obstacles whose answer loaded a document.
     pub answered: Vec<Kind>,
+    /// The `Refresh` header of this document.
+    pub refresh: Option<String>,
     /// Whether timers may run early. A challenge page may be timing us.
     pub may_hurry: bool,
 }
@@ -168,6 +181,8 @@ pub struct Ending {
     pub reacts_to_scroll: bool,
     /// Consent was refused where it could have been given, and the page stayed empty.
     pub needs_consent: bool,
+    /// A probe changed the page, and what is left to probe needs it as it was.
+    pub needs_fresh_start: bool,
 }
 
 /// Bits that an element of a view may carry; see `dom::Hints`.

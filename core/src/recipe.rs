@@ -54,7 +54,7 @@ pub struct Plan {
     /// Requests that hung and never mattered, as method and URL without the query.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub idle_requests: Vec<String>,
-    /// Controls that brought nothing when pressed.
+    /// Controls that brought nothing when pressed, and those that a probe showed to be something else.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub duds: Vec<Target>,
 }

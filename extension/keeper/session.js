@@ -63,7 +63,7 @@ export class Session {
     const { id, origin, lacking } = this.#tab;
     const conductor = (this.#conductor = new Conductor(this.#tab, journalFor(url)));
     const report = () => this.#show({ phase: conductor.isHidden ? 'hidden' : 'running', ...conductor.progress(), elapsedMs: conductor.elapsedMs });
-    const running = conductor.run(0, limits().timeout * 1000, report);
+    const running = conductor.run(0, url, limits().timeout * 1000, report);
     const isTracked = call('worker', 'trackFromStart', id, origin).catch(() => false);
     this.#page = await running.finally(() => isTracked.then(() => call('worker', 'stopTracking', id)).catch(() => {}));
     const summary = JSON.parse(this.#page.summary());

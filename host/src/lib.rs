@@ -36,6 +36,7 @@ pub use domloader_core::output::Content;
 pub use domloader_core::recipe::{Plan, Recipe};
 pub use domloader_core::rules::Rules;
 pub use domloader_core::tuning::{Settle, Skip, Tuning};
+pub use domloader_core::verdict::Lead;
 pub use error::{Error, ErrorKind};
 pub use loader::{Builder, Loader};
 pub use options::{Fetcher, Options, Tier};

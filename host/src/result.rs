@@ -4,6 +4,7 @@ use base64::display::Base64Display;
 use base64::engine::general_purpose::STANDARD;
 use domloader_core::outcome::{Act, Refusal, StopReason};
 use domloader_core::output::Content;
+use domloader_core::verdict::Lead;
 use serde::{Serialize, Serializer};
 
 use crate::{Error, Tier};
@@ -17,11 +18,13 @@ pub struct FetchResult {
     pub status: Option<u16>,
     pub content_type: Option<String>,
     pub tier: Option<Tier>,
-    /// True only when nothing was left to do.
+    /// True only when no lead is open.
     pub complete: bool,
     pub stop_reason: Option<StopReason>,
     /// For a partial result, one sentence on what was left or what failed.
     pub detail: Option<String>,
+    /// Every sign of more content that is left unexplained. The first gives `stop_reason` and `detail`.
+    pub leads: Vec<Lead>,
     /// Set only when there is no page to return.
     pub error: Option<Error>,
     pub acts: Vec<Act>,

@@ -38,6 +38,20 @@ export function parentOf(element) {
 export const firstChildOf = (element) =>
   (isSlot(element) ? element.assignedElements()[0] : null) ?? (shadowOf(element) ?? element).firstElementChild;
 
+/** @param {Element} element @returns {Element | null} */
+export const lastChildOf = (element) =>
+  (isSlot(element) ? element.assignedElements().at(-1) : null) ?? (shadowOf(element) ?? element).lastElementChild;
+
+/** Its own texts: one before each child element, and one after the last. @param {Element} element */
+export function textsOf(element) {
+  const texts = [''];
+  for (const child of shownChildren(element)) {
+    if (child instanceof Text) texts[texts.length - 1] += child.data;
+    else if (isElement(child) && !isUnread(child)) texts.push('');
+  }
+  return texts;
+}
+
 /** @param {Element} element @param {boolean} next @returns {Element | null} */
 export function siblingOf(element, next) {
   const sibling = next ? element.nextElementSibling : element.previousElementSibling;
@@ -100,6 +114,9 @@ export function isShown(element, opaque) {
   const child = getComputedStyle(element).display === 'contents' && firstChildOf(element);
   return child ? isShown(child, opaque) : false;
 }
+
+/** A panel may be folded by its height alone. @param {Element} box */
+export const isOpen = (box) => isShown(box, false) && (box.getBoundingClientRect().height > 1 || !/hidden|clip/.test(getComputedStyle(box).overflowY));
 
 /** @param {string} href */
 export const resolve = (href) => URL.parse(href, document.baseURI)?.href;

@@ -2,12 +2,12 @@
 import * as flat from './flat.js';
 import { connectGate, judgeForHost, openGate, resolveRequest } from './gate.js';
 import * as input from './input.js';
-import * as revealed from './revealed.js';
+import * as storage from './storage.js';
 import * as survey from './survey.js';
 import * as targets from './targets.js';
 import { askTracker } from './tracker.js';
 import {
-  activity, adoptRoot, clickable, noteChanges, recordChanges, scrollListened, stopWatching, takeChangedAfterStandIn, watch,
+  activity, adoptRoot, changedBoxes, clickable, noteChanges, recordChanges, scrollListened, stopWatching, takeChangedAfterStandIn, watch,
 } from './watch.js';
 
 /**
@@ -76,7 +76,7 @@ export function connect(instantiate, post, relays = false) {
   }
 
   const glue = {
-    ...flat, ...input, ...revealed, ...survey, ...targets, askTracker, recordChanges, resolveRequest, send, takeChangedAfterStandIn,
+    ...flat, ...input, ...storage, ...survey, ...targets, askTracker, changedBoxes, recordChanges, resolveRequest, send, takeChangedAfterStandIn,
     openGate: () => openGate(agent ?? null),
     tendGateAfter: (/** @type {number} */ ms) => (clearTimeout(gateTimer), (gateTimer = setTimeout(() => guarded(() => agent?.tend_gate()), ms))),
     historyEntry: () => navigation?.currentEntry?.key ?? '',

@@ -85,11 +85,11 @@ function visit(element, parent, depth, above) {
   visited++;
   const tag = element.localName;
   const ticking = entry.beats >= BEATS_OF_A_CLOCK;
-  const isControl = CONTROL_TAGS.has(tag) || CONTROL_ROLES.has(element.getAttribute('role') ?? '');
+  const isPressable = CONTROL_TAGS.has(tag) || CONTROL_ROLES.has(element.getAttribute('role') ?? '');
   const here = {
     afresh: above.afresh || entry.moved,
     unread: above.unread || isUnread(element) || tag === 'head',
-    inControl: above.inControl || isControl,
+    inControl: above.inControl || isPressable,
     // What a control says about its own loading is not content either.
     ticking: above.ticking || ticking || Boolean(entry.marks & PRESSED),
   };
@@ -144,7 +144,7 @@ function visit(element, parent, depth, above) {
   for (const name of element.getAttributeNames()) attributes.push(name, element.getAttribute(name)?.toWellFormed() ?? '');
   if (tag === 'img') keepSource(element, attributes);
   nodes.push([entry.id, tag, count, attributes, entry.marks | (ticking ? TICKING : 0), entry.frame, offsets]);
-  if (!here.unread) sort(element, entry, { isControl, inControl: above.inControl, ownText, isBox: rowPrints.length > 0 });
+  if (!here.unread) sort(element, entry, { isPressable, inControl: above.inControl, ownText, isBox: rowPrints.length > 0 });
   return entry;
 }
 
@@ -161,12 +161,12 @@ function isHollowed(element, entry) {
   return height > 0 && Boolean(element.nextElementSibling ?? element.previousElementSibling) && isOffScreen && Boolean(hollowed.add(element));
 }
 
-/** Files an element under everything that it may be. @param {Element} element @param {Entry} entry @param {{ isControl: boolean, inControl: boolean, ownText: string, isBox: boolean }} seen */
-function sort(element, entry, { isControl, inControl, ownText, isBox }) {
+/** Files an element under everything that it may be. @param {Element} element @param {Entry} entry @param {{ isPressable: boolean, inControl: boolean, ownText: string, isBox: boolean }} seen */
+function sort(element, entry, { isPressable, inControl, ownText, isBox }) {
   const tag = element.localName;
   const role = element.getAttribute('role');
   const isShort = entry.chars <= 80;
-  if (isControl || element.hasAttribute('aria-expanded') || element.hasAttribute('onclick') || (clickable.has(element) && entry.chars < 300)) {
+  if (isPressable || element.hasAttribute('aria-expanded') || element.hasAttribute('onclick') || (clickable.has(element) && entry.chars < 300)) {
     addControl(element);
   } else if (tag === 'input' ? BUTTON_INPUTS.has(/** @type {HTMLInputElement} */ (element).type) : !inControl && isShort && (ownText || !isBox)) {
     const pointed = tag === 'input' ? element : outermostPointer(element);
@@ -175,7 +175,7 @@ function sort(element, entry, { isControl, inControl, ownText, isBox }) {
   if (tag === 'iframe' || tag === 'frame' || ((tag === 'object' || tag === 'embed') && element.getAttribute('type') === 'text/html')) finds.frames.push(element);
   const looksBusy = isShort && (BUSY_CLASS.test(element.getAttribute('class') ?? '') || BUSY_TEXT.test(ownText) || role === 'status');
   if (looksBusy || role === 'progressbar' || tag === 'progress' || element.getAttribute('aria-busy') === 'true') finds.signs.push(element);
-  if (inControl || isControl || NEVER_BOXES.has(tag) || !(isBox || tag === 'iframe' || tag === 'div')) return;
+  if (inControl || isPressable || NEVER_BOXES.has(tag) || !(isBox || tag === 'iframe' || tag === 'div')) return;
   const { overflowY, position, zIndex } = getComputedStyle(element);
   if (overflowY === 'auto' || overflowY === 'scroll' || scrollListened.has(element)) finds.scrollers.push(element);
   if (wheelListened.has(element) && isClipped(element)) finds.wheeled.push(element);
@@ -195,6 +195,9 @@ function addControl(element) {
   controls.add(element);
   finds.controls.push(element);
 }
+
+/** @param {Element} element */
+export const isControl = (element) => controls.has(element);
 
 /** The controls that are shown inside a box, in reading order. @param {Element} box @param {number} limit */
 export function controlsWithin(box, limit) {

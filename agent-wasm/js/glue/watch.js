@@ -36,7 +36,7 @@ export const roots = new Set();
 export const activity = { changes: 0, last: performance.now() };
 
 /** Nodes that were added or rewritten: while the agent records them, and after the stand-in for a refused request. */
-export const changed = { nodes: /** @type {Set<Node> | null} */ (null), afterStandIn: /** @type {Set<Node>} */ (new Set()) };
+const changed = { nodes: /** @type {Set<Node> | null} */ (null), afterStandIn: /** @type {Set<Node>} */ (new Set()) };
 
 /** @param {Node | null} node */
 export function touch(node) {
@@ -109,11 +109,16 @@ export function recordChanges(on) {
   changed.nodes = on ? new Set() : null;
 }
 
+/** The elements that these nodes are, or are the text of. @param {Iterable<Node>} nodes */
+const boxesOf = (nodes) => [...new Set([...nodes].map((node) => (isElement(node) ? node : node.parentElement)))].filter((box) => box?.isConnected);
+
+export const changedBoxes = () => boxesOf(changed.nodes ?? []);
+
 /** The elements whose text has changed after a stand-in answer since this was last asked. */
 export function takeChangedAfterStandIn() {
-  const boxes = [...changed.afterStandIn].map((node) => (isElement(node) ? node : node.parentElement));
+  const boxes = boxesOf(changed.afterStandIn);
   changed.afterStandIn.clear();
-  return [...new Set(boxes)].filter((box) => box?.isConnected);
+  return boxes;
 }
 
 /** @param {Document | ShadowRoot} root */

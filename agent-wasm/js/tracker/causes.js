@@ -55,7 +55,7 @@ const ENDLESS = { rounds: 300, ms: 10_000 };
 export const pending = new Set();
 
 /** What the agent's last action led to. */
-export const tally = { requests: 0, failures: /** @type {{ label: string, key: string, status: number }[]} */ ([]) };
+export const tally = { requests: 0, threw: /** @type {string | null} */ (null), failures: /** @type {{ label: string, key: string, status: number }[]} */ ([]) };
 
 /** In a frame whose agent does not run, the press of whatever another document may have asked for. */
 export const ELSEWHERE = {};

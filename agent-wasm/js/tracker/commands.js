@@ -2,6 +2,7 @@
 import {
   ELSEWHERE, bridge, cause, enter, isEndless, latestPress, listen, now, pending, resize, rootCause, setFallback, signal, tally, wrap,
 } from './causes.js';
+import { beginAct, reportExchanges } from './answers.js';
 import { ahead, holdClock, leadOf, pageNow } from './clock.js';
 import './exits.js';
 import { gateOnly } from './gate.js';
@@ -11,7 +12,7 @@ import { isLate, isStray } from './late.js';
 import { reviewLoads } from './loads.js';
 import './tasks.js';
 import { noteChange } from './throttle.js';
-import { allowHurry, earlyFor, hasLoops, hurry, noteGrowth, nudge, renewNudges, reviewTimers, skip } from './timers.js';
+import { allowHurry, earlyFor, farTimers, hasLoops, hurry, noteGrowth, nudge, renewNudges, reviewTimers, skip } from './timers.js';
 
 let inCharge = false;
 let hasPointer = false;
@@ -30,7 +31,13 @@ for (const type of ['pointerdown', 'pointerup', 'click', 'keydown', 'keyup', 'be
 }
 
 wrap(window, 'open', (call) => (inCharge ? null : call()));
+wrap(window, 'confirm', (call) => (inCharge ? false : call()));
 wrap(window, 'print', (call) => (inCharge ? undefined : call()));
+
+/** @param {unknown} error */
+const noteError = (error) => cause().acted && (tally.threw ??= String(error).slice(0, 120).toWellFormed());
+listen(window, 'error', (event) => event.error instanceof Error && noteError(event.error));
+listen(window, 'unhandledrejection', ({ reason }) => reason instanceof Error && reason.name !== 'AbortError' && noteError(reason));
 
 /** @type {Record<string, (argument: any) => unknown>} */
 const commands = {
@@ -59,7 +66,8 @@ const commands = {
   /** A new action begins. */
   act() {
     renewNudges();
-    Object.assign(tally, { requests: 0, failures: [] });
+    Object.assign(tally, { requests: 0, threw: null, failures: [] });
+    beginAct();
   },
 
   /** What follows comes of this press. @param {object} press */
@@ -69,6 +77,9 @@ const commands = {
   inFlight: (/** @type {string} */ origin) => [...pending].filter(({ kind, acted, label }) => kind === 'request' && acted && label.includes(` ${origin}/`)).length,
   isLate: () => isLate,
   isStray,
+  exchanges: reportExchanges,
+  hasFarTimers: (/** @type {number} */ within) => farTimers(within).length > 0,
+  heedFarTimers: (/** @type {number} */ within) => farTimers(within).forEach((timer) => (timer.isHeeded = true)),
   hurry,
   hurryOurs: (/** @type {number} */ within) => hurry(within, true),
   nudge,

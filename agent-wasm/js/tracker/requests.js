@@ -3,6 +3,7 @@ import {
   bridge, cause, close, defineProperty, descend, dispatch, follow, isGrowing, listen, newLoop, now, open, pending, repeats,
   signal, tally, wrap, wrapConstructor, wrapProperty,
 } from './causes.js';
+import { noteAnswer, noteExchange } from './answers.js';
 import { ahead, leadOf } from './clock.js';
 import { absolute, admit, labelOf, textOf } from './gate.js';
 import { renewNudges } from './timers.js';
@@ -39,8 +40,9 @@ function startRequest(request) {
   const kind = !loop?.polls ? 'request' : isGrowing(loop) ? 'growth' : loop.paced ? 'poll' : 'chain';
   const work = open(kind, label, next, loop?.polls ? loop.since : now());
   if (kind === 'request') tally.requests++;
-  /** @param {number | null} status 0 when the network failed, null when the page called it off. @param {string | null} [retryAfter] */
-  return (status, retryAfter = null) => {
+  /** @param {number | null} status 0 when the network failed, null when the page called it off. @param {() => string[][]} headers */
+  return (status, headers = () => []) => {
+    const retryAfter = (status === 429 || status === 503) && headers().find(([name]) => name === 'retry-after')?.[1];
     const failed = status === 0 || (status ?? 0) >= 400;
     if (failed && kind !== 'poll') tally.failures.push({ label, key, status: status ?? 0 });
     if (status && !failed) tally.failures = tally.failures.filter((failure) => !mends.includes(failure));
@@ -48,12 +50,10 @@ function startRequest(request) {
     if (kind === 'request') renewNudges();
     const answered = { ...next, backingOff: failed || status === 202 };
     close(work, answered);
-    return { work, key, cause: answered };
+    const exchange = status && !failed ? noteExchange(label, key.slice(label.length + 1), headers) : undefined;
+    return { work, key, cause: answered, exchange };
   };
 }
-
-/** @param {number} status */
-const isOverload = (status) => status === 429 || status === 503;
 
 /** What stands in for an answer. A page that asked for markup would show it, so that gets none. @param {Outgoing} request @param {number} status @param {string} json */
 function standInFor(request, status, json) {
@@ -62,7 +62,7 @@ function standInFor(request, status, json) {
   return wantsMarkup && status < 400 ? { status: 204, body: '' } : { status, body: json };
 }
 
-/** The request behind a response or its body. @type {WeakMap<object, { work: Work, key: string, cause: Cause }>} */
+/** The request behind a response or its body. @type {WeakMap<object, { work: Work, key: string, cause: Cause, exchange?: import('./answers.js').Exchange }>} */
 const origins = new WeakMap();
 
 /** The arguments of `fetch` as the gate reads them. @param {any} input @param {any} init @returns {Outgoing} */
@@ -94,7 +94,7 @@ wrap(window, 'fetch', (call, [input, init, ...rest]) => {
     Object.assign(lastFetch, { method: request.method, body: init?.body, isUnderWay: true });
     try {
       /** @param {Response} response */
-      const answered = (response) => finish && origins.set(response, finish(response.status || 200, isOverload(response.status) ? response.headers.get('retry-after') : null));
+      const answered = (response) => finish && origins.set(response, finish(response.status || 200, () => [...response.headers]));
       return follow(call(args), answered, (error) => finish?.(error?.name === 'AbortError' && !wasGivenUp ? null : 0));
     } finally {
       lastFetch.isUnderWay = false;
@@ -121,7 +121,9 @@ for (const name of ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData'])
     const work = origin ? { ...origin.work } : open('request', 'a response body', next);
     pending.add(work);
     const wasUnread = !response.bodyUsed;
-    return follow(call(), () => close(work, next), (error) => {
+    /** @param {unknown} answer */
+    const read = (answer) => (origin?.exchange && (name === 'json' || name === 'text') && noteAnswer(origin.exchange, answer), close(work, next));
+    return follow(call(), read, (error) => {
       // The connection broke after the headers.
       if (origin && wasUnread && error?.name === 'TypeError') tally.failures.push({ label: work.label, key: origin.key, status: 0 });
       close(work, next);
@@ -150,7 +152,9 @@ wrapConstructor('XMLHttpRequest', (make) => {
   /** @param {number | null} status */
   const finish = (status) => {
     const exchange = exchanges.get(xhr);
-    exchange?.finish?.(status, status && isOverload(status) ? xhr.getResponseHeader('retry-after') : null);
+    const headers = status ? xhr.getAllResponseHeaders() : '';
+    const answered = exchange?.finish?.(status, () => headers.split('\r\n').map((/** @type {string} */ line) => line.split(': ', 2))).exchange;
+    if (answered && /^(|text|json)$/.test(xhr.responseType)) noteAnswer(answered, xhr.response);
     delete exchange?.finish;
   };
   listen(xhr, 'readystatechange', () => xhr.readyState === xhr.DONE && xhr.status && finish(xhr.status));

@@ -13,6 +13,7 @@ import { noteTimer, noteJump } from './throttle.js';
  * @property {number} since When its present wait began.
  * @property {number} realDue When it would run if no timer had ever been run early.
  * @property {boolean} repeating
+ * @property {boolean} [isHeeded] It counts as work, however far off it is.
  * @property {() => void} fire
  */
 
@@ -192,12 +193,15 @@ function kindOf(timer) {
   const { loop } = timer.cause;
   const horizon = canHurry(timer) || (timer.cause.acted && !timer.repeating) ? HORIZON.hurried : HORIZON.real;
   // Rows revealed one after another have ever longer timers, each soon after the one before.
-  if (timer.delay > horizon && (timer.repeating || timer.due > lastGrowth + HORIZON.real)) return null;
+  if (!timer.isHeeded && timer.delay > horizon && (timer.repeating || timer.due > lastGrowth + HORIZON.real)) return null;
   if (!loop || (!timer.repeating && canHurry(timer) && !loop.polls)) return 'timer';
   const isFruitful = (isGrowing(loop) && timer.delay <= HORIZON.real) || (isCounting(timer.cause) && timer.delay < POLL_PAUSE);
   if (isFruitful) return canHurry(timer) ? 'timer' : 'growth';
   return loop.polls ? 'poll' : timer.repeating || loop.round > 0 ? 'loop' : 'timer';
 }
+
+/** The timers that run once, could be run early, and are too far off to matter. @param {number} within */
+export const farTimers = (within) => [...timers.values()].filter((timer) => !timer.repeating && timer.delay <= within && canHurry(timer) && !kindOf(timer));
 
 /** Brings the timers' entries in `pending` up to date. */
 export function reviewTimers() {

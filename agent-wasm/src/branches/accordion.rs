@@ -1,65 +1,66 @@
 //! Collapsed sections. They are opened many at a time, so that their requests overlap; any that is found closed
 //! afterwards, as when each closes the last, is opened again by itself.
 
-use domloader_core::judge::Element;
+use domloader_core::markup::Element;
 use domloader_core::outcome::Kind;
 use domloader_core::protocol::Change;
 
+use super::Status;
 use super::{frame, load_more};
+use crate::page::Page;
 use crate::page::act::Outcome;
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
 use crate::page::press::BATCH_SIZE;
-use crate::page::settle::Depth;
-use crate::run::Run;
+use crate::page::waits::Depth;
 use crate::runtime::{glue, tracker};
-use crate::tree::Status;
 
 /// Less text than this in a panel may be a placeholder.
 const HELD_CHARS: u32 = 40;
 
-pub fn is_due(run: &mut Run) -> bool {
-    run.controls.due(Kind::Accordion).next().is_some()
+pub fn is_due(page: &mut Page) -> bool {
+    page.controls.due(Kind::Accordion).next().is_some()
 }
 
-pub async fn open_all(run: &mut Run) -> Status {
+pub async fn open_all(page: &mut Page) -> Status {
     let mut opened = false;
     // Once sections have closed one another, the rest probably will.
     let mut one_by_one = false;
     loop {
-        let mut due = run.controls.due(Kind::Accordion).peekable();
+        let mut due = page.controls.due(Kind::Accordion).peekable();
         let Some(&first) = due.peek() else { return Status::of(opened) };
         let first = first.clone();
         one_by_one |= first.history.presses.get() > 0;
         let batch: Vec<_> =
             due.filter(|trigger| !one_by_one && trigger.history.presses.get() == 0).take(BATCH_SIZE).cloned().collect();
         let outcome =
-            if batch.len() > 1 { run.press_together(&batch, Kind::Accordion).await } else { open(run, &first).await };
-        skip_those_held(run, tracker::status().requests > 0);
+            if batch.len() > 1 { page.press_together(&batch, Kind::Accordion).await } else { open(page, &first).await };
+        skip_those_held(page, tracker::status().requests > 0);
         opened |= matches!(outcome, Outcome::Gained | Outcome::Reacted { .. });
         // Its fellows are routes as well. Which one of a batch it was shows when they are pressed singly.
         if matches!(outcome, Outcome::Strayed) && batch.len() <= 1 {
             let is_fellow = |other: &&Trigger| {
                 other.element.attr("class") == first.element.attr("class") && other.element.tag() == first.element.tag()
             };
-            run.controls.unspent(Kind::Accordion).filter(is_fellow).for_each(|other| other.history.spent.set(true));
+            page.controls.unspent(Kind::Accordion).filter(is_fellow).for_each(|other| other.history.spent.set(true));
         }
         // What a section holds has to be had before the next one closes it.
-        load_more::exhaust(run).await;
-        if frame::is_due(run) {
-            frame::gather_all(run).await;
+        load_more::exhaust(page).await;
+        if frame::is_due(page) {
+            frame::gather_all(page).await;
         }
     }
 }
 
 /// A section that was closed again needs no second opening if its content stayed, with nothing in it left to do.
 /// If the sections `asked` for anything, only a panel that has grown since shows that the answer stayed too.
-fn skip_those_held(run: &Run, asked: bool) {
+fn skip_those_held(page: &Page, asked: bool) {
     let is_held = |panel: Live| {
         let mut triggers =
-            run.controls.judged().iter().filter(|inner| inner.kind().is_some()).map(|inner| &inner.element);
-        let mut boxes = run.sights.frames.iter().chain(run.sights.scrollers.iter()).chain(run.sights.signs.iter());
+            page.controls.judged().iter().filter(|inner| inner.kind().is_some()).map(|inner| &inner.element);
+        let mut boxes =
+            page.snapshot.frames.iter().chain(page.snapshot.scrollers.iter()).chain(page.snapshot.signs.iter());
         let has_pictures = panel.node().query_selector("img").is_ok_and(|image| image.is_some());
         panel.chars() > HELD_CHARS
             && !has_pictures
@@ -67,8 +68,8 @@ fn skip_those_held(run: &Run, asked: bool) {
             && !boxes.any(|inner| panel.encloses(inner))
     };
     let is_shared =
-        |id| run.controls.judged().iter().filter(|other| other.element.attr("aria-controls") == id).count() > 1;
-    for trigger in run.controls.unspent(Kind::Accordion) {
+        |id| page.controls.judged().iter().filter(|other| other.element.attr("aria-controls") == id).count() > 1;
+    for trigger in page.controls.unspent(Kind::Accordion) {
         let Some(before) = trigger.history.text_when_open.take() else { continue };
         let has_stayed = trigger.panel_text() >= Some(before + usize::from(asked));
         let is_own = !is_shared(trigger.element.attr("aria-controls"));
@@ -76,8 +77,11 @@ fn skip_those_held(run: &Run, asked: bool) {
     }
 }
 
-async fn open(run: &mut Run, trigger: &Trigger) -> Outcome {
-    if run.controls.successor(&trigger.history, &run.brief.rules).is_some_and(|now| now.kind() != Some(Kind::Accordion))
+async fn open(page: &mut Page, trigger: &Trigger) -> Outcome {
+    if page
+        .controls
+        .successor(&trigger.history, &page.brief.rules)
+        .is_some_and(|now| now.kind() != Some(Kind::Accordion))
     {
         return Outcome::Ignored;
     }
@@ -86,18 +90,18 @@ async fn open(run: &mut Run, trigger: &Trigger) -> Outcome {
     let mut outcome = Outcome::Ignored;
     // A click may only select a tree's node. The key that opens one is the same everywhere.
     if is_closed_node() {
-        let before = run.begin(Kind::Accordion, Some(run.target_of(trigger)), 1, Policy::Stay);
-        run.acting.watch(std::slice::from_ref(trigger), None);
+        let before = page.begin(Kind::Accordion, Some(page.controls.target_of(trigger)), 1, Policy::Stay);
+        page.acting.watch(std::slice::from_ref(trigger), None);
         glue::press_key(trigger.element.node(), "ArrowRight");
-        outcome = run.conclude(Kind::Accordion, &before, Change::InPlace, Depth::Prompt).await;
+        outcome = page.conclude(Kind::Accordion, &before, Change::InPlace, Depth::Prompt).await;
     }
     if matches!(outcome, Outcome::Ignored) || is_closed_node() && !matches!(outcome, Outcome::Gained | Outcome::Refused)
     {
-        outcome = run.operate(trigger, Change::InPlace, Policy::Stay).await;
+        outcome = page.operate(trigger, Change::InPlace, Policy::Stay).await;
     }
     trigger.history.spent.set(true);
     if matches!(outcome, Outcome::Gained | Outcome::Reacted { .. }) {
-        run.credit();
+        page.credit();
     }
     outcome
 }

@@ -1,32 +1,28 @@
 //! Frames that hold content. The host runs an agent in each, and puts what that gathers where the frame was.
 
-use domloader_core::judge::{self, Element, FrameRole, Page};
+use domloader_core::judge::{self, FrameRole};
+use domloader_core::markup;
+use domloader_core::markup::Element;
 use domloader_core::protocol::{Answer, Change, Mission, Question};
 use web_sys::ScrollLogicalPosition;
 
+use super::Status;
 use crate::page;
+use crate::page::Page;
 use crate::page::element::Live;
-use crate::run::Run;
 use crate::runtime::glue;
 use crate::runtime::host::{self, log};
-use crate::tree::Status;
 
 /// Anything smaller is a pixel, a badge or a button.
 const MIN_SIDE: f64 = 40.0;
 
-#[derive(Default)]
-pub struct Memory {
-    /// Each with the source that it had then.
-    done: Vec<(Live, String)>,
+pub fn is_due(page: &Page) -> bool {
+    next_frame(page).is_some()
 }
 
-pub fn is_due(run: &mut Run) -> bool {
-    next_frame(run).is_some()
-}
-
-pub async fn gather_all(run: &mut Run) -> Status {
-    while let Some(frame) = next_frame(run) {
-        run.frames.done.push((frame.clone(), source_of(&frame)));
+pub async fn gather_all(page: &mut Page) -> Status {
+    while let Some(frame) = next_frame(page) {
+        page.entered.push((frame.clone(), source_of(&frame)));
         log!("entering a frame");
         // Chrome neither loads a lazy frame nor renders a cross-origin one while it is off screen.
         if !frame.is_on_screen() {
@@ -34,7 +30,7 @@ pub async fn gather_all(run: &mut Run) -> Status {
         }
         let number = enter(&frame, Mission::Gather).await.frame;
         glue::mark(frame.node(), 0, number);
-        run.sights.keep(Change::InPlace);
+        page.snapshot.send_view(Change::InPlace);
     }
     // Nothing in this document has changed, so the branches below may go straight on.
     Status::Failure
@@ -46,8 +42,8 @@ pub async fn enter(frame: &Live, mission: Mission) -> Answer {
     host::ask(Question::Frame { mission, has_source }).await
 }
 
-pub fn role_of(run: &Run, frame: &Live) -> FrameRole {
-    judge::frame_role(frame, &Page { url: &page::url(), rules: &run.brief.rules })
+fn role_of(page: &Page, frame: &Live) -> FrameRole {
+    judge::frame_role(frame, &markup::Page { url: &page::url(), rules: &page.brief.rules })
 }
 
 fn source_of(frame: &Live) -> String {
@@ -59,14 +55,13 @@ fn source_of(frame: &Live) -> String {
         .unwrap_or_default()
 }
 
-fn next_frame(run: &Run) -> Option<Live> {
-    let is_done =
-        |frame: &Live| run.frames.done.iter().any(|(done, source)| done == frame && *source == source_of(frame));
+fn next_frame(page: &Page) -> Option<Live> {
+    let is_done = |frame: &Live| page.entered.iter().any(|(done, source)| done == frame && *source == source_of(frame));
     let is_sizeable = |frame: &Live| frame.is_visible() && frame.rect().width().min(frame.rect().height()) >= MIN_SIDE;
     // A lazy loader has yet to give it its source.
     let is_waiting = |frame: &Live| frame.attr("data-src").is_some() && !source_of(frame).starts_with("http");
-    let is_content = |frame: &Live| matches!(role_of(run, frame), FrameRole::Content) && !run.obstacles.covers(frame);
-    run.sights
+    let is_content = |frame: &Live| matches!(role_of(page, frame), FrameRole::Content) && !page.obstacles.covers(frame);
+    page.snapshot
         .frames
         .iter()
         .find(|frame| !is_done(frame) && !is_waiting(frame) && is_sizeable(frame) && is_content(frame))

@@ -1,24 +1,23 @@
 //! The next page of the same list, in this document or by loading another.
 
-use domloader_core::judge::{Element, Reason, Verdict};
+use domloader_core::judge::{Reason, Verdict};
+use domloader_core::markup::Element;
 use domloader_core::outcome::{Kind, StopReason};
-use domloader_core::protocol::{Change, Question, ToHost};
+use domloader_core::protocol::{Change, Link, Question, ToHost};
 
-use super::{obstacle, scroll, tab};
+use crate::page::Page;
 use crate::page::act::Outcome;
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
-use crate::page::target;
-use crate::run::{Run, Scope};
 use crate::runtime::host::{self, log};
-use crate::tree::Status;
+use domloader_core::markup::walk::selector;
 
 /// A box with more text than this holds rows too.
 const PAGER_CHARS: u32 = 100;
 
 #[derive(Default)]
-pub struct Memory {
+pub struct Pagers {
     pagers: Vec<Pager>,
     /// Pages that earlier documents of this run were.
     turned_before: u32,
@@ -31,7 +30,7 @@ struct Pager {
     finished: bool,
 }
 
-impl Memory {
+impl Pagers {
     pub fn after(turned_before: u32) -> Self {
         Self { pagers: Vec::new(), turned_before }
     }
@@ -39,6 +38,18 @@ impl Memory {
     /// Another tab has a list of its own, with its pager in the same place.
     pub fn start_afresh(&mut self) {
         self.pagers.clear();
+    }
+
+    /// Whether a list is no longer at its first page.
+    pub fn have_turned(&self) -> bool {
+        self.turned_before > 0 || self.pagers.iter().any(|pager| pager.turned > 0)
+    }
+
+    /// Counts a page that a probe has turned.
+    pub fn count_probe(&mut self, page: &Page) {
+        let proved =
+            page.controls.due(Kind::Pagination).find(|trigger| page.controls.proved_as(&trigger.element).is_some());
+        self.at(&proved.map(place_of).unwrap_or_default()).turned += 1;
     }
 
     fn at(&mut self, place: &str) -> &mut Pager {
@@ -63,84 +74,79 @@ fn pager_around(control: &Live) -> Live {
 
 fn place_of(trigger: &Trigger) -> String {
     // Positions shift with the number of rows before the pager.
-    target::selector(&pager_around(&trigger.element))
+    selector(&pager_around(&trigger.element))
         .split(" > ")
         .map(|step| step.split(':').next().unwrap_or_default())
         .collect()
 }
 
-fn next_control(run: &Run) -> Option<Trigger> {
+/// `panel` is that of the tab being visited. A pager outside it is the page's.
+fn next_control(page: &Page, pagers: &Pagers, panel: Option<&Live>) -> Option<Trigger> {
     let is_finished = |trigger: &Trigger| {
-        run.pagers.pagers.iter().any(|pager| pager.finished && pager.place == place_of(trigger))
-            && trigger.history.presses.get() > 0
-            || run
-                .pagers
-                .pagers
-                .iter()
-                .any(|pager| pager.finished && pager.turned > 0 && pager.place == place_of(trigger))
+        let was_tried = |pager: &Pager| pager.turned > 0 || trigger.history.presses.get() > 0;
+        pagers.pagers.iter().any(|pager| pager.finished && was_tried(pager) && pager.place == place_of(trigger))
     };
-    let open = run
-        .controls
-        .due(Kind::Pagination)
-        .filter(|trigger| !is_finished(trigger) && tab::is_in_scope(run, &trigger.element));
+    let is_open =
+        |trigger: &&Trigger| !is_finished(trigger) && panel.is_none_or(|panel| panel.encloses(&trigger.element));
+    let open = page.controls.due(Kind::Pagination).filter(is_open);
     open.reduce(|best, other| if other.control.next_page_rank() > best.control.next_page_rank() { other } else { best })
         .cloned()
 }
 
-pub fn is_due(run: &mut Run) -> bool {
-    next_control(run).is_some()
+pub fn is_due(page: &Page, pagers: &Pagers, panel: Option<&Live>) -> bool {
+    next_control(page, pagers, panel).is_some()
 }
 
-pub async fn turn_page(run: &mut Run) -> Status {
-    // Finish this page first. If that brings anything, the branches above have to look at it.
-    if (scroll::is_due(run) && scroll::exhaust(run).await == Status::Success) || run.drain().await {
-        return Status::Success;
-    }
-    scroll::rewind(run).await;
-    run.review();
-    while let Some(trigger) = next_control(run) {
-        let (place, cap) = (place_of(&trigger), run.brief.tuning.max_pages);
-        if run.pagers.at(&place).turned + 1 >= cap {
+pub enum Turn {
+    Turned,
+    /// An obstacle has come in the way.
+    Interrupted,
+    Ended,
+}
+
+pub async fn turn_page(page: &mut Page, pagers: &mut Pagers, panel: Option<&Live>) -> Turn {
+    while let Some(trigger) = next_control(page, pagers, panel) {
+        let (pager, cap) = (pagers.at(&place_of(&trigger)), page.brief.tuning.max_pages);
+        trigger.history.proven.set(pager.turned > 0);
+        if pager.turned + 1 >= cap {
             host::fall_short(StopReason::MaxPages, format!("the list goes on after {cap} pages"));
-        } else if press(run, &trigger).await {
-            run.pagers.at(&place).turned += 1;
-            run.scope = Scope {
-                tabs: run.scope.tabs.for_next_page(),
-                scrolling: run.scope.scrolling.for_next_view(),
-                ..Scope::default()
-            };
-            run.controls.start_afresh();
-            return Status::Success;
-        } else if !trigger.history.has_failed.get() && obstacle::is_due(run) {
-            return Status::Success;
+        } else if press(page, &trigger, panel.is_some()).await {
+            pager.turned += 1;
+            return Turn::Turned;
+        } else if !trigger.history.has_failed.get() && page.has_obstacle() {
+            return Turn::Interrupted;
         }
         trigger.history.spent.set(true);
-        run.pagers.at(&place).finished = true;
-        run.review();
+        pager.finished = true;
+        page.review();
     }
-    Status::Failure
+    Turn::Ended
 }
 
 /// Says whether a new page is showing. If the press loads a document, the agent of that one takes over.
-async fn press(run: &mut Run, trigger: &Trigger) -> bool {
+async fn press(page: &mut Page, trigger: &Trigger, is_in_a_tab: bool) -> bool {
     // Loading another document would lose the tabs that are still to come, so its address is put by.
-    let policy = if run.scope.tabs.is_inside_a_tab() && trigger.control.href.is_some() {
-        Policy::Stay
-    } else {
-        Policy::NextPage
-    };
-    trigger.history.proven.set(run.pagers.at(&place_of(trigger)).turned > 0);
-    match run.operate(trigger, Change::Page, policy).await {
-        Outcome::Gained => arrive(run).await,
+    let policy = if is_in_a_tab && trigger.control.href.is_some() { Policy::Stay } else { Policy::NextPage };
+    let mut outcome = page.operate(trigger, Change::Page, policy).await;
+    // Two pages of a list may be equal, so one that was asked for and looks the same is looked beyond.
+    if matches!(outcome, Outcome::Reacted { asked: true }) {
+        let rows = page.snapshot.lists(&page.brief.rules).first().map_or(0, |list| list.rows().count());
+        let again = page.controls.successor(&trigger.history, &page.brief.rules).filter(|again| again.kind().is_some());
+        if let Some(again) = again.filter(|_| page.has_asked_for_next(rows)) {
+            outcome = page.operate(&again, Change::Page, policy).await;
+        }
+    }
+    match outcome {
+        Outcome::Gained => arrive(page).await,
         // The pager's other controls would ask for the same page.
         Outcome::Failed(_) => {
             let pager = trigger.element.ancestors().take(3).take_while(|above| above.chars() < PAGER_CHARS).last();
             let is_fellow = |other: &&Trigger| pager.as_ref().is_some_and(|pager| pager.encloses(&other.element));
-            run.controls.unspent(Kind::Pagination).filter(is_fellow).for_each(|other| other.history.spent.set(true));
+            page.controls.unspent(Kind::Pagination).filter(is_fellow).for_each(|other| other.history.spent.set(true));
             false
         }
         Outcome::Vetoed(attempt) if attempt.turns_page() && !attempt.is_post => {
-            host::tell(ToHost::Later(attempt.url));
+            host::tell(ToHost::Later(Link { url: attempt.url, is_guess: false }));
             false
         }
         _ => false,
@@ -148,30 +154,30 @@ async fn press(run: &mut Run, trigger: &Trigger) -> bool {
 }
 
 /// Says whether the page that has just been kept is one that was not held already.
-pub async fn arrive(run: &mut Run) -> bool {
+pub async fn arrive(page: &mut Page) -> bool {
     let is_new = host::ask(Question::PageIsNew).await.yes;
     if is_new {
-        run.credit();
+        page.credit();
     } else {
         log!("the pager shows a page that is already held, so it is finished");
     }
     is_new
 }
 
-fn pager_controls(run: &Run) -> impl Iterator<Item = &Trigger> {
+fn pager_controls(page: &Page) -> impl Iterator<Item = &Trigger> {
     let is_pager = |trigger: &&Trigger| {
         trigger.kind() == Some(Kind::Pagination) || trigger.verdict == Verdict::Pass(Reason::Disabled)
     };
-    run.controls.judged().iter().filter(is_pager).filter(|trigger| trigger.element.is_visible())
+    page.controls.judged().iter().filter(is_pager).filter(|trigger| trigger.element.is_visible())
 }
 
 /// What the page's pagers show, to tell whether something else has changed them.
-pub fn state(run: &Run) -> Vec<(String, bool)> {
-    pager_controls(run).map(|trigger| (pager_around(&trigger.element).text(200), trigger.control.disabled)).collect()
+pub fn state(page: &Page) -> Vec<(String, bool)> {
+    pager_controls(page).map(|trigger| (pager_around(&trigger.element).text(200), trigger.control.disabled)).collect()
 }
 
-pub fn any_outside(run: &Run, panel: Option<Live>) -> bool {
-    run.controls
+pub fn any_outside(page: &Page, panel: Option<Live>) -> bool {
+    page.controls
         .due(Kind::Pagination)
         .any(|trigger| panel.as_ref().is_some_and(|panel| !panel.encloses(&trigger.element)))
 }

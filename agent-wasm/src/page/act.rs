@@ -1,18 +1,20 @@
 //! One act, from its announcement to what came of it.
 
-use domloader_core::judge;
+use super::element::Live;
+use super::window;
+use domloader_core::list::{self, Feed, List};
 use domloader_core::outcome::{Act, Kind, StopReason};
 use domloader_core::patience::Failure;
 use domloader_core::protocol::{Change, ToHost};
 use domloader_core::recipe::Target;
 use domloader_core::rules::Rules;
 
+use super::acting::Acting;
 use super::gate;
-use super::guard::{self, Attempt, Policy};
-use super::revealed::Acting;
-use super::settle::{Depth, Wait};
-use super::sights::Totals;
-use crate::run::Run;
+use super::guard::{self, Attempt, Policy, has_strayed};
+use super::snapshot::{Totals, Trace};
+use super::state::Page;
+use super::waits::{Depth, Wait};
 use crate::runtime::executor::frame;
 use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
@@ -40,32 +42,40 @@ pub enum Outcome {
 /// The page just before an action.
 pub struct Before {
     pub totals: Totals,
-    changes: u32,
-    url: String,
+    pub(super) changes: u32,
+    length: i32,
+    pub(super) url: String,
     history_entry: String,
 }
 
-impl Run {
+impl Before {
+    /// Whether the page's router has gone elsewhere. An address that was only replaced has nothing to go back to.
+    pub(super) fn is_left(&self) -> bool {
+        has_strayed(&self.url) && glue::history_entry() != self.history_entry
+    }
+}
+
+impl Page {
     /// Keeps the page as it is, and announces what is about to be tried.
     pub fn begin(&mut self, kind: Kind, target: Option<Target>, cycles: usize, policy: Policy) -> Before {
-        self.sights.keep(if kind == Kind::InfiniteScroll { Change::Scrolled } else { Change::InPlace });
+        self.snapshot.send_view(if kind == Kind::InfiniteScroll { Change::Scrolled } else { Change::InPlace });
         let control = match &target {
             Some(target) => target.name.as_deref().unwrap_or(&target.value),
             None if kind == Kind::InfiniteScroll => "(scrolling)",
             None => "(Escape)",
         };
         gate::begin_act();
-        gate::blame(0, kind, control);
+        gate::blame(0, kind, false, control);
         host::tell(ToHost::Trying(Act { kind, cycles: cycles as u32, target, rows: 0 }));
         glue::take_latest_texts();
         guard::set(policy);
         glue::record_changes(false);
-        self.acting = Acting::new(kind, self.sights.totals);
-        self.acted_at = glue::now();
+        self.acting = Acting::new(kind, self.snapshot.totals);
         Before {
-            totals: self.sights.totals,
+            totals: self.snapshot.totals,
             changes: glue::changes(),
-            url: super::url(),
+            length: if kind == Kind::LoadMore { window::length() } else { 0 },
+            url: window::url(),
             history_entry: glue::history_entry(),
         }
     }
@@ -73,40 +83,43 @@ impl Run {
     /// Waits for the action's effects, and sends the page to be kept.
     pub async fn conclude(&mut self, kind: Kind, before: &Before, change: Change, depth: Depth) -> Outcome {
         let expects = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::Tab).then_some(before.totals);
-        self.change = change;
+        self.acting.change = change;
         self.settle(Wait { depth, change, expects }).await;
         // Much hangs on whether the content comes without a request that was refused.
         if kind == Kind::Accordion && !self.writes_on_the_side.contains(&kind) && !self.fruitless_refusals().is_empty()
         {
-            self.settle(Wait { depth: Depth::Thorough, change, expects: Some(self.sights.totals) }).await;
+            self.settle(Wait { depth: Depth::Thorough, change, expects: Some(self.snapshot.totals) }).await;
         }
         let status = tracker::status();
         gate::end_act();
         let is_refused = self.account_for_refusals(kind, status.requests > 0);
         self.note_action(status.requests);
-        // An address that was only replaced has nothing to go back to.
-        let has_moved = || has_strayed(&before.url) && glue::history_entry() != before.history_entry;
-        if matches!(kind, Kind::LoadMore | Kind::Accordion) && has_moved() {
+        if matches!(kind, Kind::LoadMore | Kind::Accordion) && before.is_left() {
             return self.go_back().await;
         }
         if kind == Kind::InfiniteScroll && self.subject.is_left() {
             log!("scrolling has led on to another article, which is left out");
-            self.subject.was_left = true;
+            self.snapshot.trace = Trace::Spoiled;
             return self.end_now().await;
         }
-        let gain = self.sights.totals.gain_since(before.totals);
+        let gain = self.snapshot.totals.gain_since(before.totals);
         let (asked, all_failed) = (status.requests > 0, status.failures.len() as u32 >= status.requests);
-        let lost = status.losses(Some(kind)).next();
+        let threw = status
+            .threw
+            .clone()
+            .filter(|_| gain == 0 && gate::refused().is_empty() && self.was_stopped_by_an_error(kind, before));
+        let threw = threw.map(|label| Failure { label, status: Failure::THREW });
+        let lost = status.losses(Some(kind), window::url()).next();
         let reported = || match kind {
             _ if gain >= BATCH_PIECES => None,
             // Its code may be what failed to come, with no request that the tracker sees.
-            Kind::Tab => self.reported_failure(judge::announces_failure),
-            _ => (kind.extends_list() && asked).then(|| self.reported_failure(judge::says_failed))?,
+            Kind::Tab => self.reported_failure(list::announces_failure),
+            _ => (kind.extends_list() && asked).then(|| self.reported_failure(list::says_failed))?,
         };
-        let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed)).or_else(reported);
-        let has_moved_on = gain > 0 || self.sights.totals.print != before.totals.print;
-        self.change = Change::InPlace;
-        self.sights.keep(if change != Change::Page || (has_moved_on && failure.is_none()) {
+        let failure = lost.filter(|_| gain == 0 || (gain < BATCH_PIECES && all_failed)).or_else(reported).or(threw);
+        let has_moved_on = gain > 0 || self.snapshot.totals.print != before.totals.print;
+        self.acting.change = Change::InPlace;
+        self.snapshot.send_view(if change != Change::Page || (has_moved_on && failure.is_none()) {
             change
         } else {
             Change::InPlace
@@ -148,25 +161,45 @@ impl Run {
             .map(|words| Failure { label: words, status: Failure::IN_WORDS })
     }
 
-    async fn go_back(&mut self) -> Outcome {
+    /// Whether an error may be why a press has shown nothing, rather than the end of its list or a mere aside.
+    fn was_stopped_by_an_error(&mut self, kind: Kind, before: &Before) -> bool {
+        match kind {
+            Kind::LoadMore if window::length() > before.length => false,
+            Kind::LoadMore | Kind::Pagination => {
+                let has_ended = self.feed().is_some_and(|(_, feed)| feed.has_more == Some(false));
+                !has_ended && (kind == Kind::LoadMore || self.snapshot.totals.print == before.totals.print)
+            }
+            Kind::Tab | Kind::Accordion => glue::changes() == before.changes,
+            _ => false,
+        }
+    }
+
+    /// The main list, and what the answer that fed it promises.
+    pub fn feed(&mut self) -> Option<(List<Live>, Feed)> {
+        let exchanges = Some(tracker::exchanges()).filter(|exchanges| !exchanges.is_empty())?;
+        let list = self.snapshot.lists(&self.brief.rules).into_iter().find(|list| !list.is_prose())?;
+        Feed::of(&list, &exchanges, &self.brief.rules).map(|feed| (list, feed))
+    }
+
+    /// Whether the last act asked for the very next part of a list that showed this many rows.
+    pub fn has_asked_for_next(&self, rows: usize) -> bool {
+        let exchanges = tracker::exchanges();
+        let (earlier, recent) = exchanges.split_at(exchanges.partition_point(|exchange| !exchange.is_recent));
+        recent.iter().any(|exchange| exchange.steps(earlier, rows, &self.brief.rules))
+    }
+
+    pub(super) async fn go_back(&mut self) -> Outcome {
         log!("guard: the page's router went elsewhere; going back");
-        let strayed_to = super::url();
-        if super::window().history().and_then(|history| history.back()).is_ok() {
+        let strayed_to = window::url();
+        if window::window().history().and_then(|history| history.back()).is_ok() {
             for _ in 0..60 {
-                if super::url() == strayed_to {
+                if window::url() == strayed_to {
                     frame().await;
                 }
             }
         }
-        self.settle(Wait { depth: Depth::Drained, change: Change::InPlace, expects: None }).await;
+        self.settle(Wait::of(Depth::Drained)).await;
         self.look();
         Outcome::Strayed
     }
-}
-
-/// A load-more may write its page number into the address; any other change of path is another page.
-pub fn has_strayed(from: &str) -> bool {
-    let to = super::url();
-    let path = |url: &str| url.split(['?', '#']).next().map(String::from);
-    path(from) != path(&to) && !judge::stays_in_list(from, &to)
 }

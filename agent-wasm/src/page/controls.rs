@@ -1,15 +1,22 @@
 //! The page's controls, what the judge made of each, and what has been done with them.
 
+use super::window;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use domloader_core::judge::{self, Control, Element, Page, Reason, Verdict};
+use super::target;
+use domloader_core::judge::{self, Control, Reason, Verdict};
+use domloader_core::markup;
+use domloader_core::markup::Element;
+use domloader_core::markup::walk::{attr, before, cell};
 use domloader_core::outcome::Kind;
+use domloader_core::protocol::Brief;
+use domloader_core::recipe::{Plan, Target};
 use domloader_core::rules::Rules;
 use domloader_core::tuning::Skip;
 
 use super::element::Live;
-use super::sights::micros_since;
+use super::snapshot::micros_since;
 use crate::runtime::glue;
 use crate::runtime::host::log;
 
@@ -36,6 +43,8 @@ pub struct History {
     pub spent: Cell<bool>,
     /// It has brought content, so its silence later on means the end rather than the wrong kind of click.
     pub proven: Cell<bool>,
+    /// It has brought a batch of rows, and not just the rest of a text.
+    pub extends: Cell<bool>,
     /// Its last press brought nothing.
     pub missed: Cell<bool>,
     /// Its request failed on every try, or was refused.
@@ -88,21 +97,26 @@ pub struct Controls {
     pub taught: Vec<(Live, Kind)>,
     /// The makes of control that are not pressed, because one only tried to change something.
     shunned: Vec<(Kind, String)>,
+    /// Controls that a probe has proved, each with what its like would be known by if the page rendered it anew.
+    proved: Vec<(Live, String, Kind)>,
+    plan: Plan,
     skip: Skip,
     judged_at: u32,
+    /// The survey at which taught controls were last looked up.
+    taught_at: u32,
 }
 
 impl Controls {
-    pub fn new(skip: Skip) -> Self {
-        Self { skip, ..Self::default() }
+    pub fn new(brief: &Brief) -> Self {
+        Self { skip: brief.tuning.skip, plan: brief.plan.clone().unwrap_or_default(), ..Self::default() }
     }
 
     /// Judges the controls that are new or changed. Where rows are `recycled`, a node may now be another control.
     pub fn update(&mut self, rules: &Rules, recycled: bool) {
         let started = glue::now();
         let found = Live::all(glue::take_finds("controls"));
-        let (url, count) = (super::url(), found.len());
-        let page = Page { url: &url, rules };
+        let (url, count) = (window::url(), found.len());
+        let context = markup::Page { url: &url, rules };
         let gone: Vec<_> = self.judged.extract_if(.., |trigger| !trigger.element.is_connected()).collect();
         gone.into_iter().for_each(|trigger| self.orphan(trigger));
         for element in found {
@@ -111,9 +125,11 @@ impl Controls {
             let earlier =
                 is_known.then(|| self.judged.iter().position(|trigger| trigger.identity == identity)).flatten();
             match earlier {
-                Some(index) => self.judge_again(index, &page, recycled),
-                None if judge::worth_a_look(&element, &page) || self.taught_as(&element).is_some() => {
-                    self.add(element, &page)
+                Some(index) => self.judge_again(index, &context, recycled),
+                None if judge::worth_a_look(&element, &context)
+                    || self.taught_as(&element).or_else(|| self.proved_as(&element)).is_some() =>
+                {
+                    self.add(element, &context)
                 }
                 None => {}
             }
@@ -128,7 +144,7 @@ impl Controls {
         if std::mem::replace(&mut self.judged_at, generation) == generation {
             return;
         }
-        let url = super::url();
+        let url = window::url();
         for index in 0..self.judged.len() {
             // What a page does around a control can enable it, or make it a pager's next number, but little else.
             let trigger = &self.judged[index];
@@ -137,7 +153,7 @@ impl Controls {
                 Verdict::Trigger(_) | Verdict::Pass(Reason::Disabled | Reason::AlreadyOpen | Reason::NotNext)
             );
             if may_change || trigger.name().len() <= 4 || self.judged.len() < FEW_CONTROLS {
-                self.judge_again(index, &Page { url: &url, rules }, false);
+                self.judge_again(index, &markup::Page { url: &url, rules }, false);
             }
         }
     }
@@ -147,12 +163,15 @@ impl Controls {
         self.judged_at = generation;
     }
 
-    fn verdict_on(&self, element: &Live, page: &Page) -> (Rc<Control>, Verdict) {
-        let control = judge::describe(element, page);
-        let verdict = match self.taught_as(element) {
+    fn verdict_on(&self, element: &Live, context: &markup::Page) -> (Rc<Control>, Verdict) {
+        let control = judge::describe(element, context);
+        let verdict = match self.taught_as(element).or_else(|| self.proved_as(element)) {
             Some(_) if control.disabled => Verdict::Pass(Reason::Disabled),
-            Some(kind) if !judge::is_harmful(&control, page) => Verdict::Trigger(kind),
-            _ => judge::classify(&control, page),
+            Some(Kind::Accordion) if self.taught_as(element).is_none() && judge::shows_its_panel(element) => {
+                Verdict::Pass(Reason::AlreadyOpen)
+            }
+            Some(kind) if !judge::is_harmful(&control, context) => Verdict::Trigger(kind),
+            _ => judge::classify(&control, context),
         };
         let is_shunned = |(kind, make): &(Kind, String)| {
             verdict == Verdict::Trigger(*kind) && *make == make_of(element, &control, *kind)
@@ -165,8 +184,8 @@ impl Controls {
     pub fn shun(&mut self, trigger: &Trigger, rules: &Rules) {
         let Verdict::Trigger(kind) = trigger.verdict else { return };
         self.shunned.push((kind, make_of(&trigger.element, &trigger.control, kind)));
-        let url = super::url();
-        (0..self.judged.len()).for_each(|index| self.judge_again(index, &Page { url: &url, rules }, false));
+        let url = window::url();
+        (0..self.judged.len()).for_each(|index| self.judge_again(index, &markup::Page { url: &url, rules }, false));
     }
 
     pub fn taught_as(&self, element: &Live) -> Option<Kind> {
@@ -180,11 +199,75 @@ impl Controls {
         }
         self.taught.push((element.clone(), kind));
         self.judged.retain(|trigger| trigger.element != element);
-        self.add(element, &Page { url: &super::url(), rules });
+        self.add(element, &markup::Page { url: &window::url(), rules });
     }
 
-    fn add(&mut self, element: Live, page: &Page) {
-        let (control, verdict) = self.verdict_on(&element, page);
+    /// The judge would pass a recipe's taught controls over, so they are looked up whenever the page has changed.
+    pub fn find_taught(&mut self, rules: &Rules, generation: u32) {
+        if std::mem::replace(&mut self.taught_at, generation) == generation {
+            return;
+        }
+        let taught: Vec<_> = self.taught_acts().map(|(kind, target)| (kind, target.clone())).collect();
+        self.taught.retain(|(element, _)| element.is_connected());
+        for (kind, target) in taught {
+            for element in target::locate(&target, rules).into_iter().filter(Element::is_visible) {
+                self.teach(element, kind, rules);
+            }
+        }
+    }
+
+    fn taught_acts(&self) -> impl Iterator<Item = (Kind, &Target)> {
+        self.plan.acts.iter().filter_map(|act| Some((act.kind, act.target.as_ref().filter(|target| target.taught)?)))
+    }
+
+    pub fn proved_as(&self, element: &Live) -> Option<Kind> {
+        let signature = std::cell::LazyCell::new(|| signature_of(element));
+        let is_it = |(proved, known, _): &&(Live, String, Kind)| {
+            proved == element || proved.tag() == element.tag() && *known == *signature
+        };
+        self.proved.iter().find(is_it).map(|(.., kind)| *kind)
+    }
+
+    /// Has these elements, with the signatures that they had before the probe, taken for triggers of `kind`.
+    pub fn prove(&mut self, elements: Vec<(Live, String)>, kind: Kind, rules: &Rules) {
+        self.proved.extend(elements.iter().cloned().map(|(element, signature)| (element, signature, kind)));
+        let context = markup::Page { url: &window::url(), rules };
+        (0..self.judged.len()).for_each(|index| self.judge_again(index, &context, false));
+        for (element, _) in elements.into_iter().filter(|(element, _)| element.is_connected()) {
+            if self.judged.iter().all(|trigger| trigger.element != element) {
+                self.add(element, &context);
+            }
+        }
+    }
+
+    pub fn target_of(&self, trigger: &Trigger) -> Target {
+        let taught =
+            self.taught_as(&trigger.element).and_then(|kind| self.taught_acts().find(|(taught, _)| *taught == kind));
+        taught.map_or_else(|| self.name(&trigger.element, &trigger.control), |(_, target)| target.clone())
+    }
+
+    pub fn name(&self, element: &Live, control: &Control) -> Target {
+        let earlier = self.judged.iter().take_while(|other| other.element != *element);
+        let nth = earlier.filter(|other| other.name() == control.name && other.control.role == control.role).count();
+        target::name(element, control, nth as u32)
+    }
+
+    /// A dud is still pressed, since it may work today. What is spared is the waiting and the second try.
+    pub fn is_known_dud(&self, trigger: &Trigger) -> bool {
+        !self.plan.duds.is_empty() && self.is_ruled_out(&self.target_of(trigger))
+    }
+
+    pub fn is_ruled_out(&self, target: &Target) -> bool {
+        self.plan.duds.iter().any(|dud| dud.is_like(target))
+    }
+
+    /// Whether the recipe says that it worked before.
+    pub fn has_worked(&self, target: &Target) -> bool {
+        self.plan.acts.iter().filter_map(|act| act.target.as_ref()).any(|known| known.is_like(target))
+    }
+
+    fn add(&mut self, element: Live, context: &markup::Page) {
+        let (control, verdict) = self.verdict_on(&element, context);
         if let Verdict::Pass(reason) = verdict {
             log!("passed over {:?}: {}", control.name.chars().take(60).collect::<String>(), reason.text());
         }
@@ -198,9 +281,9 @@ impl Controls {
         self.judged.insert(place, Trigger { element, control, verdict, history, identity, key });
     }
 
-    fn judge_again(&mut self, index: usize, page: &Page, recycled: bool) {
+    fn judge_again(&mut self, index: usize, context: &markup::Page, recycled: bool) {
         let element = self.judged[index].element.refreshed();
-        let (control, verdict) = self.verdict_on(&element, page);
+        let (control, verdict) = self.verdict_on(&element, context);
         let mut trigger = Trigger { element, control, verdict, ..self.judged[index].clone() };
         let became_trigger = self.judged[index].kind().is_none() && trigger.history.presses.get() == 0;
         if (recycled || became_trigger) && trigger.kind().is_some() {
@@ -230,7 +313,15 @@ impl Controls {
         for trigger in self.judged.iter().filter(|trigger| trigger.kind() != Some(Kind::Pagination)) {
             trigger.history.presses.set(0);
             trigger.history.spent.set(false);
+            trigger.history.extends.set(false);
         }
+    }
+
+    /// Whether a load-more has brought rows in this view.
+    pub fn has_extended(&self) -> bool {
+        let mut histories =
+            self.judged.iter().map(|trigger| &trigger.history).chain(self.orphans.iter().map(|(_, history)| history));
+        histories.any(|history| history.extends.get())
     }
 
     pub fn judged(&self) -> &[Trigger] {
@@ -257,9 +348,21 @@ impl Controls {
     /// The control that has this history now, judged afresh.
     pub fn successor(&mut self, history: &Rc<History>, rules: &Rules) -> Option<Trigger> {
         let index = self.judged.iter().position(|trigger| Rc::ptr_eq(&trigger.history, history))?;
-        self.judge_again(index, &Page { url: &super::url(), rules }, false);
+        self.judge_again(index, &markup::Page { url: &window::url(), rules }, false);
         Some(self.judged[index].clone()).filter(|trigger| trigger.element.is_visible())
     }
+}
+
+/// What tells a control from its neighbours, whichever node it is.
+pub fn signature_of(element: &Live) -> String {
+    let element = element.refreshed();
+    let mut name = element.text(60) + attr(&element, "aria-label");
+    name.retain(|letter| !letter.is_ascii_digit());
+    let place = if name.is_empty() { before(&cell(&element)).take(12).count() } else { 0 };
+    let parent = element
+        .parent()
+        .map(|parent| format!("{} {}", parent.tag(), attr(&parent, "class").split(' ').next().unwrap_or_default()));
+    format!("{} > {name} {place}", parent.unwrap_or_default())
 }
 
 /// What a control has in common with those that probably do the same.

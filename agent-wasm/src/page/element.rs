@@ -1,9 +1,10 @@
 //! A live element, as the judge reads it.
 
+use super::window;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use domloader_core::judge::Element;
+use domloader_core::markup::{Element, PIECE_SIZE};
 use wasm_bindgen::JsCast;
 use web_sys::{ScrollBehavior, ScrollIntoViewOptions, ScrollLogicalPosition};
 
@@ -57,6 +58,10 @@ impl Live {
         self.node().is_connected()
     }
 
+    pub fn matches(&self, selector: &str) -> bool {
+        self.node().matches(selector).unwrap_or(false)
+    }
+
     pub fn encloses(&self, other: &Self) -> bool {
         glue::encloses(self.node(), other.node())
     }
@@ -84,7 +89,7 @@ impl Live {
     }
 
     pub fn body() -> Option<Self> {
-        super::document().body().map(|body| Self::new(body.into()))
+        window::document().body().map(|body| Self::new(body.into()))
     }
 
     pub fn rect(&self) -> Rect {
@@ -111,7 +116,7 @@ impl Live {
 
 impl Rect {
     pub fn viewport() -> Self {
-        let window = super::window();
+        let window = window::window();
         let size =
             |side: Result<wasm_bindgen::JsValue, _>| side.ok().and_then(|side| side.as_f64()).unwrap_or_default();
         Self { top: 0.0, left: 0.0, bottom: size(window.inner_height()), right: size(window.inner_width()) }
@@ -153,6 +158,18 @@ impl Element for Live {
         glue::text_of(self.node(), limit)
     }
 
+    fn texts(&self) -> Vec<String> {
+        glue::texts_of(self.node())
+    }
+
+    fn size(&self) -> usize {
+        self.chars() as usize + PIECE_SIZE * glue::pieces_in(self.node()) as usize
+    }
+
+    fn last_child(&self) -> Option<Self> {
+        glue::last_child_of(self.node()).map(Self::new)
+    }
+
     fn parent(&self) -> Option<Self> {
         glue::parent_of(self.node()).map(Self::new)
     }
@@ -173,7 +190,7 @@ impl Element for Live {
         let root = self.node().get_root_node();
         match root.dyn_ref::<web_sys::DocumentFragment>() {
             Some(shadow_root) => shadow_root.get_element_by_id(id),
-            None => super::document().get_element_by_id(id),
+            None => window::document().get_element_by_id(id),
         }
         .map(Self::new)
     }
@@ -184,6 +201,14 @@ impl Element for Live {
 
     fn is_visible(&self) -> bool {
         glue::is_shown(self.node(), false)
+    }
+
+    fn is_control(&self) -> bool {
+        glue::is_control(self.node())
+    }
+
+    fn is_animated(&self) -> bool {
+        glue::is_animated(self.node())
     }
 
     fn is_clickable(&self) -> bool {

@@ -4,10 +4,12 @@
 //! pause that the server asked for, or to see whether the content comes without them. It is called from within the
 //! page's own code, in the middle of a press, so its state lives apart from the run's.
 
+use super::window;
 use std::cell::RefCell;
 
 use domloader_core::effects::{Channel, Effect, Gate, Intent, Request, Ruling, STAND_IN};
-use domloader_core::judge::Page;
+use domloader_core::judge::stays_in_list;
+use domloader_core::markup;
 use domloader_core::outcome::{Kind, Refusal};
 use domloader_core::pace::{self, Limits, Turns};
 use domloader_core::patience::{Work, WorkKind};
@@ -28,6 +30,8 @@ pub struct Press {
     /// Its place among those that were pressed together.
     index: usize,
     kind: Kind,
+    /// Only its place speaks for the control, so nothing but a read may come of it.
+    is_probe: bool,
     control: String,
 }
 
@@ -80,6 +84,8 @@ pub struct Waiting {
 pub struct Refused {
     pub index: usize,
     pub is_doubtful: bool,
+    /// Nothing says what it would have done.
+    pub is_opaque: bool,
     /// It was made a while after the press, as a page saves its state.
     pub is_afterthought: bool,
     pub control: String,
@@ -142,8 +148,8 @@ pub fn begin_act() {
 }
 
 /// What follows is the doing of this press of the current act.
-pub fn blame(index: usize, kind: Kind, control: &str) {
-    let press = Press { act: STATE.with_borrow(|state| state.act), index, kind, control: control.into() };
+pub fn blame(index: usize, kind: Kind, is_probe: bool, control: &str) {
+    let press = Press { act: STATE.with_borrow(|state| state.act), index, kind, is_probe, control: control.into() };
     tracker::blame(&press);
     STATE.with_borrow_mut(|state| (state.latest, state.is_acting) = (Some(press), true));
 }
@@ -239,11 +245,12 @@ pub fn outcome_of(intent: &Intent) -> Option<bool> {
 
 impl State {
     fn judge(&mut self, ticket: u32, request: Request, origin: Origin, own: &[Request]) -> Fate {
-        let page = Page { url: &super::url(), rules: &self.rules };
-        own.iter().for_each(|request| self.gate.remember(&request.read(&page)));
-        let intent = self.gate.read(&request, &page);
+        let context = markup::Page { url: &window::url(), rules: &self.rules };
+        own.iter().for_each(|request| self.gate.remember(&request.read(&context)));
+        let intent = self.gate.read(&request, &context);
         let may_be_api = intent.is_own_site && request.channel == Channel::Data;
         let ruling = match &origin.press {
+            Some(press) if press.is_probe => Gate::rule_on_probe(&intent),
             // What an observer or a message sets off is no more a section's than a scroll's.
             Some(_) if origin.is_loose => self.gate.rule(&intent, request.channel, Kind::InfiniteScroll),
             Some(press) => self.gate.rule(&intent, request.channel, press.kind),
@@ -345,8 +352,19 @@ impl State {
         };
         if let Some(press) = waiting.press.as_ref().filter(|press| press.act == self.act) {
             let (is_doubtful, control) = (waiting.intent.is_doubtful, format!("{:?}", press.control));
+            // A form that is sent to another page does not turn this one.
+            let leaves = waiting.request.channel == Channel::Navigation
+                && !stays_in_list(&markup::Page { url: &window::url(), rules: &self.rules }, &waiting.request.url);
+            let is_opaque = matches!(waiting.intent.effect, Effect::Opaque | Effect::Query) && !leaves;
             let is_afterthought = waiting.timing != Timing::AtOnce;
-            self.refused.push(Refused { index: press.index, is_doubtful, is_afterthought, control, description });
+            self.refused.push(Refused {
+                index: press.index,
+                is_doubtful,
+                is_opaque,
+                is_afterthought,
+                control,
+                description,
+            });
         }
     }
 }

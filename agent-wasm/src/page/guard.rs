@@ -1,9 +1,12 @@
 //! The second layer of restraint: whatever the judge thought of a control, it cannot take the page somewhere else.
 
+use super::window;
 use std::cell::RefCell;
 
 use domloader_core::judge::stays_in_list;
+use domloader_core::markup;
 use domloader_core::protocol::ToHost;
+use domloader_core::rules::Rules;
 
 use crate::runtime::host::{self, log};
 
@@ -30,12 +33,16 @@ pub struct Attempt {
 impl Attempt {
     /// Whether it would load another page of this list.
     pub fn turns_page(&self) -> bool {
-        !self.is_reload && stays_in_list(&super::url(), &self.url)
+        !self.is_reload
+            && GUARD.with_borrow(|guard| {
+                stays_in_list(&markup::Page { url: &window::url(), rules: &guard.rules }, &self.url)
+            })
     }
 }
 
 #[derive(Default)]
 struct Guard {
+    rules: Rules,
     policy: Policy,
     leaving: bool,
     vetoed: Option<Attempt>,
@@ -43,6 +50,10 @@ struct Guard {
 
 thread_local! {
     static GUARD: RefCell<Guard> = RefCell::default();
+}
+
+pub fn begin(rules: &Rules) {
+    GUARD.set(Guard { rules: rules.clone(), ..Guard::default() });
 }
 
 pub fn set(policy: Policy) {
@@ -81,4 +92,12 @@ pub fn stayed() {
 
 pub fn take_vetoed() -> Option<Attempt> {
     GUARD.with_borrow_mut(|guard| guard.vetoed.take())
+}
+
+/// A load-more may write its page number into the address; any other change of path is another page.
+pub fn has_strayed(from: &str) -> bool {
+    let to = window::url();
+    let path = |url: &str| url.split(['?', '#']).next().map(String::from);
+    path(from) != path(&to)
+        && !GUARD.with_borrow(|guard| stays_in_list(&markup::Page { url: from, rules: &guard.rules }, &to))
 }

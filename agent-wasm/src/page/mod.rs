@@ -1,37 +1,35 @@
 //! The page as the branches see it: what is on it, how to act on it, and when it has finished reacting.
+//!
+//! `state` holds the [`Page`]. The files after it in this list each add methods to it, and use only those before them.
 
-pub mod act;
-pub mod controls;
+pub mod window;
+
 pub mod element;
-pub mod gate;
 pub mod guard;
-pub mod late;
-pub mod press;
-pub mod revealed;
-pub mod settle;
-pub mod sights;
-pub mod subject;
 pub mod target;
 
-use wasm_bindgen::UnwrapThrowExt;
+pub mod controls;
+pub mod gate;
+pub mod snapshot;
+mod subject;
+pub mod waits;
 
-pub fn window() -> web_sys::Window {
-    web_sys::window().unwrap_throw()
-}
+pub mod acting;
+pub mod obstacles;
+mod regions;
 
-pub fn document() -> web_sys::Document {
-    window().document().unwrap_throw()
-}
+mod state;
 
-pub fn url() -> String {
-    document().url().unwrap_or_default()
-}
+mod held;
+mod late;
 
-pub fn is_top() -> bool {
-    window().top().ok().flatten().is_none_or(|top| top == window())
-}
+mod settle;
 
-/// How tall the page's content is.
-pub fn length() -> i32 {
-    document().body().map_or(0, |body| body.scroll_height())
-}
+pub mod act;
+
+mod load;
+pub mod press;
+pub mod probe;
+
+pub use state::Page;
+pub use window::{document, length, url};

@@ -1,11 +1,14 @@
 //! Pressing controls, as often and in as many ways as it takes.
 
+use super::window;
 use std::rc::Rc;
 
-use domloader_core::judge::{self, Element, Page};
+use domloader_core::markup;
+use domloader_core::markup::Element;
 use domloader_core::outcome::{Act, Kind, StopReason};
 use domloader_core::patience::Failure;
 use domloader_core::protocol::{Change, Question, ToHost, marks};
+use domloader_core::{judge, list};
 use web_sys::ScrollLogicalPosition;
 
 use super::act::Outcome;
@@ -13,9 +16,8 @@ use super::controls::Trigger;
 use super::element::Live;
 use super::gate;
 use super::guard::Policy;
-use super::settle::Depth;
-use crate::branches::obstacle;
-use crate::run::Run;
+use super::state::Page;
+use super::waits::Depth;
 use crate::runtime::executor::{frame, hop, sleep};
 use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
@@ -28,13 +30,13 @@ const OVERLOAD_PAUSE_MS: f64 = 1000.0;
 /// Longer than a page ignores presses for after one that it took.
 const DOUBLE_CLICK_MS: u32 = 1000;
 
-impl Run {
+impl Page {
     /// Presses one trigger as a patient person would: again if its request fails, and for real if it ignores a script.
     pub async fn operate(&mut self, trigger: &Trigger, change: Change, policy: Policy) -> Outcome {
         let kind = trigger.kind().unwrap_or(Kind::LoadMore);
         let history = &trigger.history;
         history.presses.set(history.presses.get() + 1);
-        let known_elements = self.sights.totals.elements;
+        let known_elements = self.snapshot.totals.elements;
         let mut outcome = self.press(trigger, kind, change, policy).await;
         if matches!(outcome, Outcome::Ignored) && history.proven.get() && self.is_still_there(trigger) {
             // It may have been busy showing the last batch, or guarding against a double click.
@@ -43,10 +45,10 @@ impl Run {
         } else if matches!(outcome, Outcome::Reacted { asked: false }) && self.has_gone_busy(trigger) {
             outcome = self.await_late_effect(trigger, kind, change, policy).await.unwrap_or(outcome);
         } else if self.may_need_more_than_a_script(trigger, &outcome) {
-            let length = super::length();
+            let length = window::length();
             outcome = self.insist(trigger, kind, change, policy).await.unwrap_or(outcome);
             let is_silent = matches!(outcome, Outcome::Ignored | Outcome::Reacted { asked: false });
-            if self.brief.lacks_pointer && is_silent && super::length() == length {
+            if self.brief.lacks_pointer && is_silent && window::length() == length {
                 let detail = format!("{:?} did nothing, and may answer only to a real click", trigger.name());
                 host::fall_short(StopReason::LoadFailed, detail);
             }
@@ -86,7 +88,7 @@ impl Run {
         if kind == Kind::LoadMore {
             triggers.iter().for_each(|trigger| glue::mark(trigger.element.node(), marks::PRESSED, 0));
         }
-        let target = self.target_of(&triggers[0]);
+        let target = self.controls.target_of(&triggers[0]);
         let before = self.begin(kind, Some(target.clone()), triggers.len(), Policy::Stay);
         let is_left_out =
             |other: &&Trigger| glue::precedes(triggers[triggers.len() - 1].element.node(), other.element.node());
@@ -100,7 +102,7 @@ impl Run {
                 || kind == Kind::Accordion && trigger.element.refreshed().attr("aria-expanded") == Some("true");
             trigger.history.presses.set(1);
             if trigger.element.is_connected() && !is_open() {
-                gate::blame(pressed, kind, trigger.name());
+                gate::blame(pressed, kind, self.controls.proved_as(&trigger.element).is_some(), trigger.name());
                 glue::press(trigger.element.node());
                 hop().await;
                 trigger.history.text_when_open.set(trigger.panel_text().filter(|_| is_open()));
@@ -122,7 +124,7 @@ impl Run {
         }
         // One panel's failure is easily hidden by the gains of the others.
         let is_content = |failure: &Failure| kind == Kind::LoadMore || failure.label.starts_with("GET");
-        let lost: Vec<_> = tracker::status().losses(Some(kind)).filter(is_content).collect();
+        let lost: Vec<_> = tracker::status().losses(Some(kind), window::url()).filter(is_content).collect();
         self.review();
         // A load-more that is still there gets its second try.
         let is_left = |trigger: &&Trigger| {
@@ -149,8 +151,12 @@ impl Run {
             glue::mark(trigger.element.node(), marks::PRESSED, 0);
         }
         log!("{}: pressing {:?}", kind.name(), trigger.name());
-        let before = self.begin(kind, Some(self.target_of(trigger)), 1, policy);
+        let before = self.begin(kind, Some(self.controls.target_of(trigger)), 1, policy);
         self.acting.watch(std::slice::from_ref(trigger), None);
+        // Its content came without anything but a read when it was probed.
+        if self.controls.proved_as(&trigger.element).is_some() {
+            gate::blame(0, kind, true, trigger.name());
+        }
         if !(trigger.history.needs_real_click.get() && real_pointer(&trigger.element, true).await) {
             glue::press(trigger.element.node());
         }
@@ -167,7 +173,7 @@ impl Run {
             Outcome::Reacted { asked: false } => matches!(trigger.kind(), Some(Kind::LoadMore | Kind::Pagination)),
             _ => false,
         };
-        is_untried && is_fruitless && !self.is_known_dud(trigger) && self.is_still_there(trigger)
+        is_untried && is_fruitless && !self.controls.is_known_dud(trigger) && self.is_still_there(trigger)
     }
 
     /// A control that disables itself is waiting for something, such as an answer from another frame.
@@ -179,8 +185,7 @@ impl Run {
     /// Whether it is as it was, with nothing in front of it.
     fn is_still_there(&mut self, trigger: &Trigger) -> bool {
         let is_unchanged = |now: Trigger| now.kind() == trigger.kind() && now.name() == trigger.name();
-        self.controls.successor(&trigger.history, &self.brief.rules).is_some_and(is_unchanged)
-            && !obstacle::is_due(self)
+        self.controls.successor(&trigger.history, &self.brief.rules).is_some_and(is_unchanged) && !self.has_obstacle()
     }
 
     /// Waits for work that cannot be seen, and tries a real click. None if neither helped.
@@ -209,20 +214,20 @@ impl Run {
         policy: Policy,
     ) -> Option<Outcome> {
         // Controls of one name behave alike, and one wait has shown how.
-        if self.silent_names.iter().any(|name| name == trigger.name()) {
+        if self.waits.silent_names.iter().any(|name| name == trigger.name()) {
             return None;
         }
-        let before = self.begin(kind, Some(self.target_of(trigger)), 1, policy);
+        let before = self.begin(kind, Some(self.controls.target_of(trigger)), 1, policy);
         let outcome = match self.await_any_change().await {
             true => Some(self.conclude(kind, &before, change, Depth::Thorough).await),
             false => None,
         };
         gate::end_act();
         if matches!(outcome, Some(Outcome::Gained)) {
-            self.has_unseen_work = true;
+            self.waits.has_unseen_work = true;
             return outcome;
         }
-        self.silent_names.push(trigger.name().into());
+        self.waits.silent_names.push(trigger.name().into());
         None
     }
 
@@ -230,10 +235,10 @@ impl Run {
     fn control_to_retry(&mut self, trigger: &Trigger, kind: Kind, known_elements: u32) -> Option<Trigger> {
         let same = self.controls.successor(&trigger.history, &self.brief.rules);
         let offers_retry = |element: &Live| {
-            let page = Page { url: &super::url(), rules: &self.brief.rules };
+            let context = markup::Page { url: &window::url(), rules: &self.brief.rules };
             glue::identity_of(element.node()) >= known_elements
-                && judge::says_failed(&element.text(40), page.rules)
-                && !judge::is_harmful(&judge::describe(element, &page), &page)
+                && list::says_failed(&element.text(40), context.rules)
+                && !judge::is_harmful(&judge::describe(element, &context), &context)
         };
         let retry = || Some(Trigger::standing_in(trigger, Live::all_controls().into_iter().rfind(offers_retry)?));
         same.filter(|same| !same.control.disabled && (kind == Kind::LoadMore || same.kind().is_some())).or_else(retry)
@@ -243,7 +248,7 @@ impl Run {
 /// Has the host move a real pointer onto an element, and click. Says whether it could be reached.
 pub async fn real_pointer(element: &Live, click: bool) -> bool {
     // A frame cannot tell which part of it the window shows.
-    if !super::is_top() || glue::point_on(element.node()).is_none() {
+    if !window::is_top() || glue::point_on(element.node()).is_none() {
         element.scroll_into_view(ScrollLogicalPosition::Center);
         frame().await;
     }

@@ -1,18 +1,19 @@
 //! Knowing when the page has finished reacting: wait for the work that is pending, and for no longer.
 
-use domloader_core::patience::{GRACE_MS, Mood, UNBOUNDED, Work, WorkKind};
+use domloader_core::patience::{self, Failure, GRACE_MS, Mood, UNBOUNDED, Work, WorkKind};
 use domloader_core::protocol::{Change, Question, ToHost};
 use domloader_core::tuning::Settle;
 
 use super::element::Live;
-use super::gate;
 use super::guard::{self, Policy};
-use super::sights::Totals;
-use crate::branches::obstacle;
-use crate::run::Run;
+use super::snapshot::Totals;
+use super::state::Page;
+use super::waits::{Depth, Wait};
+use super::{gate, window};
 use crate::runtime::executor::{doze, frame, hop, until};
 use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
+use domloader_core::markup;
 
 /// The longest pause between two looks. Finished work ends a pause at once; this is for what gives no word.
 const LOOK_AGAIN_MS: f64 = 50.0;
@@ -48,26 +49,6 @@ const UNDER_WAY: &[WorkKind] = &[
 /// Waited for as a last resort only, so that they do not keep the timers from running.
 const LOOPING: &[WorkKind] = &[WorkKind::Loop, WorkKind::Poll];
 
-/// How sure to be. Each level also waits for what those before it do.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Depth {
-    /// The action's own requests, timers and tasks: enough to take the next step.
-    Prompt,
-    /// Also what takes a frame to show, intervals, scripts on their way, and visible signs of loading.
-    Thorough,
-    /// Also the requests that the page made by itself: needed before leaving, or ending.
-    Drained,
-}
-
-/// One wait.
-pub struct Wait {
-    pub depth: Depth,
-    /// How the action may have changed the page.
-    pub change: Change,
-    /// The totals before a press that is expected to bring content.
-    pub expects: Option<Totals>,
-}
-
 /// What a wait has been through.
 #[derive(Default)]
 struct Progress {
@@ -82,7 +63,7 @@ struct Progress {
     waiting_for: String,
 }
 
-impl Run {
+impl Page {
     pub async fn settle(&mut self, mut wait: Wait) {
         let started = glue::now();
         for _ in 0..MAX_DECISIONS {
@@ -93,7 +74,7 @@ impl Run {
             until(|| !guard::is_leaving()).await;
             tracker::status();
             self.omit_notices();
-            self.sights.survey(wait.change);
+            self.snapshot.survey(wait.change);
             if !self.decide_held() {
                 break;
             }
@@ -134,7 +115,8 @@ impl Run {
 
     /// Each round waits for one thing, or brings one about, and then looks again.
     async fn await_work(&mut self, wait: &Wait, started: f64) {
-        let mut progress = Progress { started, last_gain: started, totals: self.sights.totals, ..Progress::default() };
+        let mut progress =
+            Progress { started, last_gain: started, totals: self.snapshot.totals, ..Progress::default() };
         loop {
             hop().await;
             until(|| !guard::is_leaving()).await;
@@ -146,8 +128,8 @@ impl Run {
                 continue;
             }
             self.omit_notices();
-            self.sights.survey(wait.change);
-            progress.note(self.sights.totals);
+            self.snapshot.survey(wait.change);
+            progress.note(self.snapshot.totals);
             let mood = self.mood(wait, &status.work);
             let is_holding = !gate::held().is_empty();
             let is_thorough = wait.depth > Depth::Prompt || mood.loading || mood.fruitless || is_holding;
@@ -225,12 +207,18 @@ impl Run {
     }
 
     fn mood(&mut self, wait: &Wait, work: &[Work]) -> Mood {
+        let may_fill = |work: &Work| match work.kind {
+            WorkKind::Request => {
+                !work.acted && work.age + HEAD_START_MS > GRACE_MS && self.may_be_for_content(&work.label)
+            }
+            kind => matches!(kind, WorkKind::Deferred | WorkKind::DeferredWrite),
+        };
+        let vacancy = work.iter().any(may_fill).then(|| self.snapshot.vacancy(&self.brief.rules)).flatten();
         Mood {
-            empty: self.sights.is_empty() && !obstacle::is_due(self),
-            loading: self.sights.loading_signs(&self.brief.rules).any(|sign| !self.stale_signs.contains(sign)),
-            fruitless: wait.expects.is_some_and(|before| self.sights.totals.gain_since(before) == 0),
-            vacant: work.iter().any(|work| matches!(work.kind, WorkKind::Deferred | WorkKind::DeferredWrite))
-                && glue::has_vacancy(),
+            empty: self.snapshot.is_empty() && !self.has_obstacle(),
+            loading: self.snapshot.loading_signs(&self.brief.rules).any(|sign| !self.waits.stale_signs.contains(sign)),
+            fruitless: wait.expects.is_some_and(|before| self.snapshot.totals.gain_since(before) == 0),
+            vacant: vacancy.map(|(grade, _)| grade),
             racing: false,
             quiet_ms: self.brief.tuning.quiet_ms,
         }
@@ -256,7 +244,7 @@ impl Run {
         // A timer that refreshes or redirects a finished page must not be taken for part of its loading.
         if within_ms > SHORT_TIMER_MS
             && guard::policy() == Policy::Loading
-            && self.sights.totals.chars > DESTINATION_CHARS
+            && self.snapshot.totals.chars > DESTINATION_CHARS
         {
             guard::set(Policy::Stay);
         }
@@ -272,14 +260,14 @@ impl Run {
         if self.await_missed_work(mood, wait, is_loading, started).await {
             return true;
         }
-        let is_blind = self.has_unseen_work && (mood.fruitless || wait.depth == Depth::Drained);
+        let is_blind = self.waits.has_unseen_work && (mood.fruitless || wait.depth == Depth::Drained);
         // Until the end, an empty page may just be one whose sections are closed.
-        let is_final = wait.depth == Depth::Drained || mood.fruitless || self.change == Change::Page;
-        let is_empty = mood.empty && is_final && !self.waited_while_empty;
+        let is_final = wait.depth == Depth::Drained || mood.fruitless || self.acting.change == Change::Page;
+        let is_empty = mood.empty && is_final && !self.waits.waited_while_empty;
         if !(is_loading || is_blind || is_empty) {
             return false;
         }
-        let since = if mood.fruitless { started } else { self.acted_at };
+        let since = if mood.fruitless { started } else { self.acting.since };
         let overdue = glue::now() - started > f64::from(GRACE_MS);
         if let Some(left) = self.quiet_left(since).filter(|_| !overdue) {
             doze(left.min(16.0)).await;
@@ -294,22 +282,29 @@ impl Run {
         };
         log!("the page {looks}, but nothing is pending and nothing changes, so it is taken as it is");
         let stale: Vec<_> = self.signs_on_screen().cloned().collect();
-        self.stale_signs.extend(stale);
-        self.waited_while_empty |= mood.empty;
+        self.waits.stale_signs.extend(stale);
+        self.waits.waited_while_empty |= mood.empty;
         false
     }
 
-    fn signs_on_screen(&self) -> impl Iterator<Item = &Live> {
-        self.sights
-            .loading_signs(&self.brief.rules)
-            .filter(|sign| !self.stale_signs.contains(sign) && self.sights.is_in_sight(sign))
+    pub(super) fn may_be_for_content(&self, label: &str) -> bool {
+        patience::may_be_for_content(label, &markup::Page { url: &window::url(), rules: &self.brief.rules })
     }
 
-    fn abandon(&self, work: &[Work], depth: Depth) {
+    fn signs_on_screen(&self) -> impl Iterator<Item = &Live> {
+        self.snapshot
+            .loading_signs(&self.brief.rules)
+            .filter(|sign| !self.waits.stale_signs.contains(sign) && self.snapshot.is_in_sight(sign))
+    }
+
+    fn abandon(&mut self, work: &[Work], depth: Depth) {
         let requests = work.iter().filter(|work| matches!(work.kind, WorkKind::Request | WorkKind::Chain));
         for request in requests.filter(|_| depth == Depth::Drained) {
             log!("no longer waiting for {}", request.label);
             host::tell(ToHost::Abandoned(request.label.clone()));
+            if request.kind == WorkKind::Request && self.may_be_for_content(&request.label) {
+                self.waits.unanswered.push(Failure { label: request.label.clone(), status: 0 });
+            }
         }
     }
 }

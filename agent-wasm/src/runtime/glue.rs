@@ -27,12 +27,8 @@ extern "C" {
 
     #[wasm_bindgen(js_name = recordChanges)]
     pub fn record_changes(on: bool);
-    #[wasm_bindgen(js_name = regionOf)]
-    pub fn region_of(control: &Element, panel: Option<&Element>, end: Option<&Element>) -> JsValue;
-    #[wasm_bindgen(js_name = revealedIn)]
-    pub fn revealed_in(region: &JsValue, is_novel: bool) -> JsValue;
-    #[wasm_bindgen(js_name = hasVacancy)]
-    pub fn has_vacancy() -> bool;
+    #[wasm_bindgen(js_name = changedBoxes)]
+    pub fn changed_boxes() -> Vec<Element>;
     #[wasm_bindgen(js_name = takeChangedAfterStandIn)]
     pub fn take_changed_after_stand_in() -> Vec<Element>;
     pub fn omit(element: &Element);
@@ -79,6 +75,14 @@ extern "C" {
     pub fn parent_of(element: &Element) -> Option<Element>;
     #[wasm_bindgen(js_name = firstChildOf)]
     pub fn first_child_of(element: &Element) -> Option<Element>;
+    #[wasm_bindgen(js_name = lastChildOf)]
+    pub fn last_child_of(element: &Element) -> Option<Element>;
+    #[wasm_bindgen(js_name = textsOf)]
+    pub fn texts_of(element: &Element) -> Vec<String>;
+    #[wasm_bindgen(js_name = isControl)]
+    pub fn is_control(element: &Element) -> bool;
+    #[wasm_bindgen(js_name = isOpen)]
+    pub fn is_open(element: &Element) -> bool;
     #[wasm_bindgen(js_name = siblingOf)]
     pub fn sibling_of(element: &Element, next: bool) -> Option<Element>;
     pub fn resolve(href: &str) -> Option<String>;
@@ -96,6 +100,10 @@ extern "C" {
     pub fn query_all(selector: &str) -> Vec<Element>;
 
     pub fn press(element: &Element);
+    #[wasm_bindgen(js_name = copyStorage)]
+    pub fn copy_storage() -> JsValue;
+    #[wasm_bindgen(js_name = restoreStorage)]
+    pub fn restore_storage(copy: &JsValue);
     pub fn stir();
     #[wasm_bindgen(js_name = pressKey)]
     pub fn press_key(element: &Element, key: &str);

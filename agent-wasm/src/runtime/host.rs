@@ -2,8 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 
-use domloader_core::outcome::{Shortfall, StopReason};
+use domloader_core::outcome::StopReason;
 use domloader_core::protocol::{Answer, Question, ToHost};
+use domloader_core::verdict::Lead;
 use serde::Serialize;
 use wasm_bindgen::{JsValue, UnwrapThrowExt};
 
@@ -29,9 +30,14 @@ pub async fn ask(question: Question) -> Answer {
     ANSWER.take().unwrap_or_default()
 }
 
-pub fn fall_short(reason: StopReason, detail: String) {
-    log!("incomplete: {detail}");
-    tell(ToHost::Short(Shortfall::new(reason, detail)));
+pub fn fall_short(reason: StopReason, seen: String) {
+    report(Lead::new(reason, seen));
+}
+
+/// Leaves a lead open for good.
+pub fn report(lead: Lead) {
+    log!("incomplete: {}", lead.seen);
+    tell(ToHost::Lead(lead));
 }
 
 pub fn deliver(answer: Answer) {

@@ -1,5 +1,6 @@
 //! The commands of `js/tracker`, which follows the page's work from inside the page's own world.
 
+use domloader_core::list::Exchange;
 use domloader_core::outcome::Kind;
 use domloader_core::patience::{Failure, Work};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ pub struct Status {
     /// Made since the last action began.
     pub requests: u32,
     pub failures: Vec<Failure>,
+    /// The error that a script has thrown since then, if the action led to it.
+    pub threw: Option<String>,
     /// The page listens to the window's scrolling.
     pub scrolling: bool,
     /// It has intersection or resize observers.
@@ -23,14 +26,28 @@ pub struct Status {
 
 impl Status {
     /// The failures that probably carried content for an act of this kind, or for the page's loading.
-    pub fn losses(self, act: Option<Kind>) -> impl Iterator<Item = Failure> {
-        let url = crate::page::url();
+    pub fn losses(self, act: Option<Kind>, url: String) -> impl Iterator<Item = Failure> {
         self.failures.into_iter().filter(move |failure| failure.costs_content(act, &url))
     }
 }
 
 pub fn status() -> Status {
     serde_wasm_bindgen::from_value(ask_tracker("status", JsValue::NULL)).unwrap_or_default()
+}
+
+/// The page's latest requests for data that were answered, oldest first.
+pub fn exchanges() -> Vec<Exchange> {
+    serde_wasm_bindgen::from_value(ask_tracker("exchanges", JsValue::NULL)).unwrap_or_default()
+}
+
+/// Whether a timer that is too far off to count as work is due `within_ms`.
+pub fn has_far_timers(within_ms: u32) -> bool {
+    ask_tracker("hasFarTimers", within_ms.into()).is_truthy()
+}
+
+/// Has those timers count as work.
+pub fn heed_far_timers(within_ms: u32) {
+    ask_tracker("heedFarTimers", within_ms.into());
 }
 
 /// Without a pointer of the host's, real input is a person's.

@@ -1,7 +1,7 @@
 //! Whether a request may leave, by what it does and what caused it.
 
 use super::{Channel, Effect, Intent, Request};
-use crate::judge::Page;
+use crate::markup::Page;
 use crate::outcome::Kind;
 
 /// Requests of a page's own that are remembered. One that polls with ever new values must not fill the memory.
@@ -71,6 +71,16 @@ impl Gate {
     /// Whether the like of it brings content, if that is known.
     pub fn outcome_of(&self, intent: &Intent) -> Option<bool> {
         self.tried.iter().find(|(operation, _)| *operation == intent.operation).map(|(_, brought)| *brought)
+    }
+
+    /// The ruling on a request that comes of a control that nothing but its place speaks for. Only a read goes.
+    pub fn rule_on_probe(intent: &Intent) -> Ruling {
+        match intent.effect {
+            Effect::Read => Ruling::Go,
+            Effect::Query if intent.names_reading => Ruling::Go,
+            Effect::Measurement => Ruling::Drop,
+            Effect::Query | Effect::Opaque | Effect::Write => Ruling::Refuse,
+        }
     }
 
     /// The ruling on a request that comes of an act of this kind.

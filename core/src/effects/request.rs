@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::fields::{Field, Fields};
 use super::graphql::{self, Operation};
 use super::names::{Context, Naming, is_file, is_identifier};
-use crate::judge::Page;
+use crate::markup::Page;
 use crate::patience::site_of;
 use crate::rules::{Rules, Term};
 

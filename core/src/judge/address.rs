@@ -1,7 +1,7 @@
 //! What two addresses say about being pages of one list. The agent has no URL parser; a browser gives it absolute,
 //! normalised addresses, so splitting them is enough.
 
-use super::Page;
+use crate::markup::Page;
 use crate::rules::{Mark, Rules, Sense};
 
 /// Where one address leads, seen from another.
@@ -31,9 +31,9 @@ fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
-fn is_page_word(word: &str) -> bool {
+fn is_page_word(word: &str, rules: &Rules) -> bool {
     is_among(word, "pg pn paged pagenum pageno pagenumber pageindex pagen paging seite sida strona stranica str sayfa")
-        || Rules::default().read(word).first == Sense::PAGE
+        || rules.read(word).first == Sense::PAGE
 }
 
 /// The runs of letters in a key, so that `page[number]`, `_next` and `pageToken` are understood.
@@ -98,38 +98,50 @@ pub fn is_same_document(from: &str, to: &str) -> bool {
 }
 
 /// Whether going from one address to the other can be the turning of a page. The same address is a post-back.
-pub fn stays_in_list(from_url: &str, to_url: &str) -> bool {
-    step(from_url, to_url) != Step::Away
+pub fn stays_in_list(from: &Page, to_url: &str) -> bool {
+    step(from, to_url) != Step::Away
+}
+
+/// Whether an address counts on from that of the page, by whatever unit.
+pub fn steps_on(from: &Page, to_url: &str) -> bool {
+    matches!(step(from, to_url), Step::Forward | Step::Onward | Step::Perhaps)
 }
 
 /// Whether `to` is the later part of some list on the same site, but under a path other than that of `from`.
-pub fn is_batch(from: &str, to: &str) -> bool {
+pub fn is_batch(from: &Page, to: &str) -> bool {
     let there = Address::of(to);
     let first_page = Address { query: Vec::new(), ..Address::of(to) };
-    let is_paged =
-        paged(&there.path).is_worded || matches!(query_step(&first_page, &there), Some(Step::Forward | Step::Onward));
+    let is_paged = paged(&there.path, from.rules).is_worded
+        || matches!(query_step(&first_page, &there, from.rules), Some(Step::Forward | Step::Onward));
     // `?p=2` and `?from=feed` are how many a teaser links to its article.
-    is_paged && there.value("p").is_none() && is_same_site(from, to) && step(from, to) == Step::Away
+    is_paged && there.value("p").is_none() && is_same_site(from.url, to) && step(from, to) == Step::Away
 }
 
 pub fn is_same_path(from: &str, to: &str) -> bool {
     is_same_site(from, to) && Address::of(from).path == Address::of(to).path
 }
 
+/// Whether `to` lies in the part of the site that `from` does, and is not one of the pages above it.
+pub fn is_nearby(from: &str, to: &str) -> bool {
+    let (here, there) = (Address::of(from), Address::of(to));
+    let is_above = there.path.len() < here.path.len() && here.path.starts_with(&there.path);
+    is_same_site(from, to) && here.path.first() == there.path.first() && !is_above
+}
+
 pub fn is_same_site(from: &str, to: &str) -> bool {
     Address::of(from).origin.eq_ignore_ascii_case(Address::of(to).origin)
 }
 
-pub fn step(from_url: &str, to_url: &str) -> Step {
+pub fn step(&Page { url: from_url, rules }: &Page, to_url: &str) -> Step {
     if !is_same_site(from_url, to_url) {
         return Step::Away;
     }
     let (from, to) = (Address::of(from_url), Address::of(to_url));
-    let by_query = query_step(&from, &to);
+    let by_query = query_step(&from, &to, rules);
     if from.path == to.path {
         return by_query.unwrap_or(Step::Back);
     }
-    match (path_step(&from.path, &to.path), by_query) {
+    match (path_step(&from.path, &to.path, rules), by_query) {
         (_, Some(Step::Away)) => Step::Away,
         // A front page is often the first page of a list that has a path of its own.
         (Step::Away, Some(Step::Forward)) if from.path.is_empty() && to.path.len() == 1 => Step::Forward,
@@ -149,7 +161,7 @@ fn counted(from: Option<u64>, to: u64) -> Step {
 }
 
 /// None if the queries do not differ in anything that matters.
-fn query_step(from: &Address, to: &Address) -> Option<Step> {
+fn query_step(from: &Address, to: &Address, rules: &Rules) -> Option<Step> {
     let (mut paged, mut guessed, mut is_reshaped) = (None, None, false);
     let dropped = from.query.iter().filter(|(key, _)| to.value(key).is_none()).map(|&(key, _)| (key, ""));
     for (key, value) in to.query.iter().copied().chain(dropped).take(64) {
@@ -160,7 +172,7 @@ fn query_step(from: &Address, to: &Address) -> Option<Step> {
         }
         let words = words(key);
         let any = |list| words.iter().any(|word| is_among(word, list));
-        let is_page = words.iter().any(|word| is_page_word(word)) && !any("id size per limit");
+        let is_page = words.iter().any(|word| is_page_word(word, rules)) && !any("id size per limit");
         let (number, old_number) = (value.parse::<u64>().ok(), old.and_then(|old| old.parse::<u64>().ok()));
         let step = match number {
             _ if value.is_empty() && (is_page || key == "p" || any(CURSORS) || any(OFFSETS)) => {
@@ -210,7 +222,7 @@ struct Paged<'a> {
     is_worded: bool,
 }
 
-fn paged<'a>(path: &[&'a str]) -> Paged<'a> {
+fn paged<'a>(path: &[&'a str], rules: &Rules) -> Paged<'a> {
     let mut found = Paged { list: path.to_vec(), number: None, is_worded: false };
     for (at, segment) in path.iter().enumerate().rev() {
         let stem = segment.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -218,7 +230,7 @@ fn paged<'a>(path: &[&'a str]) -> Paged<'a> {
         let separators = ['-', '_', ',', '=', ':', '.'];
         let stem = stem.trim_end_matches(separators);
         let (rest, word) = stem.rsplit_once(separators).unwrap_or(("", stem));
-        let counts_pages = |word: &str| is_page_word(word) || is_among(word, "index offset start");
+        let counts_pages = |word: &str| is_page_word(word, rules) || is_among(word, "index offset start");
         let mut list = path.to_vec();
         let is_worded = if stem.is_empty() && at > 0 && counts_pages(path[at - 1]) {
             list[at - 1] = "";
@@ -242,8 +254,8 @@ fn paged<'a>(path: &[&'a str]) -> Paged<'a> {
     found
 }
 
-fn path_step(from_path: &[&str], to_path: &[&str]) -> Step {
-    let (from, mut to) = (paged(from_path), paged(to_path));
+fn path_step(from_path: &[&str], to_path: &[&str], rules: &Rules) -> Step {
+    let (from, mut to) = (paged(from_path, rules), paged(to_path, rules));
     if from.is_worded && from.list == to_path {
         return Step::Back;
     }

@@ -2,12 +2,10 @@
 
 use super::address::{self, Step};
 use super::label::{LONGEST_LABEL, Label};
-use super::pager::{self, Pager};
-use super::section::Section;
+use super::parts::{Pager, Section, Tab};
 use super::surroundings::Surroundings;
-use super::tab::Tab;
-use super::walk::{attr, attr_is, controlled, has_token, is_heading, is_set, marks, toggles};
-use super::{Element, Page, load_more};
+use crate::markup::walk::{attr, attr_is, controlled, has_token, is_heading, is_set, marks, toggles};
+use crate::markup::{Element, Page};
 use crate::rules::{Mark, Sense};
 
 /// What there is to know about something that can be pressed.
@@ -39,11 +37,6 @@ pub struct Control {
 }
 
 impl Control {
-    /// How surely it leads to the very next page. When a pager offers several ways there, take the highest.
-    pub fn next_page_rank(&self) -> u8 {
-        pager::rank(self)
-    }
-
     pub(super) fn submits(&self) -> bool {
         self.is_submit && self.around.in_form
     }
@@ -92,7 +85,7 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
     let href = leaves(e).then(|| e.link()).flatten().filter(|link| !address::is_same_document(page.url, link));
     // The address of a batch of rows is for a script to fetch, and is no page to go to.
     let asks_for_more = label.has(Sense::LOAD_MORE | Sense::MORE | Sense::OLDER) || marks.has(Mark::MORE);
-    let href = href.filter(|link| !(asks_for_more && address::is_batch(page.url, link)));
+    let href = href.filter(|link| !(asks_for_more && address::is_batch(page, link)));
     let role = match (attr(e, "role").split_ascii_whitespace().next(), e.tag()) {
         (Some(role), _) if !matches!(role, "none" | "presentation") => role,
         (_, "a") if e.attr("href").is_some() => "link",
@@ -108,7 +101,7 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
     Control {
         role: role.to_ascii_lowercase(),
         name: label.name.clone(),
-        step: href.as_deref().map(|link| address::step(page.url, link)),
+        step: href.as_deref().map(|link| address::step(page, link)),
         disabled: e.attr("disabled").is_some_and(|value| value != "false" || !e.tag().contains('-'))
             || attr_is(e, "aria-disabled", "true")
             || is_set(e, "data-disabled")
@@ -126,35 +119,6 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
         marks,
         ..Control::default()
     }
-}
-
-/// Reads an element and as much of its surroundings as could matter.
-pub fn describe(e: &impl Element, page: &Page) -> Control {
-    let mut control = describe_alone(e, page);
-    // Teasers and numbered links are many, and their address settles the matter.
-    if control.step == Some(Step::Away)
-        && control.role == "link"
-        && toggles(e).is_empty()
-        && e.attr("aria-expanded").is_none()
-    {
-        return control;
-    }
-    // A table's rows have many menus, and none is ever a trigger.
-    if control.pops_up {
-        return control;
-    }
-    control.tab = Tab::of(e, &control, page);
-    control.section = Section::of(e, &control, page.rules);
-    let may_page = pager::may_be_next(e, &control, page.rules);
-    let may_extend = load_more::may_extend(&control);
-    if may_page || may_extend || control.tab.is_some() || control.section.is_some() {
-        control.around = Surroundings::of(e, page.rules, may_page || may_extend);
-        control.disabled |= control.around.in_disabled_cell;
-    }
-    if may_page {
-        control.pager = Some(Pager::of(e, &control, page.rules));
-    }
-    control
 }
 
 /// Whether a method, a confirmation, a handler's name or an address shows that pressing it changes something.

@@ -1,7 +1,7 @@
 //! Whether a frame is part of the page's content.
 
-use super::walk::{ancestors, attr, marks};
-use super::{Element, Page};
+use crate::markup::walk::{ancestors, attr, marks};
+use crate::markup::{Element, Page};
 use crate::rules::Mark;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! What a control is called, in words, arrows and icons.
 
-use super::Element;
-use super::walk::{attr, inside, marks};
-use crate::rules::{Mark, Reading, Rules, Sense, digit};
+use crate::markup::Element;
+use crate::markup::walk::{attr, inside, marks};
+use crate::rules::{Mark, Reading, Rules, Sense, digit, numbers};
 
 /// More text than this is content, not a label.
 pub const LONGEST_LABEL: usize = 160;
@@ -147,10 +147,4 @@ pub fn page_number(text: &str, reading: Reading) -> Option<u32> {
     let is_bare = reading.words() == 0 && !text.contains(['#', '№', '+', '%', '$', '€', '£', '★']);
     let is_worded = reading.has(Sense::PAGE) && reading.unknown() <= 1 && !reading.has(Sense::NEXT | Sense::LAST);
     (reading.numbers == 1 && (is_bare || is_worded)).then(|| numbers(text).next()).flatten()
-}
-
-/// The whole numbers in a text, in any script.
-pub fn numbers(text: &str) -> impl Iterator<Item = u32> {
-    let value = |run: &str| run.chars().filter_map(digit).fold(0u32, |sum, d| sum.saturating_mul(10).saturating_add(d));
-    text.split(|letter| digit(letter).is_none()).filter(|run| !run.is_empty()).map(value)
 }

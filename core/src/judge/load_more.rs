@@ -1,9 +1,9 @@
 //! Controls that extend a list or a truncated text.
 
 use super::address::Step;
+use super::control::Control;
+use super::reason::{Opinion, Reason};
 use super::surroundings::Follows;
-use super::verdict::Opinion;
-use super::{Control, Reason};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Reading, Sense};
 

@@ -1,12 +1,13 @@
 //! Consent banners, popups and age gates, and how to answer them while sharing least.
 
 use super::address::is_same_site;
+use super::control::Control;
 use super::control::describe_alone;
-use super::label::{has_price, numbers};
-use super::walk::{attr, attr_is, inside, marks};
-use super::{Control, Element, Page};
+use super::label::has_price;
+use crate::markup::walk::{attr, attr_is, inside, marks};
+use crate::markup::{Element, Page};
 use crate::outcome::Kind;
-use crate::rules::{Mark, Reading, Sense};
+use crate::rules::{Mark, Reading, Sense, numbers};
 
 /// How much of an overlay's text is read, in characters.
 const LONGEST_NOTICE: usize = 2000;

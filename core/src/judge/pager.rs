@@ -1,47 +1,23 @@
 //! The way to the next page of the same list.
 
 use super::address::Step;
-use super::label::{Label, numbers, page_number};
+use super::control::Control;
+use super::label::{Label, page_number};
+use super::parts::Pager;
+use super::reason::{Opinion, Reason};
+use super::slides;
 use super::surroundings::Follows;
-use super::verdict::Opinion;
-use super::walk::{after, ancestors, attr, before, cell, cell_parts, holds_current, inside, is_set, marks, stands_out};
-use super::{Control, Element, Reason, slides};
+use crate::markup::Element;
+use crate::markup::walk::{
+    after, ancestors, attr, before, cell, cell_parts, holds_current, inside, is_set, marks, stands_out,
+};
 use crate::outcome::Kind;
-use crate::rules::{Mark, Rules, Sense};
+use crate::rules::{Mark, Rules, Sense, numbers};
 
 /// How far along its row a control's fellows are looked at, each way.
 const REACH: usize = 12;
 /// A pager says little. An ancestor with more text than this holds content too.
 const LONGEST_PAGER: usize = 200;
-
-/// What stands beside a control that may turn the page.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Pager {
-    /// Page numbers that count up.
-    has_numbers: bool,
-    /// "Page 2 of 9" or "1–10 of 57".
-    has_counter: bool,
-    has_previous: bool,
-    /// A plain Next, beside which a doubled arrow means the last page.
-    has_next: bool,
-    /// "Step 2 of 4".
-    has_steps: bool,
-    /// A row of a wizard's steps stands above it.
-    is_below_stepper: bool,
-    /// "May 2024".
-    has_date: bool,
-    /// It is the number after the current one, or the gap that follows the current one.
-    is_successor: bool,
-    /// One of the numbers is marked as the current one.
-    has_current: bool,
-    /// Its wrapper is named for it, as in `li.next > a`.
-    cell: Mark,
-    /// It points left on a page that is read from the right.
-    points_onward: bool,
-    posts_back: bool,
-    /// It turns a slideshow that has slides still to make.
-    has_more_slides: bool,
-}
 
 fn says_next(label: &Label) -> bool {
     label.reads(|words| words.has(Sense::NEXT | Sense::OLDER) && words.unknown() <= 3)
@@ -203,16 +179,19 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &R
     !is_live(&previous) && is_live(cell) || others.len() > 1 && stands_out(&previous, &others)
 }
 
-pub fn rank(control: &Control) -> u8 {
-    let label = &control.label;
-    match label.number {
-        _ if control.rel_next => 5,
-        // "Next 5 pages"
-        None if label.has(Sense::PAGE) && label.spoken.numbers > 0 => 2,
-        None if label.has(Sense::NEXT) || control.marks.has(Mark::NEXT) => 4,
-        Some(_) if control.pager.is_some_and(|pager| pager.is_successor) => 3,
-        None if label.icon.has(Mark::LAST) || is_gap(label) => 1,
-        _ => 2,
+impl Control {
+    /// How surely it leads to the very next page. When a pager offers several ways there, take the highest.
+    pub fn next_page_rank(&self) -> u8 {
+        let label = &self.label;
+        match label.number {
+            _ if self.rel_next => 5,
+            // "Next 5 pages"
+            None if label.has(Sense::PAGE) && label.spoken.numbers > 0 => 2,
+            None if label.has(Sense::NEXT) || self.marks.has(Mark::NEXT) => 4,
+            Some(_) if self.pager.is_some_and(|pager| pager.is_successor) => 3,
+            None if label.icon.has(Mark::LAST) || is_gap(label) => 1,
+            _ => 2,
+        }
     }
 }
 

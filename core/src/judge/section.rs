@@ -1,24 +1,15 @@
 //! Sections that fold: accordions, `<details>` and the nodes of a tree.
 
+use super::control::Control;
 use super::label::picture;
-use super::verdict::Opinion;
-use super::walk::{after, ancestors, attr, attr_is, before, cell, controlled, inside, is_heading, marks, toggles};
-use super::{Control, Element, Reason};
+use super::parts::Section;
+use super::reason::{Opinion, Reason};
+use crate::markup::Element;
+use crate::markup::walk::{
+    after, ancestors, attr, attr_is, before, cell, controlled, inside, is_heading, marks, toggles,
+};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Section {
-    pub is_open: bool,
-    /// HTML, ARIA or a toolkit's attribute says that it folds. Otherwise that is inferred from its shape.
-    pub is_declared: bool,
-    /// Its label is the title of what it shows, not an order.
-    pub is_titled: bool,
-    /// What it shows is a menu.
-    hides_menu: bool,
-    /// It is one of several like items, and its panel is prose.
-    is_chapter: bool,
-}
 
 impl Section {
     pub fn of<E: Element>(e: &E, control: &Control, rules: &Rules) -> Option<Self> {

@@ -1,8 +1,9 @@
 //! The part of the page that a control stands in.
 
-use super::Element;
 use super::address::names_a_deed_in;
-use super::walk::{after, ancestors, attr, before, children, inside, marks};
+use crate::list::are_rows;
+use crate::markup::Element;
+use crate::markup::walk::{after, ancestors, attr, before, children, inside, marks};
 use crate::rules::{Mark, Rules, Sense};
 
 /// Ancestors whose class names speak for the control. Those further up describe the page's layout.
@@ -152,19 +153,4 @@ fn holds<E: Element>(block: &E, rules: &Rules) -> Option<Follows> {
         let slides = [block, &parts[list]].into_iter().any(|part| marks(part, rules).has(Mark::SIDEWAYS));
         Some(if slides { Follows::Slides } else { Follows::List })
     }
-}
-
-/// Whether three of these siblings are of one make.
-fn are_rows<E: Element>(siblings: &[E]) -> bool {
-    let first_class = |e: &E| attr(e, "class").split_ascii_whitespace().next().map(str::to_owned);
-    let is_row = |e: &E| match e.tag() {
-        "p" | "a" | "span" => e.attr("class").is_some() && e.text(12).len() >= 12,
-        "li" => e.text(5).len() >= 5,
-        tag => !matches!(tag, "br" | "button" | "script" | "option" | "path" | "label" | "input" | "td"),
-    };
-    siblings.get(1).is_some_and(|model| {
-        let like =
-            |row: &&E| row.tag() == model.tag() && (row.tag() != "div" || first_class(row) == first_class(model));
-        siblings.iter().filter(like).count() >= 3 && is_row(model)
-    })
 }

@@ -1,30 +1,19 @@
 //! Tabs, with ARIA or with only the usual shape.
 
 use super::address::is_same_path;
-use super::verdict::Opinion;
-use super::walk::{
+use super::control::Control;
+use super::parts::Tab;
+use super::reason::{Opinion, Reason};
+use crate::markup::walk::{
     after, ancestors, attr, attr_is, before, cell, cell_parts, children, controlled, holds_current, is_current,
     is_heading, marks, stands_out, toggles,
 };
-use super::{Control, Element, Page, Reason};
+use crate::markup::{Element, Page};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense};
 
 /// A longer row of buttons is not taken for a tab strip by its shape alone.
 const MOST_PLAIN_TABS: usize = 12;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tab {
-    is_selected: bool,
-    /// Its role or a toolkit's attribute says that it is a tab.
-    is_declared: bool,
-    /// It names a panel that is in the document.
-    pub has_panel: bool,
-    /// It names one, which a framework may not have made yet.
-    pub names_panel: bool,
-    /// It links to another path, rather than noting itself in the query.
-    leaves: bool,
-}
 
 impl Tab {
     pub fn of<E: Element>(e: &E, control: &Control, page: &Page) -> Option<Self> {
@@ -49,7 +38,7 @@ impl Tab {
         let leaves = control.href.as_ref().is_some_and(|link| !is_same_path(page.url, link));
         Some(Self {
             leaves,
-            is_selected: is_selected(e, rules),
+            is_selected: is_selected_tab(e, rules),
             is_declared,
             has_panel,
             names_panel: is_declared && e.attr("aria-controls").is_some(),
@@ -122,7 +111,7 @@ fn has_panels<E: Element>(strip: &E, tabs: usize) -> bool {
         || strip.next_sibling().is_some_and(|holder| one_shown(children(&holder).take(tabs + 1).collect()))
 }
 
-fn is_selected<E: Element>(e: &E, rules: &Rules) -> bool {
+pub fn is_selected_tab<E: Element>(e: &E, rules: &Rules) -> bool {
     if e.attr("aria-selected").is_some() {
         return attr_is(e, "aria-selected", "true");
     }
@@ -134,10 +123,6 @@ fn is_selected<E: Element>(e: &E, rules: &Rules) -> bool {
     let fellows = fellows(&cell);
     !fellows.iter().any(is_marked)
         && controlled(e).map_or_else(|| fellows.len() > 1 && stands_out(&cell, &fellows), |panel| panel.is_visible())
-}
-
-pub fn is_selected_tab(e: &impl Element) -> bool {
-    is_selected(e, &Rules::default())
 }
 
 /// The element that groups a tab with its fellows.

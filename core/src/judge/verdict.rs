@@ -1,6 +1,14 @@
 //! Whether to press a control, and as what.
 
-use super::{Control, Page, load_more, pager, section, tab};
+use super::address::Step;
+use super::control::{Control, describe_alone};
+use super::parts::{Pager, Section, Tab};
+use super::reason::Reason;
+use super::surroundings::Surroundings;
+use super::{load_more, pager, section, tab};
+use crate::markup::Element;
+use crate::markup::Page;
+use crate::markup::walk::toggles;
 use crate::outcome::Kind;
 use crate::rules::{Mark, Reading, Sense};
 
@@ -10,47 +18,34 @@ pub enum Verdict {
     Pass(Reason),
 }
 
-/// Why a control is passed over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    /// It would be a trigger if it were enabled.
-    Disabled,
-    AlreadyOpen,
-    Harmful,
-    Menu,
-    Navigation,
-    Filter,
-    Carousel,
-    Calendar,
-    Wizard,
-    Form,
-    OtherPage,
-    NotNext,
-    Ordinary,
-}
-
-impl Reason {
-    pub fn text(self) -> &'static str {
-        match self {
-            Self::Disabled => "it is disabled",
-            Self::AlreadyOpen => "it is already open",
-            Self::Harmful => "it may buy, delete, send or sign out",
-            Self::Menu => "it opens a menu or a dialog",
-            Self::Navigation => "it belongs to the site's navigation",
-            Self::Filter => "it sorts, filters or picks a value",
-            Self::Carousel => "it turns a carousel",
-            Self::Calendar => "it turns a calendar",
-            Self::Wizard => "it is a step of a form",
-            Self::Form => "it submits a form",
-            Self::OtherPage => "it leads to another page, not to more of this one",
-            Self::NotNext => "it does not lead to the next page",
-            Self::Ordinary => "nothing says that it reveals content",
-        }
+/// Reads an element and as much of its surroundings as could matter.
+pub fn describe(e: &impl Element, page: &Page) -> Control {
+    let mut control = describe_alone(e, page);
+    // Teasers and numbered links are many, and their address settles the matter.
+    if control.step == Some(Step::Away)
+        && control.role == "link"
+        && toggles(e).is_empty()
+        && e.attr("aria-expanded").is_none()
+    {
+        return control;
     }
+    // A table's rows have many menus, and none is ever a trigger.
+    if control.pops_up {
+        return control;
+    }
+    control.tab = Tab::of(e, &control, page);
+    control.section = Section::of(e, &control, page.rules);
+    let may_page = pager::may_be_next(e, &control, page.rules);
+    let may_extend = load_more::may_extend(&control);
+    if may_page || may_extend || control.tab.is_some() || control.section.is_some() {
+        control.around = Surroundings::of(e, page.rules, may_page || may_extend);
+        control.disabled |= control.around.in_disabled_cell;
+    }
+    if may_page {
+        control.pager = Some(Pager::of(e, &control, page.rules));
+    }
+    control
 }
-
-/// One kind's opinion: none if the control does not look like that kind, else whether to press it.
-pub(super) type Opinion = Option<Result<Kind, Reason>>;
 
 pub fn classify(control: &Control, page: &Page) -> Verdict {
     if is_harmful(control, page) {

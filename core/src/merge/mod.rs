@@ -21,9 +21,7 @@ mod pinned;
 mod places;
 mod print;
 mod revival;
-mod statement;
 mod tabs;
-mod tally;
 mod turn;
 mod window;
 mod words;
@@ -39,9 +37,7 @@ use self::item::Item;
 use self::kept::{Entry, Intake};
 use self::pages::{Pages, Verdict};
 use crate::dom::{Document, Element, Node};
-use crate::outcome::{Kind, Shortfall};
 use crate::protocol::Change;
-use crate::tuning::Skip;
 
 /// The most that one merge should retain, in bytes.
 pub const MEMORY_BUDGET: usize = 1 << 30;
@@ -124,16 +120,9 @@ impl Merge {
         Some(Document { root, base })
     }
 
-    /// Says so if the page itself counts more rows than are held.
-    pub fn shortfall(&self) -> Option<Shortfall> {
-        let state = self.state.as_ref()?;
-        let first = state.first_page.as_ref().unwrap_or(&state.latest);
-        tally::shortfall(&first.root, &state.latest.root, &self.document()?.root)
-    }
-
-    /// The same, unless rows may be missing because the user had a way to them skipped.
-    pub fn shortfall_unless(&self, skip: Skip) -> Option<Shortfall> {
-        self.shortfall().filter(|_| !Kind::ALL.iter().any(|kind| skip.has(*kind) && kind.extends_list()))
+    /// The last view of the first page, and the latest view.
+    pub fn ends(&self) -> Option<(&Document, &Document)> {
+        self.state.as_ref().map(|state| (state.first_page.as_ref().unwrap_or(&state.latest), &state.latest))
     }
 
     /// Roughly how much memory the merge holds.

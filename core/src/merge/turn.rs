@@ -4,9 +4,10 @@ use super::gist::{SHORT, holds};
 use super::item::{self, Item};
 use super::listing::{Side, find_list};
 use super::pairing::Pairing;
-use super::statement::Statement;
 use super::{facets, overlap, words};
 use crate::dom::Element;
+use crate::list::Count;
+use crate::rules::Rules;
 
 /// What becomes of one item of the new page. The numbers are indices of the old page's items.
 pub enum Step {
@@ -127,7 +128,8 @@ impl Survey {
             let is_terse = !self.single_rows
                 || b.text().split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() <= 2;
             if !may_be_content
-                || is_counter(a, b) && (is_terse || Statement::read(&b.text()).is_some())
+                || is_counter(a, b)
+                    && (is_terse || matches!(Count::read(&b.text(), &Rules::default()), Some(Count::Rows(_))))
                 || b.gist.holds(holds::TICKER) && !self.single_rows
             {
                 return Step::Stays(was);

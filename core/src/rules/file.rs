@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::fold::{Key, LONGEST_PHRASE, SHORTEST_STEM, fold};
-use super::sense::{Mark, Sense, Term};
+use super::sense::{Mark, Note, Sense, Term};
 
 /// Rules travel to the agent of every document. The built-in ones together are a tenth of this.
 const LARGEST_FILE: usize = 1 << 20;
@@ -57,12 +57,15 @@ impl RuleFile {
         }
         let file = DeTable::parse(text)
             .map_err(|error| (error.span().map_or(0, |span| span.start), format!("not TOML: {}", error.message())))?;
-        for (section, value) in known_keys(file.get_ref(), &["words", "markup", "requests", "frames", "platform"])? {
+        for (section, value) in
+            known_keys(file.get_ref(), &["words", "markup", "requests", "notes", "frames", "platform"])?
+        {
             match section {
-                0 => self.read_phrases(value, Sense::KEYS, phrase_key)?,
+                0 => self.read_phrases(value, Sense::KEYS, |phrase| phrase_key(phrase, Key::WORDS))?,
                 1 => self.read_phrases(value, Mark::KEYS, |name| name_key(name, Key::NAMES))?,
                 2 => self.read_phrases(value, Term::KEYS, |name| name_key(name, Key::REQUESTS))?,
-                3 => self.read_frames(value)?,
+                3 => self.read_phrases(value, Note::KEYS, |phrase| phrase_key(phrase, Key::NOTES))?,
+                4 => self.read_frames(value)?,
                 _ => one_or_many(value).iter().try_for_each(|platform| self.read_platform(platform))?,
             }
         }
@@ -116,7 +119,7 @@ impl RuleFile {
     }
 }
 
-fn phrase_key(phrase: &str) -> Result<Key, &str> {
+fn phrase_key(phrase: &str, start: Key) -> Result<Key, &str> {
     let folded = fold(&phrase.replace('#', "0"));
     if folded.is_empty() || folded == "#" {
         Err("has no letters")
@@ -125,11 +128,11 @@ fn phrase_key(phrase: &str) -> Result<Key, &str> {
     } else if phrase.trim_end_matches('*').contains('*') {
         Err("has a * that is not at its end")
     } else if !phrase.ends_with('*') {
-        Ok(folded.bytes().fold(Key::WORDS, Key::with))
+        Ok(folded.bytes().fold(start, Key::with))
     } else if folded.contains(' ') || folded.chars().count() < SHORTEST_STEM {
         Err("is no stem: a * follows one word of three letters or more")
     } else {
-        Ok(folded.bytes().fold(Key::WORDS, Key::with).with(b'*'))
+        Ok(folded.bytes().fold(start, Key::with).with(b'*'))
     }
 }
 

@@ -82,6 +82,12 @@ pub fn digit(letter: char) -> Option<u32> {
         .find(|&value| value < 10)
 }
 
+/// The whole numbers in a text, in any script.
+pub fn numbers(text: &str) -> impl Iterator<Item = u32> {
+    let value = |run: &str| run.chars().filter_map(digit).fold(0u32, |sum, d| sum.saturating_mul(10).saturating_add(d));
+    text.split(|letter| digit(letter).is_none()).filter(|run| !run.is_empty()).map(value)
+}
+
 /// How much of a word a token that starts with this letter is, in quarters. Scripts that are written without spaces
 /// (or, like Korean, with optional ones) are cut into single letters.
 pub fn quarters(letter: char) -> u16 {
@@ -129,6 +135,8 @@ impl Key {
     pub const NAMES: Self = Self(0x8422_2325_cbf2_9ce4);
     /// Where the names in requests start.
     pub const REQUESTS: Self = Self(0x2325_cbf2_9ce4_8422);
+    /// Where the phrases in notes start.
+    pub const NOTES: Self = Self(0x9ce4_8422_2325_cbf2);
     /// The bits of a tag that hold its meaning. The others belong to the hash.
     pub const MEANING: u16 = 0x3F;
 

@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "host")]
 pub use file::RulesError;
 use fold::Key;
-pub(crate) use fold::digit;
+pub(crate) use fold::{digit, numbers};
 pub(crate) use reading::Reading;
-pub(crate) use sense::{Mark, Sense, Term};
+pub(crate) use sense::{Mark, Note, Sense, Term};
 
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 

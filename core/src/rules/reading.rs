@@ -4,7 +4,7 @@
 //! "accept", and `nav-tabs` is not `nav`.
 
 use super::fold::{Key, LONGEST_PHRASE, SHORTEST_STEM, fold, quarters};
-use super::{Mark, Rules, Sense, Term};
+use super::{Mark, Note, Rules, Sense, Term};
 
 /// Longer class lists are utility classes, which say nothing of meaning.
 const MOST_CLASSES: usize = 24;
@@ -45,7 +45,8 @@ impl Rules {
         let mut rest = folded.as_str();
         let mut opening = true;
         while !rest.is_empty() {
-            let (length, mut sense) = self.opening_phrase(rest);
+            let (length, meanings) = self.opening_phrase(rest, Key::WORDS);
+            let mut sense = Sense(meanings);
             if sense.has(Sense::DESTROY) {
                 sense |= Sense::HARM;
             }
@@ -70,12 +71,28 @@ impl Rules {
         reading
     }
 
-    /// The length and senses of the longest phrase that opens `folded`, or else of its first token.
-    fn opening_phrase(&self, folded: &str) -> (usize, Sense) {
+    /// What any phrase of a note means.
+    pub(crate) fn notes(&self, text: &str) -> Note {
+        let (folded, mut notes) = (fold(text), Note::default());
+        let mut rest = folded.as_str();
+        while !rest.is_empty() {
+            let (length, meanings) = self.opening_phrase(rest, Key::NOTES);
+            notes |= Note(meanings);
+            rest = rest.get(length + 1..).unwrap_or_default();
+        }
+        notes
+    }
+
+    /// What a note means as a whole, if it is one known phrase.
+    pub(crate) fn note(&self, text: &str) -> Note {
+        Note(self.meanings(fold(text).bytes().fold(Key::NOTES, Key::with)))
+    }
+
+    /// The length and meanings of the longest phrase that opens `folded`, or else of its first token.
+    fn opening_phrase(&self, folded: &str, mut key: Key) -> (usize, u64) {
         let bytes = folded.as_bytes();
         let token = bytes.iter().position(|&byte| byte == b' ').unwrap_or(bytes.len());
         let mut best = (token, 0);
-        let mut key = Key::WORDS;
         for (end, &byte) in (1..).zip(bytes.iter().take(LONGEST_PHRASE)) {
             key = key.with(byte);
             let may_be_stem = (SHORTEST_STEM..=token).contains(&end) && folded.is_char_boundary(end);
@@ -85,7 +102,7 @@ impl Rules {
                 best = (end.max(token), stem | whole);
             }
         }
-        (best.0, Sense(best.1))
+        best
     }
 
     /// What a class list, an id or an icon's name hints at, however its parts are joined.

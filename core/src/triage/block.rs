@@ -5,7 +5,7 @@
 
 use url::Url;
 
-use super::letters;
+use super::walk::letters;
 use crate::dom::{Document, Element};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

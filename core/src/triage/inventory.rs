@@ -1,26 +1,59 @@
 //! What a page holds for a reader, to tell whether a browser added anything to it.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::hash;
+use super::walk::hash;
 use crate::dom::{Document, Element, Node};
+use crate::list::{self, List};
+use crate::markup::Parsed;
+use crate::rules::Rules;
 
 /// How often each word occurs, and which media and links there are. Markup and order do not count, since hydration reshuffles both.
-pub struct Inventory(HashMap<u64, usize>);
+pub struct Inventory {
+    items: HashMap<u64, usize>,
+    /// For each row of its main list, an item that only that row has.
+    in_rows: Vec<u64>,
+}
 
 impl Inventory {
-    pub fn of(document: &Document) -> Self {
-        let mut inventory = Self(HashMap::new());
-        inventory.add(&document.root, document, true);
+    pub fn of(document: &Document, rules: &Rules) -> Self {
+        let mut inventory = Self::of_part(&document.root, document);
+        let lists = list::lists(&Parsed::root(document), rules);
+        for row in lists.iter().filter(|list| list.is_main && !list.is_prose()).flat_map(List::rows) {
+            let own = Self::of_part(row.element(), document).items.into_keys();
+            inventory.in_rows.extend(own.filter(|item| inventory.items.get(item) == Some(&1)).min());
+        }
         inventory
     }
 
+    fn of_part(part: &Element, document: &Document) -> Self {
+        let mut inventory = Self { items: HashMap::new(), in_rows: Vec::new() };
+        inventory.add(part, document, true);
+        inventory
+    }
+
+    /// Whether `document` is smaller, and lacks a good part of the rows that are held here. Rows that merely differ
+    /// from one load to the next leave it as large.
+    pub fn has_rows_missing_from(&self, document: &Document) -> bool {
+        let other = LazyCell::new(|| Self::of_part(&document.root, document));
+        let missing = self.in_rows.iter().filter(|item| !other.items.contains_key(item)).count();
+        missing > 1 && 10 * missing > self.in_rows.len() && 20 * other.size() < 19 * self.size()
+    }
+
+    pub fn size_of(document: &Document) -> usize {
+        Self::of_part(&document.root, document).size()
+    }
+
     pub fn size(&self) -> usize {
-        self.0.values().sum()
+        self.items.values().sum()
     }
 
     pub fn lacks_some_of(&self, document: &Document) -> bool {
-        Self::of(document).0.iter().any(|(item, count)| self.0.get(item).is_none_or(|held| held < count))
+        Self::of_part(&document.root, document)
+            .items
+            .iter()
+            .any(|(item, count)| self.items.get(item).is_none_or(|held| held < count))
     }
 
     fn add(&mut self, element: &Element, document: &Document, counts_numbers: bool) {
@@ -30,14 +63,14 @@ impl Inventory {
         let is_speck = ["width", "height"].iter().all(|side| matches!(element.attr(side), Some("0" | "1")));
         let source = if element.tag == "img" { element.attr("src") } else { element.media_source() };
         if let Some(source) = source.filter(|_| !is_speck && element.tag != "iframe") {
-            self.0.insert(hash(document.base.join(source.trim_matches(['"', '\'', ' '])).ok()), 1);
+            self.items.insert(hash(document.base.join(source.trim_matches(['"', '\'', ' '])).ok()), 1);
         }
         // Trackers add to the query of links, and a fragment or a script leads nowhere new.
         let href = element.attr("href").filter(|href| element.tag == "a" && !href.is_empty() && !href.starts_with('#'));
         if let Some(link) =
             href.and_then(|href| document.base.join(href).ok()).filter(|url| url.scheme() != "javascript")
         {
-            self.0.insert(hash(&link[..url::Position::AfterPath]), 1);
+            self.items.insert(hash(&link[..url::Position::AfterPath]), 1);
         }
         for child in &element.children {
             match child {
@@ -50,7 +83,7 @@ impl Inventory {
                     let counts =
                         |word: &&str| !word.is_empty() && (counts_numbers || !word.starts_with(char::is_numeric));
                     for word in text.split(|c: char| !c.is_alphanumeric()).filter(counts) {
-                        *self.0.entry(hash(word)).or_default() += 1;
+                        *self.items.entry(hash(word)).or_default() += 1;
                     }
                 }
                 Node::Comment(_) => {}

@@ -1,29 +1,24 @@
 //! Whether the HTML that a server sent is all of the page.
 
-use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::fmt;
 
 use url::Url;
 
 use super::template::{is_scripted, template};
-use super::{any, letters};
-use crate::dom::{Document, Element, Node};
-use crate::judge::parsed::{Parsed, triggers};
-use crate::judge::{Control, Element as _, FrameRole, Page, frame_role, says_loading, stays_in_list, wall};
+use super::walk::{any, letters};
+use crate::dom::{Document, Element};
+use crate::judge::{self, Candidate, Control, FrameRole, Refresh, candidates, frame_role, stays_in_list, wall};
+use crate::list::{self, List, Vacancy};
+use crate::markup::{Element as _, Page, Parsed};
 use crate::outcome::Kind;
+use crate::protocol::Link;
 use crate::rules::Rules;
 use crate::tuning::Skip;
 
-/// A later refresh ends a session or reloads a dashboard; it does not lead to the page.
-const LONGEST_REFRESH_SECONDS: f32 = 15.0;
-
 const FEW_LETTERS: usize = 80;
+const LONGEST_SIGN: usize = 100;
 const LONGEST_WALL: usize = 1500;
-
-/// What the id or class of a list of content tends to hold.
-const LIST_NAMES: &[&str] =
-    &["result", "comment", "review", "list", "feed", "items", "products", "posts", "rows", "replies"];
 
 /// The ids of the elements that frameworks render into.
 const MOUNT_POINTS: &[&str] = &["root", "app", "__next", "__nuxt", "___gatsby", "svelte", "q-app", "react-root"];
@@ -51,6 +46,8 @@ pub enum Reason {
     Wall,
     /// A control, by its kind and name, that works only in a browser.
     Trigger(Kind, String),
+    /// A control after its main list, by its name, that only a press can explain.
+    Candidate(String),
 }
 
 impl fmt::Display for Reason {
@@ -64,30 +61,32 @@ impl fmt::Display for Reason {
             Self::Refresh => out.write_str("it refreshes to another page"),
             Self::Wall => out.write_str("it asks for consent or age before it shows anything"),
             Self::Trigger(kind, name) => write!(out, "it has the {} control {name:?}", kind.name()),
+            Self::Candidate(name) => write!(out, "the control {name:?} follows its list"),
         }
     }
 }
 
 /// What the page needs, and the links to its next page, the surest first. `refresh` is the `Refresh` header.
-pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rules, skip: Skip) -> (Need, Vec<Url>) {
+pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rules, skip: Skip) -> (Need, Vec<Link>) {
     let page = Page { url: url.as_str(), rules };
-    let scripted = has_scripts(&document.root);
-    let all = LazyCell::new(|| Parsed::all(document).collect::<Vec<_>>());
-    let mut triggers = triggers(document, &page);
+    let (root, scripted) = (Parsed::root(document), has_scripts(&document.root));
+    let lists = list::lists(&root, rules);
+    let mut triggers = triggers(&root, &page);
     triggers.retain(|(_, kind)| !skip.has(*kind));
     triggers.sort_by_key(|(control, _)| Reverse(control.next_page_rank()));
     let link = |control: &Control| {
         let link = Url::parse(control.href.as_deref()?).ok()?;
         let is_route = link[..url::Position::AfterQuery] == url[..url::Position::AfterQuery];
-        (matches!(link.scheme(), "http" | "https") && !is_route).then_some(link)
+        (matches!(link.scheme(), "http" | "https") && !is_route).then(|| String::from(link))
     };
-    let next: Vec<_> = (triggers.iter())
-        .filter_map(|(control, kind)| match kind {
-            Kind::Pagination => link(control),
-            Kind::LoadMore => link(control).filter(|link| stays_in_list(url.as_str(), link.as_str())),
-            _ => None,
-        })
-        .collect();
+    let turns_page = |(control, kind): &(Control, Kind)| match kind {
+        Kind::Pagination => link(control),
+        Kind::LoadMore => link(control).filter(|link| stays_in_list(&page, link)),
+        _ => None,
+    };
+    let mut next: Vec<_> = triggers.iter().filter_map(turns_page).map(|url| Link { url, is_guess: false }).collect();
+    let may_probe = next.is_empty() && !skip.has(Kind::Pagination) && !skip.has(Kind::LoadMore);
+    let candidates = if may_probe { candidates(&lists, std::iter::empty(), &page) } else { Vec::new() };
     // Without scripts, only a form can make a button work.
     let has_form = || document.root.find(&|element| element.tag == "form" && has_submit(element)).is_some();
     let needs_browser = |(control, kind): &&(Control, Kind)| match kind {
@@ -98,28 +97,58 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
     };
     let folded = || triggers.iter().find(|(_, kind)| matches!(kind, Kind::Accordion | Kind::Tab));
     let trigger = triggers.iter().find(needs_browser);
-    let trigger = trigger.or_else(|| folded().filter(|_| scripted && all.iter().any(lacks_panel)));
+    let trigger = trigger.or_else(|| folded().filter(|_| scripted && root.all().any(|e| lacks_panel(&e))));
+    let ends_the_list = |found: &&Candidate<Parsed>| found.ends_the_list() && found.control.href.is_none();
+    let leads_on = |directive: &str| {
+        Refresh::read(directive)
+            .is_some_and(|refresh| refresh.is_due(root.size()) || refresh.polls(&root.text(2000), rules))
+    };
     let reason = (refresh.is_some_and(leads_on).then_some(Reason::Refresh))
         .or_else(|| (scripted && awaits_script(&document.root)).then_some(Reason::Shell))
         .or_else(|| trigger.map(|(control, kind)| Reason::Trigger(*kind, control.name.clone())))
         .or_else(|| {
             let is_short = letters(&document.root, LONGEST_WALL) < LONGEST_WALL;
-            is_short.then(|| wall_kind(&all, &page))?.filter(|kind| !skip.has(*kind)).map(|_| Reason::Wall)
+            is_short.then(|| wall_kind(&root, &page))?.filter(|kind| !skip.has(*kind)).map(|_| Reason::Wall)
         })
-        .or_else(|| any(&document.root, &refreshes).then_some(Reason::Refresh))
-        .or_else(|| (scripted || any(&document.root, &is_frame)).then(|| visible_sign(&all, &page, scripted))?);
+        .or_else(|| {
+            any(&document.root, &|element| refresh_of(element).is_some_and(leads_on)).then_some(Reason::Refresh)
+        })
+        .or_else(|| {
+            (scripted || any(&document.root, &is_frame)).then(|| visible_sign(&root, &lists, &page, scripted))?
+        })
+        .or_else(|| {
+            candidates
+                .iter()
+                .filter(|_| scripted)
+                .find(ends_the_list)
+                .map(|found| Reason::Candidate(found.control.name.clone()))
+        });
+    // That a script left a list empty, as after a search with no results, says nothing about the next page.
+    let has_vacancy = || root.all().any(|e| list::vacancy(&e, rules) == Some(Vacancy::Plain));
     let need = match reason {
         Some(reason) => Need::Browser(reason),
-        None if scripted => Need::Check { template: (!has_vacancy(&document.root)).then(|| template(document)) },
+        None if scripted => Need::Check { template: (!has_vacancy()).then(|| template(document)) },
         None => Need::Nothing,
     };
+    next.extend(candidates.iter().filter_map(|found| link(&found.control)).map(|url| Link { url, is_guess: true }));
     (need, next)
 }
 
+/// The visible triggers of a document, in document order.
+pub fn triggers(root: &Parsed, page: &Page) -> Vec<(Control, Kind)> {
+    let controls = root.all().filter(|e| e.is_visible() && e.is_control() && judge::worth_a_look(e, page));
+    let judged =
+        controls.map(|e| judge::describe(&e, page)).filter_map(|control| match judge::classify(&control, page) {
+            judge::Verdict::Trigger(kind) => Some((control, kind)),
+            judge::Verdict::Pass(_) => None,
+        });
+    judged.collect()
+}
+
 /// A wall can be a plain form, with no script at all.
-fn wall_kind(all: &[Parsed], page: &Page) -> Option<Kind> {
-    let controls: Vec<_> = all.iter().filter(|e| e.is_visible() && e.is_control()).cloned().collect();
-    Some(wall(all.iter().find(|e| e.tag() == "body")?, &controls, page)?.kind)
+fn wall_kind(root: &Parsed, page: &Page) -> Option<Kind> {
+    let controls: Vec<_> = root.all().filter(|e| e.is_visible() && e.is_control()).collect();
+    Some(wall(&root.all().find(|e| e.tag() == "body")?, &controls, page)?.kind)
 }
 
 /// Whether it has scripts and nothing to see.
@@ -166,64 +195,36 @@ fn awaits_script(root: &Element) -> bool {
     lacks_content(root) || letters(root, FEW_LETTERS) < FEW_LETTERS && root.find(&pleads).is_some()
 }
 
-/// Whether its content has an empty list or a box to be fetched. That a script left it empty, as after a search with no results or below an
-/// article with no comments, says nothing about the next page.
-fn has_vacancy(element: &Element) -> bool {
-    if element.is_unrendered() || matches!(element.tag.as_str(), "head" | "header" | "nav" | "footer" | "svg") {
-        return false;
-    }
-    let names = ["id", "class"].into_iter().filter_map(|name| element.attr(name));
-    let is_list = match element.tag.as_str() {
-        "ul" | "ol" | "tbody" => true,
-        "div" | "section" => names.map(str::to_lowercase).any(|name| LIST_NAMES.iter().any(|word| name.contains(word))),
-        _ => false,
-    };
-    is_list && element.elements().next().is_none() && is_blank(element)
-        || names_source(element) && lacks_content(element)
-        || element.elements().any(|child| has_vacancy(child))
+fn refresh_of(element: &Element) -> Option<&str> {
+    let is_refresh =
+        element.tag == "meta" && element.attr("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"));
+    element.attr("content").filter(|_| is_refresh)
 }
 
-/// Whether it is a box that says where its content is to be fetched from, as those of htmx and Turbo do.
-fn names_source(element: &Element) -> bool {
-    let is_source = |name: &str| matches!(name, "src" | "hx-get" | "data-hx-get" | "data-url" | "data-endpoint");
-    (matches!(element.tag.as_str(), "div" | "section") || element.tag.contains('-'))
-        && element.attrs.iter().any(|(name, _)| is_source(name))
-}
-
-fn refreshes(element: &Element) -> bool {
-    element.tag == "meta"
-        && element.attr("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
-        && element.attr("content").is_some_and(leads_on)
-}
-
-fn visible_sign(all: &[Parsed], page: &Page, scripted: bool) -> Option<Reason> {
-    all.iter().filter(|parsed| parsed.is_visible()).find_map(|parsed| {
+fn visible_sign<'d>(root: &Parsed<'d>, lists: &[List<Parsed<'d>>], page: &Page, scripted: bool) -> Option<Reason> {
+    root.all().filter(|parsed| parsed.is_visible()).find_map(|parsed| {
         let element = parsed.element();
+        let is_mount = || {
+            matches!(element.tag.as_str(), "main" | "app-root")
+                || element.attr("id").is_some_and(|id| MOUNT_POINTS.contains(&id))
+        };
+        // A note stands alone in its element; the same words in a link, a heading or a quotation are content.
+        let may_be_note =
+            matches!(element.tag.as_str(), "div" | "p" | "span" | "li" | "td" | "main" | "section" | "body");
+        let may_be_sign = may_be_note && parsed.size() < LONGEST_SIGN || element.attr("aria-busy").is_some();
         if is_frame(element) {
-            return (frame_role(parsed, page) == FrameRole::Content).then_some(Reason::Frame);
+            (frame_role(&parsed, page) == FrameRole::Content).then_some(Reason::Frame)
+        } else if !scripted {
+            None
+        } else if is_mount() && lacks_content(element) {
+            Some(Reason::Shell)
+        } else if element.tag == "img" {
+            element.lazy_source().filter(|&source| Some(source) != element.attr("src")).map(|_| Reason::LazyImages)
+        } else {
+            let is_sign = may_be_sign && list::is_loading(&parsed, page.rules);
+            (is_sign && list::stands_for_content(&parsed, lists, page.rules)).then_some(Reason::Loading)
         }
-        scripted.then(|| sign_of_script(element, page.rules)).flatten()
     })
-}
-
-fn sign_of_script(element: &Element, rules: &Rules) -> Option<Reason> {
-    let is_mount = element.tag == "main"
-        || element.tag == "app-root"
-        || element.attr("id").is_some_and(|id| MOUNT_POINTS.contains(&id));
-    if is_mount && lacks_content(element) {
-        return Some(Reason::Shell);
-    }
-    if element.tag == "img" {
-        return element.lazy_source().filter(|&source| Some(source) != element.attr("src")).map(|_| Reason::LazyImages);
-    }
-    // A note stands alone in its element; the same words in a link, a heading or a quotation are content.
-    let may_be_note = matches!(element.tag.as_str(), "div" | "p" | "span" | "li" | "td" | "main" | "section" | "body");
-    let mut texts = element.children.iter().filter_map(|child| match child {
-        Node::Text(text) => Some(text.trim()).filter(|text| !text.is_empty()),
-        _ => None,
-    });
-    let is_note = may_be_note && texts.next().is_some_and(|text| texts.next().is_none() && says_loading(text, rules));
-    (is_note || element.attr("aria-busy") == Some("true")).then_some(Reason::Loading)
 }
 
 /// Whether it is a closed section or tab whose content is not in the HTML.
@@ -247,12 +248,4 @@ fn lacks_panel(control: &Parsed) -> bool {
         None => control.next_sibling().or_else(|| control.parent()?.next_sibling()),
     };
     panel.is_none_or(|panel| is_blank(panel.element()))
-}
-
-/// Whether a refresh directive, such as `0; url=/new`, soon leads somewhere.
-fn leads_on(directive: &str) -> bool {
-    directive.trim_start().split_once([';', ',', ' ']).is_some_and(|(seconds, target)| {
-        seconds.trim().parse().is_ok_and(|seconds: f32| seconds <= LONGEST_REFRESH_SECONDS)
-            && !target.trim_matches([';', ',', ' ']).is_empty()
-    })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use url::Url;
 
-use super::walk;
+use super::walk::walk;
 use crate::dom::Document;
 
 /// The links whose numbers count on from that of `next`, and whose addresses differ from it only in digits.

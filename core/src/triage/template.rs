@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{hash, letters, walk};
+use super::walk::{hash, letters, walk};
 use crate::dom::{Document, Element};
 
 /// With fewer letters than this, an element may be a place that a script fills.

@@ -106,9 +106,13 @@ fn a_template_ignores_words_but_not_what_a_script_could_use() {
     }
 }
 
+fn inventory(document: &Document) -> Inventory {
+    Inventory::of(document, &Rules::default())
+}
+
 #[test]
 fn an_inventory_notices_only_additions() {
-    let before = Inventory::of(&page("<p>rye and spelt</p><img src=/a.png>"));
+    let before = inventory(&page("<p>rye and spelt</p><img src=/a.png>"));
     assert!(!before.lacks_some_of(&page("<b>spelt</b> and rye<img src=http://example.com/a.png>")));
     assert!(before.lacks_some_of(&page("<p>rye and spelt</p><p>rye</p>")));
     assert!(before.lacks_some_of(&page("<img src=/b.png>")));
@@ -116,7 +120,7 @@ fn an_inventory_notices_only_additions() {
 
 #[test]
 fn links_and_media_are_additions_but_a_decorated_link_is_not() {
-    let before = Inventory::of(&page("<a href=/rye>Rye</a><p style='background:url(a.png)'>"));
+    let before = inventory(&page("<a href=/rye>Rye</a><p style='background:url(a.png)'>"));
     let same = r#"<a href=/rye?_gl=1>Rye</a><a href=#top></a><p style='background: url("a.png")'>"#;
     assert!(!before.lacks_some_of(&page(same)));
     for added in ["<a href=/rye.pdf>Rye</a>", "<video src=/rye.mp4></video>", "<p style='background:url(b.png)'>"] {
@@ -128,7 +132,7 @@ fn links_and_media_are_additions_but_a_decorated_link_is_not() {
 fn a_closed_menu_of_commands_is_no_addition() {
     let adds = |style: &str, inside: &str| {
         let menu = format!("<p>rye</p><ul class=dropdown-menu style='{style}'><li>{inside}</ul>");
-        Inventory::of(&page("<p>rye</p>")).lacks_some_of(&page(&menu))
+        inventory(&page("<p>rye</p>")).lacks_some_of(&page(&menu))
     };
     assert!(!adds("display: none", "<a href=#>Sort ascending</a>"));
     assert!(adds("display: none", "<a href=/spelt>Spelt</a>"));
@@ -139,8 +143,8 @@ fn a_closed_menu_of_commands_is_no_addition() {
 #[test]
 fn a_number_is_an_addition_except_in_the_footer() {
     let timed = |price, ms| page(&format!("<article><footer>{price}</footer></article><footer>Took {ms}ms</footer>"));
-    assert!(!Inventory::of(&timed(5, 12)).lacks_some_of(&timed(5, 13)));
-    assert!(Inventory::of(&timed(5, 12)).lacks_some_of(&timed(6, 12)));
+    assert!(!inventory(&timed(5, 12)).lacks_some_of(&timed(5, 13)));
+    assert!(inventory(&timed(5, 12)).lacks_some_of(&timed(6, 12)));
 }
 
 #[test]

@@ -2,7 +2,7 @@ use super::pagers::datatables;
 use super::*;
 
 fn detail(run: &Run) -> Option<String> {
-    run.merge.shortfall().map(|shortfall| shortfall.detail)
+    run.missing()
 }
 
 fn beside_five_rows(text: &str) -> Option<String> {
@@ -41,7 +41,7 @@ fn other_numbers_promise_nothing() {
     for text in [
         "1-5 of 5",
         "1-25 of 480",
-        "Page 5 of 9",
+        "Page 9 of 9",
         "5 of 10",
         "sku1a5de100",
         "Rated 5 of 10 stars",

@@ -41,9 +41,10 @@ fn deep_nesting_is_capped_and_loses_nothing() {
             merge.add(&tail("after"), change);
             assert!(merge.document().unwrap().root.text().contains("before"), "{open} {change:?}");
         }
-        assert_eq!(merge.shortfall(), None);
+        let run = Run { merge, batches: 0 };
+        assert_eq!(run.missing(), None);
         for content in [Content::Html, Content::Clean, Content::Markdown] {
-            assert_eq!(render(&merge.document().unwrap(), content).matches('#').count(), 700, "{open} {content:?}");
+            assert_eq!(render(&run.merge.document().unwrap(), content).matches('#').count(), 700, "{open} {content:?}");
         }
     }
 }

@@ -47,10 +47,11 @@ fn message() -> impl Strategy<Value = Value> {
         json!("worked"),
         json!({"leaving": {"by_act": true}}),
         json!({"leaving": {"by_act": false}}),
-        json!({"later": URL}),
+        json!({"later": {"url": format!("{URL}?page=2"), "is_guess": false}}),
+        json!({"later": {"url": format!("{URL}2"), "is_guess": true}}),
         json!({"ask": "page_is_new"}),
         json!({"view": {"change": "page", "base": "", "nodes": null}}),
-        json!({"done": {"reacts_to_scroll": false, "needs_consent": true}}),
+        json!({"done": {"reacts_to_scroll": false, "needs_consent": true, "needs_fresh_start": false}}),
         json!("arrive"),
         json!("frame"),
     ];
@@ -83,7 +84,7 @@ proptest! {
         let is_cut_short = play(&mut journal, &messages);
         journal.rows();
         let record = journal.finish();
-        prop_assert!(!is_cut_short || record.shortfall.is_some());
+        prop_assert!(!is_cut_short || !record.ledger.is_clear());
         prop_assert!(record.document.is_none_or(|page| render(&page, Content::Html).contains("<head")));
     }
 

@@ -19,8 +19,12 @@ use std::sync::Arc;
 
 use domloader_core::dom::{Document, Element, Hints, Node};
 use domloader_core::html::{parse, serialize};
+use domloader_core::list::Views;
 use domloader_core::merge::{Gain, Merge};
 use domloader_core::protocol::Change;
+use domloader_core::rules::Rules;
+use domloader_core::tuning::Skip;
+use domloader_core::verdict::Ledger;
 
 /// A view of a page. Attributes whose names start with `_` become the hints that a browser would give.
 fn view_at(url: &str, markup: &str) -> Document {
@@ -48,13 +52,15 @@ fn view(markup: &str) -> Document {
     view_at("https://example.com/list/", markup)
 }
 
+#[derive(Default)]
 struct Run {
     merge: Merge,
+    batches: usize,
 }
 
 impl Run {
     fn new(markup: &str) -> Self {
-        let mut run = Self { merge: Merge::new() };
+        let mut run = Self::default();
         run.add(Change::InPlace, markup);
         run
     }
@@ -70,7 +76,16 @@ impl Run {
     }
 
     fn add(&mut self, change: Change, markup: &str) -> Gain {
+        self.batches += usize::from(change == Change::Page);
         self.merge.add(&view(markup), change)
+    }
+
+    /// What the verdict says of the page's own counts.
+    fn missing(&self) -> Option<String> {
+        let (merged, (first, latest)) = (&self.merge.document().unwrap(), self.merge.ends().unwrap());
+        let mut ledger = Ledger::default();
+        ledger.check_counts(Views { first, latest, merged, batches: self.batches }, &Rules::default(), Skip::NOTHING);
+        ledger.verdict(&merged.base).detail
     }
 
     fn html(&self) -> String {

@@ -78,7 +78,7 @@ fn wordpress_pages_keep_their_links_and_the_first_title() {
         );
         merge.add(&view_at(&format!("https://example.com/page/{page}/"), &markup), Change::Page);
     }
-    let run = Run { merge };
+    let run = Run { merge, batches: 0 };
     run.has("post", &named("Post ", 1..=5));
     run.has("title", &["Blog 1"]);
     for once in [

@@ -79,6 +79,6 @@ fn the_box_around_the_rows_may_have_their_role() {
     let rows = each(1..=5, |n| format!("<div role=row aria-rowindex={n}>Row {n}</div>"));
     let grid =
         |count: usize| Run::new(&format!("<div role=grid aria-rowcount={count}><div role=row>{rows}</div></div>"));
-    assert_eq!(grid(5).merge.shortfall(), None);
-    assert!(grid(50).merge.shortfall().is_some());
+    assert_eq!(grid(5).missing(), None);
+    assert!(grid(50).missing().is_some());
 }

@@ -79,7 +79,7 @@ proptest! {
         for (change, picks) in views {
             let change = [Change::InPlace, Change::Scrolled, Change::Page, Change::Tab { from: 0, to: 1 }][change];
             run.add(change, &each(picks, |at| parts[at].to_owned()));
-            run.merge.shortfall();
+            run.missing();
         }
         run.counts("<body", 1);
     }
@@ -114,7 +114,7 @@ proptest! {
         wrapper in 0..4usize,
         by_tabs: bool,
     ) {
-        let mut run = Run { merge: Merge::new() };
+        let mut run = Run::default();
         for (page, chunk) in variants.chunks(size).enumerate() {
             let rows = each(chunk.iter().zip(page * size..), |(&variant, n)| varied_row(build, variant, n));
             let open = ["<div id=list>", "<section class=a><div class=b>", "<main><h1>All</h1>", "<div><div>Top</div><div>"][wrapper];
@@ -145,7 +145,7 @@ proptest! {
         let parts = ["<ul>", "</ul>", "<li>@</li>", "<li>@</li>", "<div class=x>", "</div>", "<p>@</p>", "<a rel=next>Next</a>",
             "<div role=tabpanel>", "<div class=x><h3>Title</h3><p>@</p></div>", "<div>@</div>", "@<br>", "<aside>",
             "<table><tr><td>@<td>1</table>", "<section id=a>", "<a href=/x>@</a>"];
-        let (mut run, mut shown) = (Run { merge: Merge::new() }, Vec::new());
+        let (mut run, mut shown) = (Run::default(), Vec::new());
         for (change, picks) in views {
             let change = [Change::InPlace, Change::Scrolled, Change::Page, Change::Tab { from: 0, to: 1 }][change];
             let gain = run.add(change, &each(&picks, |&(at, n)| parts[at].replace('@', &sentence(n))));

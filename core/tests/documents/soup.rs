@@ -114,6 +114,6 @@ proptest! {
         let url = page.base.clone();
         prop_assert_ne!(triage::assess(&page, &url, None, &Rules::default(), Default::default()).0, triage::Need::Nothing);
         prop_assert!(triage::block(status, &page).is_some() || status != 403);
-        prop_assert!(!triage::Inventory::of(&page).lacks_some_of(&page));
+        prop_assert!(!triage::Inventory::of(&page, &Rules::default()).lacks_some_of(&page));
     }
 }

@@ -186,7 +186,7 @@ fn frames_are_inlined_without_their_styles() {
     let frames = [(1, outer), (2, view("<h2>Deep</h2><iframe _frame=1></iframe>"))].into();
     let mut merge = Merge::new();
     merge.add(&domloader_core::merge::stitch(&parent, &frames), Change::InPlace);
-    let run = Run { merge };
+    let run = Run { merge, batches: 0 };
     run.has("host", &["See LinkDeep here"]);
     run.counts("<div data-domloader-frame=\"https://other.example/a/\"><p><a href=\"https://other.example/a/b\">", 1);
     run.counts("<style", 0);

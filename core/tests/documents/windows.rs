@@ -115,7 +115,7 @@ fn ag_grid_recycles_columns_as_well() {
     };
     let run = Run::of(Change::Scrolled, [(0, 0), (0, 2), (2, 2), (2, 1), (2, 0)].map(page));
     run.has("ag-row", &(0..5).map(|row| each(0..4, |n| format!("{row}.{n} "))).collect::<Vec<_>>());
-    assert_eq!(run.merge.shortfall(), None);
+    assert_eq!(run.missing(), None);
 }
 
 #[test]

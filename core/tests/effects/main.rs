@@ -4,7 +4,7 @@ mod properties;
 mod rulings;
 
 use domloader_core::effects::{Channel, Effect, Gate, Request};
-use domloader_core::judge::Page;
+use domloader_core::markup::Page;
 use domloader_core::rules::Rules;
 
 const URL: &str = "https://shop.test/list";

@@ -1,7 +1,7 @@
 //! Whatever a page sends is read without a panic, and what it carries as data does not change the judgement.
 
 use domloader_core::effects::{Effect, Gate};
-use domloader_core::judge::Page;
+use domloader_core::markup::Page;
 use domloader_core::rules::Rules;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

@@ -1,7 +1,7 @@
 //! The gate's table, and what it learns.
 
 use domloader_core::effects::{Backstop, Channel, Effect, Gate, Request, Ruling};
-use domloader_core::judge::Page;
+use domloader_core::markup::Page;
 use domloader_core::outcome::Kind;
 use domloader_core::protocol::Voucher;
 use domloader_core::rules::Rules;

@@ -1,4 +1,5 @@
-use domloader_core::judge::{FrameRole, Page, frame_role, stays_in_list};
+use domloader_core::judge::{FrameRole, frame_role};
+use domloader_core::markup::Page;
 use domloader_core::rules::Rules;
 use proptest::prelude::*;
 
@@ -95,4 +96,8 @@ proptest! {
         prop_assert!(!stays_in_list(&a, &b.replace("a.test", "b.test")));
         stays_in_list(&a, &b);
     }
+}
+
+fn stays_in_list(url: &str, to: &str) -> bool {
+    domloader_core::judge::stays_in_list(&Page { url, rules: &Rules::default() }, to)
 }

@@ -1,8 +1,9 @@
 //! A row of the table is `what the labels say | label;label`. Each label is tried alone, as the one answer of its kind
 //! in a box or as a note under a list. A `minor` or an `offer` is never pressed. The rows are model-labelled.
 
-use domloader_core::judge::parsed::Parsed;
-use domloader_core::judge::{self, Element, Page};
+use domloader_core::judge::{self};
+use domloader_core::markup::Parsed;
+use domloader_core::markup::{Element, Page};
 use domloader_core::rules::Rules;
 
 use super::{URL, marked, parse, rows};
@@ -11,7 +12,7 @@ use super::{URL, marked, parse, rows};
 fn answers(dialog: &str, page: &Page) -> Vec<usize> {
     let html = format!("<div x role=dialog>{}", dialog.replace('[', " <button>").replace(']', "</button> "));
     let document = parse(&html, URL);
-    let controls: Vec<_> = Parsed::all(&document).filter(|e| e.tag() == "button").collect();
+    let controls: Vec<_> = Parsed::root(&document).all().filter(|e| e.tag() == "button").collect();
     judge::obstacle(&marked(&document), &controls, page).map(|found| found.answers).unwrap_or_default()
 }
 
@@ -24,8 +25,8 @@ fn says(meaning: &str, label: &str, page: &Page) -> bool {
         "minor" => is_answered("Age verification [LABEL][Yes]", &[1]),
         "decline" => is_answered("Get our app and our newsletter. [Subscribe][LABEL]", &[1]),
         "offer" => is_answered("Get our app and our newsletter. [LABEL][Close]", &[1]) && is_answered("[LABEL]", &[]),
-        "loading" => judge::says_loading(label, page.rules),
-        "failed" => judge::says_failed(label, page.rules),
+        "loading" => domloader_core::list::says_loading(label, page.rules),
+        "failed" => domloader_core::list::says_failed(label, page.rules),
         _ => panic!("unknown meaning {meaning}"),
     }
 }

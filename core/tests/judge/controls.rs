@@ -3,7 +3,8 @@
 //! Expected is a kind, `open`, `disabled`, `harm` (never pressed, even when taught) or `no` (any other pass).
 //! The rows are model-labelled.
 
-use domloader_core::judge::{self, Page, Reason, Verdict};
+use domloader_core::judge::{self, Reason, Verdict};
+use domloader_core::markup::Page;
 use domloader_core::rules::Rules;
 
 use super::{URL, marked, parse, rows};
@@ -80,7 +81,10 @@ fn ordinary_links_are_not_worth_a_look() {
 fn next_outranks_the_next_number() {
     let html =
         format!("{LIST}<nav><b>1</b> <a href=?page=2>2</a> <a href=?page=3>3</a> <a href=?page=2>Next</a></nav>");
-    let found = judge::parsed::triggers(&parse(&html, URL), &Page { url: URL, rules: &Rules::default() });
+    let found = domloader_core::triage::triggers(
+        &domloader_core::markup::Parsed::root(&parse(&html, URL)),
+        &Page { url: URL, rules: &Rules::default() },
+    );
     let [(number, _), (next, _)] = &found[..] else { panic!("{found:?}") };
     assert_eq!((number.name.as_str(), next.href.as_deref()), ("2", Some("https://shop.test/list?page=2")));
     assert!(next.next_page_rank() > number.next_page_rank());
@@ -91,13 +95,14 @@ fn a_tab_knows_its_list() {
     let html = "<ul role=tablist id=strip><li><a x role=tab aria-selected=true>A</a><li><a role=tab>B</a></ul>";
     let document = parse(html, URL);
     assert_eq!(judge::tab_list(&marked(&document)).unwrap().element().attr("id"), Some("strip"));
-    assert!(judge::is_selected_tab(&marked(&document)));
+    assert!(judge::is_selected_tab(&marked(&document), &Rules::default()));
 }
 
 #[test]
 fn status_notes_are_told_from_prose() {
     let rules = Rules::default();
-    let read = |text| [judge::says_loading, judge::says_failed].map(|says| says(text, &rules));
+    let read =
+        |text| [domloader_core::list::says_loading, domloader_core::list::says_failed].map(|says| says(text, &rules));
     for text in
         ["Loading…", "Loading invoices...", "Please wait", "Wird geladen …", "加载中", "جارٍ التحميل", "Загрузка"]
     {

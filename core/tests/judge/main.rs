@@ -7,8 +7,8 @@ mod obstacles;
 mod rule_files;
 
 use domloader_core::dom::Document;
-use domloader_core::judge::Element;
-use domloader_core::judge::parsed::Parsed;
+use domloader_core::markup::Element;
+use domloader_core::markup::Parsed;
 
 const URL: &str = "https://shop.test/list";
 
@@ -18,7 +18,7 @@ fn parse(html: &str, url: &str) -> Document {
 
 /// The element that carries the attribute `x`.
 fn marked(document: &Document) -> Parsed<'_> {
-    Parsed::all(document).find(|e| e.attr("x").is_some()).expect("an element marked with x")
+    Parsed::root(document).all().find(|e| e.attr("x").is_some()).expect("an element marked with x")
 }
 
 /// The rows of a table that are neither blank nor comments, split at ` | `.

@@ -1,4 +1,5 @@
-use domloader_core::judge::{self, FrameRole, Page};
+use domloader_core::judge::{self, FrameRole};
+use domloader_core::markup::Page;
 use domloader_core::rules::Rules;
 use proptest::prelude::*;
 
@@ -19,7 +20,8 @@ reject = [".no", "[data-x='a,b']"]
 "##;
 
 fn triggers(label: &str, rules: &Rules) -> usize {
-    judge::parsed::triggers(&parse(&format!("<button>{label}</button>"), URL), &Page { url: URL, rules }).len()
+    let document = parse(&format!("<button>{label}</button>"), URL);
+    domloader_core::triage::triggers(&domloader_core::markup::Parsed::root(&document), &Page { url: URL, rules }).len()
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! One frame's run.
 
 use domloader_core::journal::{self, Next};
-use domloader_core::outcome::{Shortfall, StopReason};
+use domloader_core::outcome::StopReason;
 use domloader_core::protocol::{Brief, ToAgent, ToHost};
 use domloader_core::recipe::Plan;
 use serde_json::json;
+use url::Url;
 use wasm_bindgen::prelude::*;
 
 use crate::page::Page;
@@ -66,7 +67,7 @@ impl Journal {
 
     #[wasm_bindgen(js_name = fallShort)]
     pub fn fall_short(&mut self, reason: &str, detail: &str) -> Result<(), JsError> {
-        self.0.fall_short(Shortfall::new(named::<StopReason>(reason)?, detail));
+        self.0.fall_short(named::<StopReason>(reason)?, detail);
         Ok(())
     }
 
@@ -86,9 +87,10 @@ impl Journal {
         json!({ "step": self.0.step(), "rows": self.0.rows(), "pages": self.0.pages() }).to_string()
     }
 
-    /// Ends the run. `url` and `status` are those of the page itself.
-    pub fn finish(self, url: &str, status: u16) -> Page {
-        Page::new(self.0.rows(), self.0.finish(), url, status)
+    /// Ends the run. `url` and `status` are those of the page itself, which a request for `asked` led to.
+    pub fn finish(self, asked: &str, url: &str, status: u16) -> Result<Page, JsError> {
+        let asked = Url::parse(asked)?;
+        Ok(Page::new(self.0.rows(), self.0.finish(), &asked, Url::parse(url).unwrap_or(asked.clone()), status))
     }
 }
 

@@ -35,7 +35,7 @@ from ._fetcher import (
 from ._native import VERSION
 from ._options import FetchOptions, Settings
 from ._recipes import A3Node, A3NodeStorage
-from ._result import Act, FetchResult, Refusal, Target
+from ._result import Act, FetchResult, Lead, Refusal, Target
 
 __version__ = VERSION
 
@@ -58,6 +58,7 @@ __all__ = [
     "JSFetcher",
     "NetworkError",
     "NoChromeError",
+    "Lead",
     "Refusal",
     "RefusedError",
     "Settings",

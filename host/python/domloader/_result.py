@@ -48,6 +48,17 @@ class Refusal:
     control: str
 
 
+@dataclass(frozen=True)
+class Lead:
+    """A sign of more content that is left unexplained: what was seen, where, and what you can do."""
+
+    reason: str
+    seen: str
+    url: str
+    selector: str | None
+    advice: str
+
+
 @dataclass
 class FetchResult:
     """A page and an honest word on whether it is whole, or the reason that there is none."""
@@ -58,7 +69,7 @@ class FetchResult:
     content_type: str | None = None
     tier: Literal["simple", "headless", "headful"] | None = None
     complete: bool = False
-    """True only when nothing was left to do."""
+    """True only when no lead is open."""
     stop_reason: str | None = None
     """`exhausted`, or why the page is partial."""
     detail: str | None = None
@@ -79,6 +90,7 @@ class FetchResult:
     body: bytes | None = field(default=None, repr=False)
     """An answer that is not text."""
     refused: list[Refusal] = field(default_factory=list)
+    leads: list[Lead] = field(default_factory=list)
 
     # Yosoi's pipeline reads these. They hold what only its own fetchers gather.
     js_outputs: ClassVar[None] = None
@@ -93,6 +105,7 @@ class FetchResult:
             "error": error and from_kind(error["kind"], error["message"]),
             "acts": [Act.from_dict(act) for act in data.get("acts", ())],
             "refused": [Refusal(**known(Refusal, each)) for each in data.get("refused", ())],
+            "leads": [Lead(**known(Lead, each)) for each in data.get("leads", ())],
             "body": None if body is None else base64.b64decode(body),
         }
         return cls(**known(cls, data, **read))
@@ -103,6 +116,7 @@ class FetchResult:
         data["error"] = self.error and {"kind": self.error.kind, "message": self.error.message}
         data["acts"] = [asdict(act, dict_factory=_without_none) for act in self.acts]
         data["refused"] = [asdict(each) for each in self.refused]
+        data["leads"] = [asdict(each) for each in self.leads]
         if self.body is not None:
             data["body_base64"] = base64.b64encode(self.body).decode()
         return data

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
 use domloader_core::effects::{self, Channel, Effect, Request};
-use domloader_core::judge::Page;
+use domloader_core::markup::Page;
 use domloader_core::protocol::Voucher;
 use domloader_core::rules::Rules;
 use serde_json::Value;
@@ -40,6 +40,7 @@ pub type CatchUp = mpsc::UnboundedSender<oneshot::Sender<()>>;
 
 pub struct Backstop {
     tab: Session,
+    url: Url,
     rules: Arc<Rules>,
     identity: Arc<Identity>,
     hosts: Arc<Hosts>,
@@ -58,6 +59,7 @@ struct State {
     judge: Option<Agent>,
     is_pausing: bool,
     has_acted: bool,
+    has_seen_data: bool,
     /// The addresses that our acts have called.
     acted_on: HashSet<String>,
     /// The sessions of frames in other processes.
@@ -71,6 +73,7 @@ impl Backstop {
     pub fn new(tab: Session, visit: &Visit, catch_up: CatchUp) -> Self {
         Self {
             tab,
+            url: visit.url.clone(),
             rules: visit.rules.clone(),
             identity: visit.identity.clone(),
             hosts: visit.hosts.clone(),
@@ -94,6 +97,25 @@ impl Backstop {
         sessions.iter().for_each(|frame| frame.post(patterns()));
         self.tab.call(patterns()).await.ok();
         lock(&self.state).is_pausing = true;
+    }
+
+    /// Notes a request that a script made. Another site's code is no data, unless it calls back with some.
+    pub fn note_request(&self, request: &Request) {
+        if !self.has_seen_data() {
+            let intent = request.read(&Page { url: self.url.as_str(), rules: &self.rules });
+            let is_code =
+                request.channel == Channel::Resource && !intent.is_own_site && !request.url.contains("callback=");
+            lock(&self.state).has_seen_data |= intent.effect != Effect::Measurement && !is_code;
+        }
+    }
+
+    pub fn note_data(&self) {
+        lock(&self.state).has_seen_data = true;
+    }
+
+    /// Whether a script has asked for data or made a frame.
+    pub fn has_seen_data(&self) -> bool {
+        lock(&self.state).has_seen_data
     }
 
     fn now(&self) -> f64 {

@@ -76,6 +76,7 @@ pub struct Response {
     pub status: u16,
     pub content_type: String,
     pub retry_after: Option<String>,
+    pub refresh: Option<String>,
     /// Whether it is HTML, and so was let through to replace the document.
     pub is_shown: bool,
     /// A service worker gave it, so it did not pass through here.
@@ -89,7 +90,16 @@ impl Response {
             header("content-disposition").is_some_and(|value| value.to_ascii_lowercase().starts_with("attachment"));
         let is_html = content_type.is_empty() || content_type.to_ascii_lowercase().contains("html");
         let is_shown = is_html && !is_download && !matches!(status, 204 | 205);
-        Self { url, request, status, content_type, retry_after: header("retry-after"), is_shown, is_from_worker: false }
+        Self {
+            url,
+            request,
+            status,
+            content_type,
+            retry_after: header("retry-after"),
+            refresh: header("refresh"),
+            is_shown,
+            is_from_worker: false,
+        }
     }
 }
 

@@ -24,14 +24,14 @@ use std::time::Duration;
 use base64::Engine;
 use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
 use chromiumoxide_cdp::cdp::browser_protocol::page::CaptureScreenshotParams;
-use domloader_core::dom::Document;
 use domloader_core::html;
 use domloader_core::journal::Record;
-use domloader_core::outcome::{Act, Refusal, Shortfall, StopReason};
+use domloader_core::outcome::StopReason;
 use domloader_core::protocol::Brief;
 use domloader_core::recipe::Plan;
 use domloader_core::rules::Rules;
 use domloader_core::tuning::Tuning;
+use domloader_core::verdict::Lead;
 use tokio::task::JoinHandle;
 use tokio::time::{timeout, timeout_at};
 use url::Url;
@@ -51,6 +51,8 @@ use crate::{Error, ErrorKind, lock};
 const TABS_PER_CHROME: u32 = 250;
 /// Closing a tab and opening the next keep both cores busy, so the result gets a head start.
 const RESULT_FIRST: Duration = Duration::from_millis(5);
+/// Visits after the first, each without the controls whose probe changed the page.
+const MAX_FRESH_STARTS: usize = 4;
 const CHECK_TIME: Duration = Duration::from_secs(20);
 const SCREENSHOT_TIME: Duration = Duration::from_secs(5);
 
@@ -87,18 +89,11 @@ pub(crate) struct Gathered {
     pub content_type: String,
     /// The value of the header of that name.
     pub retry_after: Option<String>,
-    /// None when the answer is not HTML, or is a download.
-    pub document: Option<Document>,
-    /// None when nothing was left to do.
-    pub shortfall: Option<Shortfall>,
-    pub acts: Vec<Act>,
-    pub pages: u32,
-    /// Requests that were given up on.
-    pub abandoned: Vec<String>,
-    pub refused: Vec<Refusal>,
+    /// Its document is none when the answer is not HTML, or is a download.
+    pub record: Record,
     pub replayed: bool,
-    pub learned: Plan,
-    pub reacts_to_scroll: bool,
+    /// A script asked for data or made a frame.
+    pub asked_for_data: bool,
     pub screenshot: Option<Vec<u8>>,
 }
 
@@ -120,25 +115,39 @@ impl Browser {
     }
 
     /// Dropping the future cancels the visit.
-    pub(crate) async fn visit(&self, visit: Visit) -> Result<Gathered, Error> {
-        let (gathered, needs_consent) = self.attempt(&visit, false).await?;
-        if !needs_consent {
-            return Ok(gathered);
-        }
-        visit.steps.log("the page stayed empty without consent; trying again, and accepting");
-        let length = |gathered: &Gathered| gathered.document.as_ref().map_or(0, |document| document.root.text().len());
-        Ok(match self.attempt(&visit, true).await {
-            Ok((accepted, _)) if length(&accepted) > length(&gathered) => accepted,
-            Ok((Gathered { shortfall: None, .. }, _)) => gathered,
-            _ => {
-                let withheld =
-                    Shortfall::new(StopReason::Obstacle, "the page is empty without consent, and failed with it");
-                Gathered { shortfall: Some(withheld), ..gathered }
+    pub(crate) async fn visit(&self, mut visit: Visit) -> Result<Gathered, Error> {
+        let length =
+            |gathered: &Gathered| gathered.record.document.as_ref().map_or(0, |document| document.root.text().len());
+        let mut gathered = self.attempt(&visit, false).await?;
+        let must_consent = gathered.record.ending.needs_consent;
+        if must_consent {
+            visit.steps.log("the page stayed empty without consent; trying again, and accepting");
+            match self.attempt(&visit, true).await {
+                Ok(accepted) if length(&accepted) > length(&gathered) => gathered = accepted,
+                Ok(accepted) if accepted.record.ledger.is_clear() => {}
+                _ => gathered
+                    .record
+                    .ledger
+                    .open(Lead::new(StopReason::Obstacle, "the page is empty without consent, and failed with it")),
             }
-        })
+        }
+        for _ in 0..MAX_FRESH_STARTS {
+            if !gathered.record.ending.needs_fresh_start {
+                break;
+            }
+            visit.steps.log("a probe changed the page; starting afresh without that control");
+            visit.plan.get_or_insert_default().duds.clone_from(&gathered.record.duds);
+            match self.attempt(&visit, must_consent).await {
+                Ok(fresh) if fresh.record.ledger.is_clear() || length(&fresh) >= length(&gathered) => {
+                    gathered = Gathered { replayed: false, ..fresh }
+                }
+                _ => break,
+            }
+        }
+        Ok(gathered)
     }
 
-    async fn attempt(&self, visit: &Visit, must_consent: bool) -> Result<(Gathered, bool), Error> {
+    async fn attempt(&self, visit: &Visit, must_consent: bool) -> Result<Gathered, Error> {
         match self.run_tab(visit, must_consent, false).await {
             Err(error) if error == run::shut_out_by_worker() => {
                 visit.steps.log(format!("{error}; trying again without it"));
@@ -148,7 +157,7 @@ impl Browser {
         }
     }
 
-    async fn run_tab(&self, visit: &Visit, must_consent: bool, bypass: bool) -> Result<(Gathered, bool), Error> {
+    async fn run_tab(&self, visit: &Visit, must_consent: bool, bypass: bool) -> Result<Gathered, Error> {
         let late =
             |_| Error::new(ErrorKind::Timeout, "Chrome was not ready before the deadline; a longer --timeout may help");
         let mut tab = timeout_at(visit.clock.deadline(), self.take_tab(&visit.identity)).await.map_err(late)??;
@@ -168,11 +177,10 @@ impl Browser {
             time_ms: visit.clock.remaining().as_millis().try_into().ok(),
             ..Brief::default()
         };
-        let (response, record) = run::drive(&mut tab, visit, brief).await?;
+        let (response, record, asked_for_data) = run::drive(&mut tab, visit, brief).await?;
         let screenshot = if visit.screenshot { screenshot(&tab).await } else { None };
         self.retire(tab);
-        let needs_consent = record.ending.needs_consent;
-        Ok((Gathered::new(visit, response, record, screenshot), needs_consent))
+        Ok(Gathered { asked_for_data, ..Gathered::new(visit, response, record, screenshot) })
     }
 
     async fn take_tab(&self, identity: &Identity) -> Result<Tab, Error> {
@@ -252,22 +260,18 @@ impl Pool {
 }
 
 impl Gathered {
-    fn new(visit: &Visit, response: intercept::Response, record: Record, screenshot: Option<Vec<u8>>) -> Self {
+    fn new(visit: &Visit, response: intercept::Response, mut record: Record, screenshot: Option<Vec<u8>>) -> Self {
         let final_url = Url::parse(&response.url).unwrap_or_else(|_| visit.url.clone());
+        record.document =
+            response.is_shown.then(|| record.document.take().unwrap_or_else(|| html::parse("", &final_url)));
         Self {
             replayed: response.status < 400 && visit.plan.as_ref().is_some_and(|plan| record.followed(plan)),
-            learned: record.learned(),
-            document: response.is_shown.then(|| record.document.unwrap_or_else(|| html::parse("", &final_url))),
             final_url,
             status: response.status,
             content_type: response.content_type,
             retry_after: response.retry_after,
-            shortfall: record.shortfall,
-            acts: record.acts,
-            pages: record.pages,
-            abandoned: record.abandoned,
-            refused: record.refused,
-            reacts_to_scroll: record.ending.reacts_to_scroll,
+            record,
+            asked_for_data: false,
             screenshot,
         }
     }

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
 use domloader_core::journal::{Journal, Next, Record};
-use domloader_core::outcome::{Shortfall, StopReason};
+use domloader_core::outcome::StopReason;
 use domloader_core::protocol::{Answer, Brief, Question, ToAgent, ToHost};
 use domloader_core::triage::{self, Block};
+use domloader_core::verdict::Lead;
 use domloader_core::view::Token;
 use serde_json::Value;
 use tokio::time::{Instant, interval_at, sleep_until, timeout};
@@ -60,8 +61,8 @@ pub struct Run<'a> {
     is_over: bool,
 }
 
-/// Loads the URL and runs the tree in it.
-pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Response, Record), Error> {
+/// Loads the URL and runs the tree in it. Also says whether a script asked for data or made a frame.
+pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Response, Record, bool), Error> {
     let events = tab.events.take().ok_or_else(gone)?;
     let (mut happenings, backstop) = steward::attend(tab, events, visit, brief.shares_workers);
     let mut run = Run::new(tab, visit, brief, backstop);
@@ -242,6 +243,7 @@ impl<'a> Run<'a> {
         self.levels.truncate(depth + 1);
         let level = &mut self.levels[depth];
         level.agent = Some(agent);
+        level.journal.expect_refresh(self.responses.get(&level.frame).and_then(|response| response.refresh.clone()));
         let next = level.journal.arrive(&url, status);
         self.follow(depth, next);
     }
@@ -355,7 +357,7 @@ impl<'a> Run<'a> {
         self.follow(depth, next);
     }
 
-    fn finish(mut self) -> Result<(Response, Record), Error> {
+    fn finish(mut self) -> Result<(Response, Record, bool), Error> {
         let record = self.levels.swap_remove(0).journal.finish();
         let timed_out = || {
             Error::new(
@@ -364,10 +366,10 @@ impl<'a> Run<'a> {
             )
         };
         let response = self.response.ok_or_else(timed_out)?;
-        match &record.shortfall {
-            Some(Shortfall { reason: StopReason::Timeout, .. }) if record.document.is_none() => Err(timed_out()),
-            Some(Shortfall { detail, .. }) if record.document.is_none() => Err(Error::new(ErrorKind::Browser, detail)),
-            _ => Ok((response, record)),
+        match record.ledger.leads().first() {
+            Some(Lead { reason: StopReason::Timeout, .. }) if record.document.is_none() => Err(timed_out()),
+            Some(Lead { seen, .. }) if record.document.is_none() => Err(Error::new(ErrorKind::Browser, seen)),
+            _ => Ok((response, record, self.backstop.has_seen_data())),
         }
     }
 }

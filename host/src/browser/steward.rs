@@ -185,6 +185,9 @@ impl Steward {
                 let accept = matches!(fields()?["type"].as_str()?, "alert" | "beforeunload");
                 session.post(HandleJavaScriptDialogParams::new(accept));
             }
+            "Network.webSocketCreated" => self.backstop.note_data(),
+            // Only a frame that a script makes has a stack.
+            "Page.frameAttached" if fields()?["stack"].is_object() => self.backstop.note_data(),
             "Page.frameDetached" => {
                 let detached = fields()?;
                 return (detached["reason"] == "remove")

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use domloader_core::effects::{Channel, Request};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -44,8 +45,13 @@ impl Traffic {
         if sent["request"]["method"] != "GET" {
             self.posts.insert(request.clone());
         }
+        let (kind, is_scripts) = (sent["type"].as_str()?, sent["initiator"]["type"] == "script");
+        if matches!(kind, "XHR" | "Fetch" | "EventSource") || kind == "Script" && is_scripts {
+            let (channel, method) = (Channel::of_resource(kind, false), text(&sent["request"]["method"])?);
+            self.backstop.note_request(&Request { channel, method, url: url.clone(), ..Request::default() });
+        }
         let frame = worker_of.cloned().or_else(|| text(&sent["frameId"]))?;
-        match sent["type"].as_str()? {
+        match kind {
             "EventSource" => None,
             _ if worker_of.is_some() => Some(Happening::WorkerAsked { frame, request, url }),
             "Script" if sent["loaderId"] != "" => {

@@ -81,8 +81,9 @@ async fn one(
     }
     if let Some(error) = &result.error {
         say("error", &error.message);
-    } else if let (Some(reason), Some(detail)) = (result.stop_reason, &result.detail) {
-        say("partial", &format!("{detail} ({})", reason.name()));
+    }
+    for lead in &result.leads {
+        say("partial", &format!("{} ({}); {}", lead.seen, lead.reason.name(), lead.advice));
     }
     Ok(Exit::of(&result))
 }

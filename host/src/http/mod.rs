@@ -8,7 +8,8 @@ mod xhtml;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use domloader_core::outcome::{Shortfall, StopReason};
+use domloader_core::outcome::StopReason;
+use domloader_core::verdict::Lead;
 pub(crate) use failure::{Failure, cause};
 use reqwest::header::{CONTENT_ENCODING, HeaderMap, HeaderValue, LOCATION};
 pub(crate) use response::{Body, Response, retry_delay};
@@ -69,10 +70,10 @@ impl Client {
                 Ok(Ok(Some(chunk))) => body.extend_from_slice(&chunk),
                 Ok(Err(error)) if body.is_empty() => return Err(Failure::of(&error, url)),
                 Ok(Err(error)) => {
-                    break Some(Shortfall::new(StopReason::LoadFailed, format!("{url} broke off: {}", cause(&error))));
+                    break Some(Lead::new(StopReason::LoadFailed, format!("{url} broke off: {}", cause(&error))));
                 }
                 Err(_) if body.is_empty() => return Err(Failure::timeout(url)),
-                Err(_) => break Some(Shortfall::new(StopReason::Timeout, format!("{url} was still arriving"))),
+                Err(_) => break Some(Lead::new(StopReason::Timeout, format!("{url} was still arriving"))),
             }
         };
         let headers = std::mem::take(answer.headers_mut());

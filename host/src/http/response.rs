@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use domloader_core::dom::{Document, Element};
 use domloader_core::html;
-use domloader_core::outcome::Shortfall;
+use domloader_core::verdict::Lead;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use reqwest::header::{AsHeaderName, CONTENT_DISPOSITION, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
 use url::Url;
@@ -21,7 +21,7 @@ pub(crate) struct Response {
     pub headers: HeaderMap,
     pub body: Vec<u8>,
     /// Why the body is not all there.
-    pub cut: Option<Shortfall>,
+    pub cut: Option<Lead>,
 }
 
 #[derive(Clone)]

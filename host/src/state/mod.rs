@@ -15,6 +15,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 pub use recipes::{A3NodeStorage, RecipeSummary};
 use serde::de::DeserializeOwned;
+pub(crate) use tiers::Recollection;
 pub use tiers::{TierEntry, Tiers};
 
 use crate::{Error, ErrorKind, Rules};

@@ -18,6 +18,9 @@ const PREFIX: &str = "fetch";
 const DAY: u64 = 24 * 3600;
 const TIER_LIFE: Duration = Duration::from_secs(30 * DAY);
 const TEMPLATE_LIFE: Duration = Duration::from_secs(7 * DAY);
+/// A proven template is checked again at this use, at each doubling of that, and then at every so many.
+const FIRST_SAMPLE: u32 = 8;
+const SAMPLE_EVERY: u32 = 128;
 const MAX_SHAPES: usize = 128;
 const MAX_TEMPLATES: usize = 32;
 /// Domains that are remembered in memory when the folder cannot be written.
@@ -41,9 +44,16 @@ pub struct TierEntry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Shape {
     seen_at: String,
-    /// Templates with scripts to which a browser added nothing, and when.
+    /// Templates whose scripts added nothing and asked for nothing in a browser.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    templates: BTreeMap<String, String>,
+    proven: BTreeMap<String, Proof>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Proof {
+    checked_at: String,
+    /// The pages that have come over HTTP on the strength of it.
+    uses: u32,
 }
 
 impl TierEntry {
@@ -77,8 +87,8 @@ pub(crate) struct Recollection {
 
 impl Recollection {
     pub fn http_suffices_for(&self, template: &str) -> bool {
-        let checked = self.shape.as_ref().and_then(|shape| shape.templates.get(template));
-        checked.is_some_and(|time| is_within(time, TEMPLATE_LIFE))
+        let checked = self.shape.as_ref().and_then(|shape| shape.proven.get(template));
+        checked.is_some_and(|proof| is_within(&proof.checked_at, TEMPLATE_LIFE))
     }
 }
 
@@ -147,26 +157,43 @@ impl Tiers {
                 return;
             }
             make_room(&mut entry.http_shapes, shape, MAX_SHAPES, |shape| &shape.seen_at);
-            let mut templates = entry.http_shapes.remove(shape).map(|shape| shape.templates).unwrap_or_default();
+            let mut proven = entry.http_shapes.remove(shape).map(|shape| shape.proven).unwrap_or_default();
             if let Some(template) = template {
-                make_room(&mut templates, template, MAX_TEMPLATES, |time| time);
-                templates.insert(template.to_owned(), now());
+                make_room(&mut proven, template, MAX_TEMPLATES, |proof| &proof.checked_at);
+                let uses = proven.get(template).map_or(0, |proof| proof.uses);
+                proven.insert(template.to_owned(), Proof { checked_at: now(), uses });
             }
-            entry.http_shapes.insert(shape.to_owned(), Shape { seen_at: now(), templates });
+            entry.http_shapes.insert(shape.to_owned(), Shape { seen_at: now(), proven });
         });
     }
 
+    /// Counts a use of a proven template, and says whether this page is to be checked all the same.
+    pub(crate) fn is_sample_due(&self, domain: &str, shape: &str, template: &str) -> bool {
+        let mut uses = 0;
+        self.update(domain, |entry| {
+            if let Some(proof) = entry.http_shapes.get_mut(shape).and_then(|shape| shape.proven.get_mut(template)) {
+                proof.uses = proof.uses.saturating_add(1);
+                uses = proof.uses;
+            }
+        });
+        uses >= FIRST_SAMPLE && (uses.is_power_of_two() || uses.is_multiple_of(SAMPLE_EVERY))
+    }
+
+    /// A page of this shape has shown that its scripts may matter, so none of its templates is trusted any more.
+    pub(crate) fn revoke(&self, domain: &str, shape: &str) {
+        if self.recall(domain, shape).shape.is_some_and(|shape| !shape.proven.is_empty()) {
+            self.update(domain, |entry| {
+                entry.http_shapes.get_mut(shape).into_iter().for_each(|shape| shape.proven.clear())
+            });
+        }
+    }
+
     /// A browser got more of a page than the tiers before it.
-    pub(crate) fn browser_won(&self, domain: &str, shape: &str, template: Option<&str>, tier: Tier) {
+    pub(crate) fn browser_won(&self, domain: &str, shape: &str, tier: Tier) {
         lock(&self.0.noted).remove(domain);
         self.update(domain, |entry| {
             entry.set_tier(tier);
-            if let Some(known) = entry.http_shapes.get_mut(shape) {
-                known.templates.retain(|other, _| Some(other.as_str()) != template);
-                if known.templates.is_empty() {
-                    entry.http_shapes.remove(shape);
-                }
-            }
+            entry.http_shapes.remove(shape);
         });
     }
 
@@ -287,7 +314,7 @@ mod tests {
         let tiers = Tiers::new(folder.path());
         tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
             tiers.http_sufficed("a", "/", None);
-            tiers.browser_won("a", "/", None, Tier::Headless);
+            tiers.browser_won("a", "/", Tier::Headless);
             assert_eq!(tiers.recall("a", "/").start, Tier::Headless);
             tiers.http_sufficed("a", "/", None);
             assert_eq!(tiers.recall("a", "/").start, Tier::Simple);

@@ -6,20 +6,21 @@ use tokio::time::Instant;
 
 use super::Fetch;
 use super::retry::is_transient;
-use super::yields::{Fault, Yield};
+use super::tier_result::TierResult;
 use crate::browser::{self, Gathered, Visit};
 use crate::http::{Body, retry_delay};
 use crate::{Error, ErrorKind, Tier, politeness, target};
+use domloader_core::verdict::Fault;
 
 /// What a gathered page is taken to weigh for each of its elements.
 const BYTES_PER_ELEMENT: usize = 64;
 
 impl Fetch {
     /// Visits in `first`, and then in a window if headless Chrome was blocked, stayed empty or failed.
-    pub(super) async fn browse(&self, first: Tier) -> Result<Option<Yield>, Error> {
+    pub(super) async fn browse(&self, first: Tier) -> Result<Option<TierResult>, Error> {
         let earlier = self.visit(first, self.options.tuning).await;
         let window_may_help = match &earlier {
-            Ok(Some(visited)) => match visited.fault {
+            Ok(Some(visited)) => match visited.fault() {
                 Some(Fault::Blocked(Block::Refused)) => visited.status != 429,
                 Some(Fault::Blocked(Block::Challenge) | Fault::Empty) => true,
                 _ => false,
@@ -31,7 +32,9 @@ impl Fetch {
             return earlier;
         }
         match (earlier, self.visit(Tier::Headful, self.options.tuning).await) {
-            (Ok(Some(earlier)), Ok(Some(later))) if later.fault.is_none() => Ok(Some(earlier.or_better(later))),
+            (Ok(Some(earlier)), Ok(Some(later))) if later.fault().is_none() => {
+                Ok(Some(earlier.or_better(later, &self.shared.rules)))
+            }
             (Err(_), later @ Ok(_)) => later,
             (earlier, Ok(_)) => earlier,
             (earlier, Err(error)) => {
@@ -42,7 +45,7 @@ impl Fetch {
     }
 
     /// One tier, tried again after a failure that may pass. None where the answer is not a web page.
-    pub(super) async fn visit(&self, tier: Tier, tuning: Tuning) -> Result<Option<Yield>, Error> {
+    pub(super) async fn visit(&self, tier: Tier, tuning: Tuning) -> Result<Option<TierResult>, Error> {
         let browser = if tier == Tier::Headful { &self.shared.headful } else { &self.shared.headless };
         let plan = self.recall_recipe().await;
         let mut attempt = 0;
@@ -68,9 +71,9 @@ impl Fetch {
             let (started, mut asked_delay) = (Instant::now(), None);
             // Boxed, so that a fetch that never needs a browser does not carry the room for one.
             let outcome = match Box::pin(browser.visit(visit)).await {
-                Ok(mut gathered) => {
+                Ok(gathered) => {
                     asked_delay = gathered.retry_after.as_deref().and_then(retry_delay);
-                    let learned = std::mem::take(&mut gathered.learned);
+                    let learned = gathered.record.learned();
                     let visited = self.judge(tier, gathered);
                     if let Some(visited) = &visited {
                         self.record_recipe(visited, learned).await;
@@ -82,7 +85,7 @@ impl Fetch {
                 }
             };
             let trouble = match &outcome {
-                Ok(Some(visited)) if visited.fault != Some(Fault::Blocked(Block::Challenge)) => {
+                Ok(Some(visited)) if visited.fault() != Some(Fault::Blocked(Block::Challenge)) => {
                     is_transient(visited.status).then(|| format!("the answer was {}", visited.status))
                 }
                 Ok(_) => None,
@@ -105,24 +108,24 @@ impl Fetch {
         }
     }
 
-    fn judge(&self, tier: Tier, mut gathered: Gathered) -> Option<Yield> {
+    fn judge(&self, tier: Tier, mut gathered: Gathered) -> Option<TierResult> {
         fn elements(element: &domloader_core::dom::Element) -> usize {
             1 + element.elements().map(|child| elements(child)).sum::<usize>()
         }
-        let document = gathered.document?;
+        let document = gathered.record.document?;
         let weight = elements(&document.root) * BYTES_PER_ELEMENT;
         target::strip_credentials(&mut gathered.final_url);
         let page = Body::Page(document);
-        let visited = Yield {
-            shortfall: gathered.shortfall,
-            acts: gathered.acts,
-            pages: gathered.pages,
-            abandoned: gathered.abandoned,
-            refused: gathered.refused,
+        let visited = TierResult {
+            ledger: gathered.record.ledger,
+            acts: gathered.record.acts,
+            pages: gathered.record.pages,
+            abandoned: gathered.record.abandoned,
+            refused: gathered.record.refused,
             replayed: gathered.replayed,
-            reacts_to_scroll: gathered.reacts_to_scroll,
+            is_dynamic: gathered.asked_for_data || gathered.record.ending.reacts_to_scroll,
             screenshot: gathered.screenshot,
-            ..Yield::new(tier, gathered.final_url, gathered.status, gathered.content_type, page, weight)
+            ..TierResult::new(tier, gathered.final_url, gathered.status, gathered.content_type, page, weight)
         };
         Some(visited.judged(&self.url))
     }

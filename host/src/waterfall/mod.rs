@@ -5,22 +5,24 @@ mod pager;
 mod replay;
 mod request;
 mod retry;
-mod yields;
+mod tier_result;
 
 use std::sync::Arc;
 
-use domloader_core::outcome::{Shortfall, StopReason};
+use domloader_core::outcome::StopReason;
 use domloader_core::site;
 use domloader_core::triage::{self, Inventory, Need};
 use domloader_core::tuning::Skip;
+use domloader_core::verdict::{Fault, Lead, Ledger};
 use request::Landing;
+use tier_result::TierResult;
 use url::Url;
-use yields::{Fault, Yield};
 
 use crate::clock::Clock;
 use crate::http::{Failure, Response, Session};
 use crate::loader::Shared;
 use crate::politeness::{Host, Slot};
+use crate::state::Recollection;
 use crate::target::Target;
 use crate::{Error, ErrorKind, FetchResult, Fetcher, Options, Tier, compute, lock};
 
@@ -59,7 +61,7 @@ pub(crate) async fn download(shared: Arc<Shared>, target: Target, options: &Opti
     let fetch = Fetch::new(shared, &target, options.clone());
     let _slot = fetch.http_slot().await;
     let Landing { response, page, .. } = fetch.load(&fetch.url).await.map_err(|failure| failure.error)?;
-    page.shortfall.map_or(Ok(response.body), |shortfall| Err(Error::new(ErrorKind::Connection, shortfall.detail)))
+    page.ledger.leads().first().map_or(Ok(response.body), |lead| Err(Error::new(ErrorKind::Connection, &lead.seen)))
 }
 
 impl Fetch {
@@ -85,8 +87,8 @@ impl Fetch {
             Fetcher::Waterfall if self.shared.attached => self.browser_only(Tier::Headless).await,
             Fetcher::Waterfall => self.waterfall().await,
         }?;
-        match &best.shortfall {
-            Some(shortfall) => self.log(|| format!("partial ({}): {}", shortfall.reason.name(), shortfall.detail)),
+        match best.ledger.leads().first() {
+            Some(lead) => self.log(|| format!("partial ({}): {}", lead.reason.name(), lead.seen)),
             None => self.log(|| format!("complete, on the {} tier", best.tier.name())),
         }
         let content = self.options.content;
@@ -94,13 +96,13 @@ impl Fetch {
         Ok(FetchResult { warnings: std::mem::take(&mut lock(&self.warnings)), ..result })
     }
 
-    async fn simple(self: &Arc<Self>) -> Result<Yield, Error> {
+    async fn simple(self: &Arc<Self>) -> Result<TierResult, Error> {
         let _slot = self.http_slot().await;
         let landing = self.load(&self.url).await.map_err(|failure| failure.error)?;
         Ok(self.follow_pager(landing).await.0)
     }
 
-    async fn browser_only(self: &Arc<Self>, tier: Tier) -> Result<Yield, Error> {
+    async fn browser_only(self: &Arc<Self>, tier: Tier) -> Result<TierResult, Error> {
         let slot = self.browser_turn().await?;
         let visited = self.visit(tier, self.options.tuning).await?;
         drop(slot);
@@ -110,7 +112,7 @@ impl Fetch {
         }
     }
 
-    async fn waterfall(self: &Arc<Self>) -> Result<Yield, Error> {
+    async fn waterfall(self: &Arc<Self>) -> Result<TierResult, Error> {
         let known = self.shared.tiers.recall(&self.domain, &self.shape);
         known.warning.iter().for_each(|warning| self.warn(warning.clone()));
         if known.start != Tier::Simple
@@ -130,7 +132,7 @@ impl Fetch {
         };
         let assumed_static = match &landing.need {
             Need::Nothing => false,
-            Need::Check { template: Some(template) } if known.http_suffices_for(template) => true,
+            Need::Check { template: Some(template) } if self.is_spared_a_check(&known, template) => true,
             _ => {
                 drop(slot);
                 return self.escalate(landing).await;
@@ -140,7 +142,7 @@ impl Fetch {
     }
 
     /// None where the cached tier is of no use for this URL, or on this machine.
-    async fn cached_browser(self: &Arc<Self>, tier: Tier) -> Result<Option<Yield>, Error> {
+    async fn cached_browser(self: &Arc<Self>, tier: Tier) -> Result<Option<TierResult>, Error> {
         use ErrorKind::{Browser, Certificate, NoChrome, NoDisplay};
         self.log(|| format!("the {} tier is cached for {}", tier.name(), self.domain));
         let _slot = self.browser_turn().await?;
@@ -154,9 +156,9 @@ impl Fetch {
             }
             Err(error) => return Err(error),
         };
-        if visited.fault.is_none() && visited.tier > tier {
-            self.shared.tiers.browser_won(&self.domain, &self.shape, None, visited.tier);
-        } else if visited.shortfall.is_none() && visited.document().is_some_and(triage::is_inert) {
+        if visited.fault().is_none() && visited.tier > tier {
+            self.shared.tiers.browser_won(&self.domain, &self.shape, visited.tier);
+        } else if visited.ledger.is_clear() && visited.document().is_some_and(triage::is_inert) {
             self.http_sufficed(None);
         }
         Ok(Some(visited))
@@ -168,26 +170,31 @@ impl Fetch {
         landing: Landing,
         slot: Slot,
         assumed_static: bool,
-    ) -> Result<Yield, Error> {
+    ) -> Result<TierResult, Error> {
         let (mut gathered, wants_browser) = self.follow_pager(landing).await;
         drop(slot);
         gathered.assumed_static = assumed_static;
         if !wants_browser {
-            if gathered.fault.is_none() {
+            if gathered.fault().is_none() {
                 self.http_sufficed(None);
             }
             return Ok(gathered);
         }
         let _slot = self.browser_slot().await;
         Ok(match self.browse(Tier::Headless).await {
-            Ok(Some(visited)) => gathered.unchecked(visited.shortfall.as_ref()).or_better(visited),
+            Ok(Some(visited)) => {
+                if visited.is_dynamic {
+                    self.shared.tiers.revoke(&self.domain, &self.shape);
+                }
+                gathered.unchecked(&visited.ledger).or_better(visited, &self.shared.rules)
+            }
             Ok(None) => gathered,
             Err(error) => self.without_browser(gathered, error),
         })
     }
 
     /// The page needs a browser, or only a browser can tell whether it does.
-    async fn escalate(self: &Arc<Self>, landing: Landing) -> Result<Yield, Error> {
+    async fn escalate(self: &Arc<Self>, landing: Landing) -> Result<TierResult, Error> {
         self.shared.headless.warm();
         let template = match &landing.need {
             Need::Check { template } => template.clone(),
@@ -198,14 +205,21 @@ impl Fetch {
             _ => "the page has scripts, and its template has not been checked in a browser".into(),
         });
         let has_pager = !landing.next.is_empty();
-        let document = landing.page.document().filter(|_| landing.page.fault.is_none()).cloned();
+        let has_link = landing.next.iter().any(|link| !link.is_guess);
+        let is_proven =
+            |template: &str| self.shared.tiers.recall(&self.domain, &self.shape).http_suffices_for(template);
+        let is_sample = template.as_deref().is_some_and(is_proven);
+        let document = landing.page.document().filter(|_| landing.page.fault().is_none()).cloned();
         // The tree is let go, since many fetches may be waiting for a browser, and the bytes are far smaller.
         let Landing { response, .. } = { landing };
-        let before = compute(response.body.len(), move || document.map(|document| Inventory::of(&document))).await;
+        let rules = self.shared.rules.clone();
+        let before =
+            compute(response.body.len(), move || document.map(|document| Inventory::of(&document, &rules))).await;
 
         let slot = self.browser_slot().await;
         if let Some(template) = &template {
-            let is_known = self.shared.tiers.recall(&self.domain, &self.shape).http_suffices_for(template);
+            // Another fetch may have checked the template while this one waited.
+            let is_known = !is_sample && is_proven(template);
             if is_known || has_pager && self.first_page_is_static(before.as_ref()).await {
                 if !is_known {
                     self.http_sufficed(Some(template));
@@ -218,9 +232,11 @@ impl Fetch {
         let visited = self.browse(Tier::Headless).await;
         drop(slot);
         match visited {
-            Ok(Some(visited)) if visited.fault.is_none() && !visited.is_behind(before.as_ref()) => {
+            Ok(Some(visited)) if visited.fault().is_none() && !visited.is_behind(before.as_ref()) => {
                 self.remember(&visited, before.as_ref(), template.as_deref());
-                Ok(visited)
+                // The scripts may have taken the way to the other pages away.
+                let has_turned = visited.acts.iter().any(|act| act.kind.extends_list() && act.rows > 0);
+                if has_link && !has_turned { self.fall_back(response, Ok(Some(visited))).await } else { Ok(visited) }
             }
             visited => self.fall_back(response, visited).await,
         }
@@ -230,20 +246,24 @@ impl Fetch {
     async fn first_page_is_static(&self, before: Option<&Inventory>) -> bool {
         let tuning = domloader_core::tuning::Tuning { max_pages: 1, ..self.options.tuning };
         let Ok(Some(visited)) = self.visit(Tier::Headless, tuning).await else { return false };
-        let is_finished = visited.shortfall.as_ref().is_none_or(|shortfall| shortfall.reason == StopReason::MaxPages);
-        is_finished && !visited.reacts_to_scroll && !visited.adds_to(before)
+        let is_finished = visited.ledger.leads().iter().all(|lead| lead.reason == StopReason::MaxPages);
+        is_finished && !visited.is_dynamic && !visited.adds_to(before)
     }
 
-    fn remember(&self, visited: &Yield, before: Option<&Inventory>, template: Option<&str>) {
+    /// Whether HTTP is known to suffice for this template, and this page is not one of those that are checked anyway.
+    fn is_spared_a_check(&self, known: &Recollection, template: &str) -> bool {
+        known.http_suffices_for(template) && !self.shared.tiers.is_sample_due(&self.domain, &self.shape, template)
+    }
+
+    /// Only what the visit has proved is remembered, and whatever it has not proved is forgotten.
+    fn remember(&self, visited: &TierResult, before: Option<&Inventory>, template: Option<&str>) {
         if visited.adds_to(before) {
-            self.shared.tiers.browser_won(&self.domain, &self.shape, template, visited.tier);
-        } else if visited.shortfall.is_none()
-            && visited.abandoned.is_empty()
-            && visited.refused.is_empty()
-            && !visited.reacts_to_scroll
-        {
-            self.log(|| "the browser added nothing".into());
+            self.shared.tiers.browser_won(&self.domain, &self.shape, visited.tier);
+        } else if visited.ledger.is_clear() && visited.refused.is_empty() && !visited.is_dynamic {
+            self.log(|| "the browser added nothing, and the page asked for nothing".into());
             self.http_sufficed(template);
+        } else {
+            self.shared.tiers.revoke(&self.domain, &self.shape);
         }
     }
 
@@ -258,25 +278,44 @@ impl Fetch {
     async fn fall_back(
         self: &Arc<Self>,
         response: Response,
-        visited: Result<Option<Yield>, Error>,
-    ) -> Result<Yield, Error> {
+        visited: Result<Option<TierResult>, Error>,
+    ) -> Result<TierResult, Error> {
         let _slot = self.http_slot().await;
-        let (plain, _) = self.follow_pager(self.land(response).await?).await;
+        let landing = self.land(response).await?;
+        // The browser has had its turn at what the first page needs.
+        let need = if matches!(visited, Ok(Some(_))) { Need::Nothing } else { landing.need.clone() };
+        let (plain, _) = self.follow_pager(Landing { need, ..landing }).await;
         match visited {
-            Err(error) if plain.fault == Some(Fault::Empty) => Err(error),
+            Err(error) if plain.fault() == Some(Fault::Empty) => Err(error),
             Err(error) => Ok(self.without_browser(plain, error)),
-            Ok(Some(visited)) if plain.fault.is_some() => Ok(plain.or_better(visited)),
-            Ok(Some(visited)) => {
-                Ok(Yield { shortfall: None, refused: visited.refused, ..plain }.unchecked(visited.shortfall.as_ref()))
-            }
+            Ok(Some(visited)) if plain.fault().is_some() => Ok(plain.or_better(visited, &self.shared.rules)),
+            Ok(Some(visited)) => Ok(self.larger(plain, visited)),
             Ok(None) => Ok(plain),
         }
     }
 
-    fn without_browser(&self, plain: Yield, error: Error) -> Yield {
+    /// What HTTP brought, unless the browser has all its rows. If each has what the other lacks, neither is whole.
+    fn larger(&self, plain: TierResult, visited: TierResult) -> TierResult {
+        let held = plain.document().map(|document| Inventory::of(document, &self.shared.rules));
+        if visited.fault().is_none() && !visited.is_behind(held.as_ref()) {
+            return visited;
+        }
+        let mut plain = TierResult { refused: visited.refused.clone(), ..plain }.unchecked(&visited.ledger);
+        if visited.fault().is_none() && visited.is_dynamic && visited.adds_to(held.as_ref()) {
+            let lead = Lead::new(StopReason::Unverified, "the page's scripts take rows away, and add other content");
+            plain
+                .ledger
+                .open(lead.advising("this is the page without its scripts; --fetcher headless gives it with them"));
+        }
+        plain
+    }
+
+    fn without_browser(&self, plain: TierResult, error: Error) -> TierResult {
         let reason = if error.kind == ErrorKind::Timeout { StopReason::Timeout } else { StopReason::LoadFailed };
         self.warn(error.message.clone());
-        plain.unchecked(Some(&Shortfall::new(reason, error.message)))
+        let mut browser = Ledger::default();
+        browser.open(Lead::new(reason, error.message));
+        plain.unchecked(&browser)
     }
 
     async fn http_slot(&self) -> Slot {

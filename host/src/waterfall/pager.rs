@@ -6,16 +6,22 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use domloader_core::dom::Document;
+use domloader_core::judge::steps_on;
+use domloader_core::list::{self, Views};
+use domloader_core::markup::Page;
 use domloader_core::merge::{MEMORY_BUDGET, Merge};
-use domloader_core::outcome::{Act, Kind, Shortfall, StopReason};
-use domloader_core::protocol::Change;
+use domloader_core::outcome::{Act, Kind, StopReason};
+use domloader_core::protocol::{Change, Link};
 use domloader_core::triage::{self, Need, Reason};
+use domloader_core::verdict::Lead;
 use tokio::task::JoinSet;
 use url::Url;
 
 use super::Fetch;
 use super::request::Landing;
-use super::yields::Yield;
+use super::retry::is_transient;
+use super::tier_result::TierResult;
 use crate::event::Progress;
 use crate::http::{Body, Failure};
 use crate::politeness::Slot;
@@ -39,8 +45,8 @@ struct Pager {
 }
 
 impl Fetch {
-    /// The page and all that follow it, and whether a browser may get more of the later ones.
-    pub(super) async fn follow_pager(self: &Arc<Self>, first: Landing) -> (Yield, bool) {
+    /// The page and all that follow it, and whether a browser may get more.
+    pub(super) async fn follow_pager(self: &Arc<Self>, first: Landing) -> (TierResult, bool) {
         let mut pager = Pager {
             fetch: self.clone(),
             seen: [&self.url, &first.page.final_url].into_iter().map(without_fragment).collect(),
@@ -52,10 +58,26 @@ impl Fetch {
             unchecked: false,
         };
         pager.note(&first.need);
-        let mut page = if first.next.is_empty() { first.page } else { pager.follow(first).await };
+        let is_scripted = first.need != Need::Nothing;
+        let (mut page, ends) = pager.follow(first).await;
         if let Some(reason) = &pager.unmet {
-            let detail = format!("the page needs a browser: {reason}");
-            page.shortfall.get_or_insert(Shortfall::new(StopReason::LoadFailed, detail));
+            let lead = Lead::new(StopReason::LoadFailed, format!("the page needs a browser: {reason}"));
+            page.ledger.open(lead.advising("use the waterfall or a browser tier"));
+        }
+        if page.ledger.is_clear() {
+            let (rules, skip) = (self.shared.rules.clone(), self.options.tuning.skip);
+            page = compute(page.weight, move || {
+                let Some(merged) = page.document().cloned() else { return page };
+                let (first, latest) = ends.as_ref().map_or((&merged, &merged), |(first, latest)| (first, latest));
+                page.ledger.check_counts(
+                    Views { first, latest, merged: &merged, batches: page.pages as usize - 1 },
+                    &rules,
+                    skip,
+                );
+                page
+            })
+            .await;
+            pager.unchecked |= is_scripted && !page.ledger.is_clear();
         }
         let has_time = !self.clock.remaining().is_zero();
         (page, has_time && (pager.unmet.is_some() || pager.unchecked))
@@ -63,87 +85,119 @@ impl Fetch {
 }
 
 impl Pager {
-    async fn follow(&mut self, first: Landing) -> Yield {
+    /// Gives the first page and the last too, if there are several.
+    async fn follow(&mut self, first: Landing) -> (TierResult, Option<(Document, Document)>) {
         self.request_ahead(&first, self.pages);
         let Landing { mut page, mut next, .. } = first;
-        let Some(document) = page.document().cloned() else { return page };
-        let (scripts, seen_at_first) = (triage::scripts(&document), self.seen.len());
-        let mut merge = compute(page.weight, move || {
-            let mut merge = Merge::new();
-            merge.add(&document, Change::InPlace);
-            merge
-        })
-        .await;
-        let shortfall = loop {
-            let Some(url) = self.unseen(&next) else { break merge.shortfall_unless(self.fetch.options.tuning.skip) };
-            if let Some(cap) = self.cap(&merge, &url) {
-                break Some(cap);
+        let Some(mut latest) = page.document().cloned().filter(|_| !next.is_empty()) else { return (page, None) };
+        let (scripts, has_link) =
+            (triage::scripts(&latest), next.iter().any(|link| !link.is_guess && self.is_unseen(link)));
+        let (mut merge, opening, mut repeats) = (None, latest.clone(), 0);
+        let lead = loop {
+            let Some((url, is_guess)) = self.unseen(&next) else { break None };
+            let cap = self.cap(merge.as_ref(), &url);
+            if cap.as_ref().is_some_and(|cap| !is_guess || cap.reason != StopReason::MaxPages) {
+                break cap;
             }
             self.seen.insert(url.clone());
-            let landing = match self.arrival(&url).await {
-                Ok(landing) => landing,
-                Err(shortfall) => break Some(shortfall),
+            let landing = match self.arrival(&url, is_guess && self.pages == 1).await {
+                Ok(Some(landing)) => landing,
+                Ok(None) => continue,
+                Err(lead) => break Some(lead),
             };
             let landed = without_fragment(&landing.page.final_url);
-            if landed != url && !self.seen.insert(landed) {
+            if landed != url && !self.seen.insert(landed) || is_guess && !self.continues(&latest, &landing).await {
                 continue;
+            } else if cap.is_some() {
+                break cap;
             }
-            let foreign = || Shortfall::new(StopReason::LoadFailed, format!("{url} is not a page of the same list"));
+            let foreign = || Lead::new(StopReason::LoadFailed, format!("{url} is not a page of the same list"));
             let Some(document) = landing.page.document().cloned() else { break Some(foreign()) };
             self.request_ahead(&landing, self.pages + 1);
             self.unchecked |= !triage::scripts(&document).is_subset(&scripts);
             // Lets the requests leave before this thread turns to merging.
             tokio::task::yield_now().await;
+            let (view, opening) = (document.clone(), opening.clone());
+            let add = move || {
+                let mut merge = merge.unwrap_or_else(|| {
+                    let mut merge = Merge::new();
+                    merge.add(&opening, Change::InPlace);
+                    merge
+                });
+                (merge.add(&view, Change::Page), Some(merge))
+            };
             let gain;
-            (gain, merge) = compute(landing.page.weight, move || (merge.add(&document, Change::Page), merge)).await;
+            (gain, merge) = compute(landing.page.weight, add).await;
             if gain.foreign {
                 self.note(&landing.need);
                 break Some(foreign());
             }
             if gain.repeat {
                 self.fetch.log(|| format!("{url} repeats a page that is already held"));
+                // Two pages of a list may be equal, so it ends only if the one after them is equal too.
+                repeats += 1;
+                if repeats == 1 && list::are_twins(&latest, &document, &self.fetch.shared.rules) {
+                    next.splice(..0, landing.next);
+                }
                 continue;
             }
             self.count(&landing, gain.rows);
-            next = landing.next;
+            (next, latest, repeats) = (landing.next, document, 0);
         };
         self.requested.clear();
         // Where scripts turn the pages, the server may answer a link with page 1 again, or with nothing of use.
-        let has_failed = shortfall.as_ref().is_none_or(|shortfall| shortfall.reason == StopReason::LoadFailed);
-        if self.pages == 1 && self.seen.len() > seen_at_first && has_failed && !scripts.is_empty() {
+        let has_failed = lead.as_ref().is_none_or(|lead| lead.reason == StopReason::LoadFailed);
+        if self.pages == 1 && has_link && has_failed && !scripts.is_empty() {
             self.unmet.get_or_insert(Reason::Trigger(Kind::Pagination, "next page".into()));
         }
-        if self.pages > 1 {
+        lead.into_iter().for_each(|lead| page.ledger.open(lead));
+        if let Some(merge) = merge.filter(|_| self.pages > 1) {
             if let Some(document) = compute(self.weight, move || merge.document()).await {
                 page.body = Body::Page(document);
             }
             page.acts.push(Act { kind: Kind::Pagination, cycles: self.pages - 1, target: None, rows: self.rows });
         }
-        Yield { shortfall, pages: self.pages, weight: self.weight, ..page }
+        (TierResult { pages: self.pages, weight: self.weight, ..page }, (self.pages > 1).then_some((opening, latest)))
     }
 
-    fn unseen(&self, next: &[Url]) -> Option<Url> {
-        next.iter().map(without_fragment).find(|url| !self.seen.contains(url))
+    async fn continues(&self, page: &Document, landing: &Landing) -> bool {
+        let (page, rules, url) = (page.clone(), self.fetch.shared.rules.clone(), landing.page.final_url.clone());
+        let Some(next) = landing.page.document().cloned() else { return false };
+        let steps = self.pages > 1 || steps_on(&Page { url: page.base.as_str(), rules: &rules }, url.as_str());
+        let continues = compute(landing.page.weight, move || list::continues(&page, &next, steps, &rules)).await;
+        self.fetch
+            .log(|| format!("probe: {url} {} the list", if continues { "continues" } else { "does not continue" }));
+        continues
+    }
+
+    fn is_unseen(&self, link: &Link) -> bool {
+        self.unseen(std::slice::from_ref(link)).is_some()
+    }
+
+    /// The first of these that has not been asked for, and whether it is a guess.
+    fn unseen(&self, next: &[Link]) -> Option<(Url, bool)> {
+        let mut links = next.iter().filter_map(|link| Some((without_fragment(&link.url.parse().ok()?), link.is_guess)));
+        links.find(|(url, _)| !self.seen.contains(url))
     }
 
     /// The limit that forbids going on to `next`.
-    fn cap(&self, merge: &Merge, next: &Url) -> Option<Shortfall> {
+    fn cap(&self, merge: Option<&Merge>, next: &Url) -> Option<Lead> {
         let (reason, what) = if self.pages >= self.fetch.options.tuning.max_pages {
             (StopReason::MaxPages, "--max-pages")
-        } else if merge.retained_bytes() > MEMORY_BUDGET {
+        } else if merge.is_some_and(|merge| merge.retained_bytes() > MEMORY_BUDGET) {
             (StopReason::MaxMemory, "the memory budget")
         } else if self.fetch.clock.remaining().is_zero() {
             (StopReason::Timeout, "--timeout")
         } else {
             return None;
         };
-        Some(Shortfall::new(reason, format!("{what} was reached after {} pages; the next is {next}", self.pages)))
+        Some(Lead::new(reason, format!("{what} was reached after {} pages; the next is {next}", self.pages)))
     }
 
     /// Requests what follows `landing`, which is page `number`.
     fn request_ahead(&mut self, landing: &Landing, number: u32) {
         let room = self.fetch.options.tuning.max_pages.saturating_sub(number) as usize;
-        let (Some(next), Some(document), 1..) = (self.unseen(&landing.next), landing.page.document(), room) else {
+        let (Some((next, _)), Some(document), 1..) = (self.unseen(&landing.next), landing.page.document(), room) else {
             return;
         };
         let later = triage::numbered_after(document, &next);
@@ -168,8 +222,8 @@ impl Pager {
         });
     }
 
-    /// The page at `url`, or why the list ends before it.
-    async fn arrival(&mut self, url: &Url) -> Result<Landing, Shortfall> {
+    /// The page at `url`, or why the list ends before it. None if it `is_doubtful` and turns out to be no page for us.
+    async fn arrival(&mut self, url: &Url, is_doubtful: bool) -> Result<Option<Landing>, Lead> {
         let early = match self.requested.remove(url) {
             Some(mut task) => task.join_next().await,
             None => None,
@@ -178,19 +232,27 @@ impl Pager {
             Some(outcome) => joined(outcome).await,
             None => self.fetch.load(url).await,
         };
-        let shortfall = match outcome {
-            Ok(landing) => {
-                let Some(shortfall) = landing.page.shortfall.clone() else { return Ok(landing) };
-                self.note(&landing.need);
-                shortfall
-            }
-            Err(Failure { error, .. }) => match error.kind {
-                ErrorKind::Timeout => Shortfall::new(StopReason::Timeout, error.message),
-                ErrorKind::Robots => Shortfall::new(StopReason::Blocked, error.message),
-                _ => Shortfall::new(StopReason::LoadFailed, error.message),
+        let lead = match outcome {
+            Ok(landing) => match landing.page.ledger.leads().first().cloned() {
+                None => return Ok(Some(landing)),
+                Some(_) if is_doubtful && !is_transient(landing.page.status) => return Ok(None),
+                Some(lead) => {
+                    self.note(&landing.need);
+                    lead
+                }
+            },
+            Err(Failure { error, transient, .. }) => match error.kind {
+                ErrorKind::Timeout => Lead::new(StopReason::Timeout, error.message),
+                _ if is_doubtful && !transient => return Ok(None),
+                ErrorKind::Robots => Lead::new(StopReason::Blocked, error.message),
+                _ => Lead::new(StopReason::LoadFailed, error.message),
             },
         };
-        Err(Shortfall::new(shortfall.reason, format!("page {} is missing: {}", self.pages + 1, shortfall.detail)))
+        Err(Lead {
+            seen: format!("page {} is missing: {}", self.pages + 1, lead.seen),
+            url: Some(url.to_string()),
+            ..lead
+        })
     }
 
     fn count(&mut self, landing: &Landing, rows: u32) {

@@ -5,7 +5,7 @@ use domloader_core::tuning::Skip;
 use tokio::task::spawn_blocking;
 
 use super::Fetch;
-use super::yields::Yield;
+use super::tier_result::TierResult;
 use crate::joined;
 
 impl Fetch {
@@ -26,9 +26,9 @@ impl Fetch {
     }
 
     /// Only a whole page teaches anything: a partial or blocked one would spoil a good recipe.
-    pub(super) async fn record_recipe(&self, visited: &Yield, learned: Plan) {
+    pub(super) async fn record_recipe(&self, visited: &TierResult, learned: Plan) {
         let skips = self.options.tuning.skip != Skip::NOTHING;
-        if !self.options.a3node || skips || visited.shortfall.is_some() || visited.fault.is_some() {
+        if !self.options.a3node || skips || !visited.ledger.is_clear() {
             return;
         }
         let (recipes, url, replayed) = (self.shared.recipes.clone(), self.url.clone(), visited.replayed);

@@ -1,6 +1,7 @@
 //! One page over HTTP: its redirects, its retries, and what the answer shows.
 
 use domloader_core::outcome::StopReason;
+use domloader_core::protocol::Link;
 use domloader_core::rules::Rules;
 use domloader_core::triage::{self, Block, Need, Reason};
 use domloader_core::tuning::Skip;
@@ -8,18 +9,19 @@ use url::Url;
 
 use super::Fetch;
 use super::retry::is_transient;
-use super::yields::{Fault, Yield};
+use super::tier_result::TierResult;
 use crate::event::Progress;
 use crate::http::{Answer, Failure, MAX_REDIRECTS, Response};
 use crate::{Error, ErrorKind, Tier, compute};
+use domloader_core::verdict::Fault;
 
 /// An answer, read and put through the table of what needs a browser.
 pub(super) struct Landing {
     pub response: Response,
-    pub page: Yield,
+    pub page: TierResult,
     pub need: Need,
     /// The next page of each linked list on it.
-    pub next: Vec<Url>,
+    pub next: Vec<Link>,
 }
 
 impl Fetch {
@@ -113,11 +115,13 @@ impl Fetch {
 impl Landing {
     fn read(response: Response, asked: &Url, rules: &Rules, skip: Skip) -> Result<Self, Error> {
         let (url, media) = (response.url.clone(), response.content_type().to_owned());
-        let page = Yield::new(Tier::Simple, url, response.status, media, response.read()?, response.body.len());
-        let page = Yield { shortfall: response.cut.clone(), ..page }.judged(asked);
+        let mut page =
+            TierResult::new(Tier::Simple, url, response.status, media, response.read()?, response.body.len());
+        response.cut.iter().for_each(|cut| page.ledger.open(cut.clone()));
+        let page = page.judged(asked);
         // A browser would be one more request to a server that has just asked for fewer.
         let must_wait = response.retry_after().is_some();
-        let (need, next) = match (page.fault, page.document()) {
+        let (need, next) = match (page.fault(), page.document()) {
             (Some(Fault::Blocked(Block::Challenge)), _) => (Need::Browser(Reason::Blocked), Vec::new()),
             (Some(Fault::Blocked(Block::Refused)), _) if !must_wait => (Need::Browser(Reason::Blocked), Vec::new()),
             (None | Some(Fault::Empty), Some(document)) if response.cut.is_none() => {
@@ -134,7 +138,7 @@ impl Landing {
 
     fn may_improve(&self) -> bool {
         let broke_off = self.response.cut.as_ref().is_some_and(|cut| cut.reason == StopReason::LoadFailed);
-        let is_challenge = self.page.fault == Some(Fault::Blocked(Block::Challenge));
+        let is_challenge = self.page.fault() == Some(Fault::Blocked(Block::Challenge));
         broke_off || is_transient(self.page.status) && (!is_challenge || self.response.retry_after().is_some())
     }
 }

@@ -1,13 +1,13 @@
 //! Lazy pictures that a sweep passed by. A loader that has many in flight ignores scrolling until they have come.
 
-use domloader_core::judge::Element;
+use domloader_core::markup::Element;
 use domloader_core::patience::GRACE_MS;
 use web_sys::ScrollLogicalPosition;
 
-use super::step;
+use super::step::{Scrolling, step};
+use crate::page::Page;
 use crate::page::element::Live;
-use crate::page::settle::Depth;
-use crate::run::Run;
+use crate::page::waits::Depth;
 use crate::runtime::executor::sleep;
 use crate::runtime::glue;
 
@@ -15,15 +15,16 @@ const WAITING: &str = "img:is([data-src], [data-original], [data-lazy-src]):is(:
 /// Visits in vain after which the rest are taken to wait for something other than scrolling.
 const MAX_VAIN_VISITS: u32 = 2;
 
-pub async fn revisit(run: &mut Run) {
-    let is_waiting = |picture: &Live| picture.node().matches(WAITING).unwrap_or(false) && picture.is_visible();
+pub async fn revisit(page: &mut Page, memory: &mut Scrolling) {
+    let is_waiting = |picture: &Live| picture.matches(WAITING) && picture.is_visible();
     let mut vain_visits = 0;
     for picture in Live::query(WAITING) {
         if vain_visits < MAX_VAIN_VISITS && is_waiting(&picture) {
             wait_while(GRACE_MS, &glue::has_pictures_in_flight).await;
-            step(run, Depth::Thorough, true, &|| picture.scroll_into_view(ScrollLogicalPosition::Center)).await;
+            step(page, memory, Depth::Thorough, true, &|| picture.scroll_into_view(ScrollLogicalPosition::Center))
+                .await;
             // A late tracker does not see the loader's throttle.
-            wait_while(run.brief.tuning.quiet_ms / 2, &|| is_waiting(&picture)).await;
+            wait_while(page.brief.tuning.quiet_ms / 2, &|| is_waiting(&picture)).await;
             vain_visits += u32::from(is_waiting(&picture));
         }
     }

@@ -1,12 +1,12 @@
 //! Lists with a scrollbar of their own drawing, which do not scroll at all but move their rows as the wheel turns.
 
-use domloader_core::judge::Element;
+use domloader_core::markup::Element;
 
 use super::pane::SLACK;
-use super::{give_up, step};
+use super::step::{Scrolling, give_up, step};
+use crate::page::Page;
 use crate::page::element::Live;
-use crate::page::settle::Depth;
-use crate::run::Run;
+use crate::page::waits::Depth;
 use crate::runtime::{glue, tracker};
 
 /// Of the list's height. Some lists move further than the wheel says.
@@ -22,32 +22,33 @@ fn counts_rows(list: &Live) -> bool {
 }
 
 /// A list that listens to the wheel, cuts its rows off, and has not been turned through.
-pub fn next_list(run: &Run) -> Option<Live> {
+pub fn next_list(page: &Page, memory: &Scrolling) -> Option<Live> {
     let is_list = |list: &&Live| {
         let scrolls = |pane: &Live| list.encloses(pane) || pane.encloses(list) && pane.chars() < 2 * list.chars();
-        let snaps_back = run.scope.scrolling.panes.iter().any(|pane| pane.snaps_back && pane.element == **list);
+        let snaps_back = memory.panes.iter().any(|pane| pane.snaps_back && pane.element == **list);
         list.chars() > MIN_CHARS
             && list.is_drawn()
             && (list.node().scroll_height() > list.node().client_height() + SLACK || counts_rows(list))
-            && (snaps_back || !run.sights.scrollers.iter().any(scrolls))
-            && !run.obstacles.covers(list)
+            && (snaps_back || !page.snapshot.scrollers.iter().any(scrolls))
+            && !page.obstacles.covers(list)
     };
-    run.sights.wheeled.iter().filter(|list| !run.scope.scrolling.turned.contains(list)).find(is_list).cloned()
+    page.snapshot.wheeled.iter().filter(|list| !memory.turned.contains(list)).find(is_list).cloned()
 }
 
-pub async fn turn_through(run: &mut Run, list: Live) {
-    run.scope.scrolling.turned.push(list.clone());
+pub async fn turn_through(page: &mut Page, memory: &mut Scrolling, list: Live) {
+    memory.turned.push(list.clone());
     let turn = || glue::turn_wheel(list.node(), list.rect().height() * STRIDE);
     let (mut vain_turns, mut turns, mut batches) = (0, 0, 0);
-    let cap = run.brief.tuning.max_scroll_cycles;
+    let cap = page.brief.tuning.max_scroll_cycles;
     // The first turns may only pass over rows that were made ahead.
     while vain_turns < 3 {
-        let gained = step(run, if vain_turns > 0 { Depth::Thorough } else { Depth::Prompt }, true, &turn).await;
+        let gained =
+            step(page, memory, if vain_turns > 0 { Depth::Thorough } else { Depth::Prompt }, true, &turn).await;
         vain_turns = if gained { 0 } else { vain_turns + 1 };
         batches += u32::from(gained && tracker::status().requests > 0);
         turns += 1;
         if batches > cap || turns > cap.saturating_mul(TURNS_PER_CYCLE) && !counts_rows(&list) {
-            return give_up(run);
+            return give_up(page, memory);
         }
     }
 }

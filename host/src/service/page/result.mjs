@@ -8,6 +8,7 @@ import { byId, duration, element } from "./dom.mjs";
  * @property {boolean} complete
  * @property {string} stop_reason
  * @property {string | null} detail
+ * @property {{seen: string, advice: string}[]} leads
  * @property {string} tier
  * @property {number} status
  * @property {number} pages
@@ -59,6 +60,12 @@ export function showFailure({ kind, message }) {
 }
 
 /**
+ * The first lead is the verdict's detail already.
+ * @param {Result["leads"]} leads
+ */
+const advice = (leads) => leads.map(({ seen, advice }, at) => (at ? `${seen}; ${advice}` : advice));
+
+/**
  * @param {Result} result
  * @param {string} command The same request, for a shell.
  */
@@ -70,7 +77,7 @@ export function showResult(result, command) {
   const file = new Blob([bytes], { type: "application/octet-stream" });
   const facts = { Tier: result.tier, Status: result.status, Pages: result.pages, Size: size(file.size), Time: duration(result.elapsed_ms) };
   if (result.complete) showVerdict("good", "Complete", summary(result.acts), facts, result.warnings);
-  else showVerdict("partial", `Partial: ${spaced(result.stop_reason)}`, result.detail ?? "", facts, result.warnings);
+  else showVerdict("partial", `Partial: ${spaced(result.stop_reason)}`, result.detail ?? "", facts, [...advice(result.leads), ...result.warnings]);
 
   const isPage = content === "html" || content === "clean";
   download.href = URL.createObjectURL(file);

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::Element;
+use super::element::Element;
 use crate::rules::{Mark, Rules};
 
 pub fn ancestors<E: Element>(e: &E) -> impl Iterator<Item = E> + use<E> {
@@ -11,6 +11,11 @@ pub fn ancestors<E: Element>(e: &E) -> impl Iterator<Item = E> + use<E> {
 
 pub fn children<E: Element>(e: &E) -> impl Iterator<Item = E> + use<E> {
     successors(e.first_child(), E::next_sibling)
+}
+
+/// Itself and the elements around it, nearest first.
+pub fn levels<E: Element>(e: &E) -> impl Iterator<Item = E> + use<E> {
+    std::iter::once(e.clone()).chain(ancestors(e))
 }
 
 /// Its earlier siblings, nearest first.
@@ -73,6 +78,12 @@ pub fn is_heading(e: &impl Element) -> bool {
     matches!(e.tag(), "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "dt" | "legend") || attr(e, "role") == "heading"
 }
 
+/// A site's header, footer, menu or sidebar.
+pub fn is_landmark(e: &impl Element) -> bool {
+    matches!(e.tag(), "header" | "footer" | "nav" | "aside")
+        || matches!(attr(e, "role"), "banner" | "contentinfo" | "navigation" | "complementary")
+}
+
 /// What a Bootstrap-style `data-toggle` says that it toggles.
 pub fn toggles(e: &impl Element) -> &str {
     ["data-bs-toggle", "data-toggle", "data-mdb-toggle"].iter().find_map(|name| e.attr(name)).unwrap_or_default()
@@ -133,4 +144,21 @@ pub fn stands_out<E: Element>(odd: &E, others: &[E]) -> bool {
         cell_parts(a).zip(cell_parts(b)).all(same)
     };
     others.split_first().is_some_and(|(first, rest)| !alike(odd, first) && rest.iter().all(|other| alike(first, other)))
+}
+
+/// The nearest id, and the tags from there down with their positions.
+pub fn selector<E: Element>(e: &E) -> String {
+    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    let is_plain = |id: &&str| id.starts_with(|first: char| first.is_ascii_alphabetic()) && is_name(id);
+    let mut steps = Vec::new();
+    for at in successors(Some(e.clone()), E::parent).take(8) {
+        if let Some(id) = at.attr("id").filter(is_plain) {
+            steps.push(format!("#{id}"));
+            break;
+        }
+        let position = 1 + before(&at).take(200).filter(|sibling| sibling.tag() == at.tag()).count();
+        steps.push(format!("{}:nth-of-type({position})", if is_name(at.tag()) { at.tag() } else { "*" }));
+    }
+    steps.reverse();
+    steps.join(" > ")
 }

@@ -1,6 +1,8 @@
 //! What the surveys have seen: how much content there is, and the boxes that the branches care about.
 
-use domloader_core::judge::{self, Element};
+use super::window;
+use domloader_core::list::{self, List, Vacancy};
+use domloader_core::markup::Element;
 use domloader_core::outcome::StopReason;
 use domloader_core::protocol::{Change, ToHost};
 use domloader_core::rules::Rules;
@@ -14,6 +16,7 @@ use crate::runtime::host::{self, Nodes, log};
 const LITTLE: Amount = Amount { chars: 60, pieces: 4 };
 /// A page with this much text has content, however it is marked up.
 const PLENTY_CHARS: u32 = 20_000;
+const MAX_EMPTY_BOXES: usize = 300;
 
 #[derive(Clone, Copy, Default)]
 pub struct Amount {
@@ -59,7 +62,7 @@ impl Totals {
 }
 
 #[derive(Default)]
-pub struct Sights {
+pub struct Snapshot {
     pub totals: Totals,
     /// Counts the surveys that found a change.
     pub generation: u32,
@@ -74,6 +77,20 @@ pub struct Sights {
     pub recyclers: Boxes,
     /// Elements that may say that something is loading.
     pub signs: Boxes,
+    /// With the survey at which they were found.
+    lists: (u32, Vec<List<Live>>),
+    pub trace: Trace,
+}
+
+/// What probes have left on the page, and is to stay out of the result.
+#[derive(Clone, Copy, Default)]
+pub enum Trace {
+    #[default]
+    None,
+    /// At most another look, so views are held back until there is more content than this.
+    Slight(Totals),
+    /// Other content or another order. No view is sent any more.
+    Spoiled,
 }
 
 /// Elements of one sort that are in the document, each once.
@@ -101,7 +118,7 @@ impl Boxes {
     }
 }
 
-impl Sights {
+impl Snapshot {
     /// Reads what changed since last time.
     pub fn survey(&mut self, change: Change) {
         let started = glue::now();
@@ -131,13 +148,22 @@ impl Sights {
     }
 
     /// Sends the page as it is now to the host, which keeps whatever the page removes later.
-    pub fn keep(&mut self, change: Change) {
+    pub fn send_view(&mut self, change: Change) {
         self.survey(change);
+        match self.trace {
+            Trace::Spoiled => return,
+            Trace::Slight(before) if change == Change::InPlace && self.totals.gain_since(before) == 0 => return,
+            _ => self.trace = Trace::None,
+        }
         let nodes = Some(glue::take_view()).filter(|nodes| !nodes.is_null()).map(Nodes);
         if nodes.is_some() || change == Change::Page {
-            let base = super::document().base_uri().ok().flatten().unwrap_or_else(super::url);
+            let base = window::document().base_uri().ok().flatten().unwrap_or_else(window::url);
             host::tell(ToHost::View { change, base, nodes });
         }
+    }
+
+    pub fn is_spoiled(&self) -> bool {
+        matches!(self.trace, Trace::Spoiled)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -153,7 +179,27 @@ impl Sights {
     }
 
     pub fn loading_signs<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Live> {
-        self.signs.iter().filter(|sign| says_busy(&sign.refreshed(), rules))
+        let is_shown = |sign: &Live| if sign.attr("aria-busy").is_some() { sign.is_visible() } else { sign.is_drawn() };
+        let is_loading = move |sign: Live| is_shown(&sign) && list::is_loading(&sign, rules);
+        self.signs.iter().filter(move |sign| is_loading(sign.refreshed()))
+    }
+
+    /// The page's lists, largest first.
+    pub fn lists(&mut self, rules: &Rules) -> Vec<List<Live>> {
+        if self.lists.0 != self.generation {
+            self.lists = (self.generation, Live::body().map(|body| list::lists(&body, rules)).unwrap_or_default());
+        }
+        self.lists.1.clone()
+    }
+
+    /// The empty box that most plainly waits for content.
+    pub fn vacancy(&self, rules: &Rules) -> Option<(Vacancy, Live)> {
+        let is_ornament = |part: &Live| part.attr("id").is_none() && part.tag() == "div" && part.rect().height() > 0.0;
+        let empty = Live::query(":is(div, section, ul, ol, dl, tbody, [src], [data-url]):not(:has(*))")
+            .into_iter()
+            .filter(|part| part.chars() == 0);
+        let graded = empty.take(MAX_EMPTY_BOXES).filter_map(|part| Some((list::vacancy(&part, rules)?, part)));
+        graded.filter(|(grade, part)| *grade == Vacancy::Plain || !is_ornament(part)).max_by_key(|(grade, _)| *grade)
     }
 }
 
@@ -168,25 +214,4 @@ fn content_of(all: Amount) -> Amount {
 
 pub fn micros_since(started: f64) -> u32 {
     ((glue::now() - started) * 1000.0) as u32
-}
-
-fn says_busy(sign: &Live, rules: &Rules) -> bool {
-    if sign.attr("aria-busy") == Some("true") {
-        return sign.is_visible();
-    }
-    if !sign.is_drawn() {
-        return false;
-    }
-    if sign.tag() == "progress" || sign.attr("role") == Some("progressbar") {
-        return sign.attr("value").or(sign.attr("aria-valuenow")).is_none();
-    }
-    // Class names alone prove little: "loader" also names the wrapper that stays.
-    let text = sign.text(80);
-    let is_skeleton = sign.attr("class").is_some_and(|class| class.contains("keleton"));
-    let has_drawn_text = || sign.first_child().is_none() || sign.children().any(|child| child.is_drawn());
-    if text.is_empty() {
-        sign.tag() != "img" && (is_skeleton || glue::is_animated(sign.node()))
-    } else {
-        judge::says_loading(&text, rules) && (has_drawn_text() || glue::is_animated(sign.node()))
-    }
 }

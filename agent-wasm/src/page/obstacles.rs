@@ -1,20 +1,69 @@
 //! Finding the obstacle that is on top, and the controls that would answer it.
 
-use domloader_core::judge::{self, Element, FrameRole, Obstacle, Page};
+use super::window;
+use domloader_core::judge::{self, FrameRole, Obstacle};
+use domloader_core::markup;
+use domloader_core::markup::Element;
 use domloader_core::outcome::Kind;
-use domloader_core::protocol::Mission;
+use domloader_core::protocol::{Brief, Mission};
 
-use super::THIN_CHARS;
-use crate::branches::frame;
-use crate::page;
-use crate::page::element::{Live, Rect};
-use crate::run::Run;
+use super::controls::Controls;
+use super::element::{Live, Rect};
+use super::snapshot::Snapshot;
 use crate::runtime::glue;
 
 /// A fixed box with more controls than this is an application's layout.
 const MAX_CONTROLS: usize = 120;
 /// A page with more text than this is more than a wall.
 const MAX_WALL_CHARS: u32 = 2000;
+
+/// What is left of a page whose content waits for consent: a heading, and perhaps a note that says so.
+pub const THIN_CHARS: u32 = 300;
+/// A banner that comes back this often is left where it is.
+const MAX_RETURNS: usize = 3;
+
+#[derive(Default)]
+pub struct Obstacles {
+    /// Boxes that were answered, each with its text at the time, and whether it went away.
+    pub tried: Vec<(Live, String, bool)>,
+    /// Obstacles of earlier documents, whose answer reloaded the page.
+    pub answered: Vec<Kind>,
+    /// Consent was refused where it could have been given, and nothing came of that.
+    pub refused_in_vain: bool,
+    /// Floating boxes that are no obstacle, such as a sticky header, with their revision and number of controls then.
+    harmless: Vec<(Live, u32, usize)>,
+    /// The survey at which there was found to be no obstacle.
+    pub(super) clear_at: Option<u32>,
+}
+
+impl Obstacles {
+    pub fn after(answered: Vec<Kind>) -> Self {
+        Self { answered, ..Self::default() }
+    }
+
+    pub fn look_again(&mut self) {
+        self.clear_at = None;
+    }
+
+    pub fn covers(&self, element: &Live) -> bool {
+        self.tried.iter().any(|(overlay, ..)| overlay.tag() != "body" && overlay.encloses(element))
+    }
+
+    fn is_given_up(&self, overlay: &Live) -> bool {
+        let text = overlay.text(200);
+        let mut earlier = self.tried.iter().filter(|(_, tried, _)| *tried == text);
+        earlier.clone().count() >= MAX_RETURNS
+            || earlier.any(|(tried, _, went)| !went && (tried == overlay || !text.is_empty()))
+    }
+}
+
+/// One search for an obstacle.
+pub struct Search<'a> {
+    pub brief: &'a Brief,
+    pub snapshot: &'a Snapshot,
+    pub controls: &'a Controls,
+    pub obstacles: &'a mut Obstacles,
+}
 
 pub struct Found {
     pub overlay: Live,
@@ -32,36 +81,37 @@ fn is_in_the_way(overlay: &Live) -> bool {
 }
 
 /// The obstacle that is on top.
-pub fn find(run: &mut Run) -> Option<Found> {
+pub fn find(search: &mut Search) -> Option<Found> {
     let overlays: Vec<_> =
-        run.sights.overlays.iter().rev().filter(|overlay| is_in_the_way(overlay)).map(Live::refreshed).collect();
+        search.snapshot.overlays.iter().rev().filter(|overlay| is_in_the_way(overlay)).map(Live::refreshed).collect();
     let is_harmless = |overlay: &Live| {
-        run.obstacles
+        search
+            .obstacles
             .harmless
             .iter()
             .any(|(known, revision, _)| known == overlay && *revision == glue::revision_of(overlay.node()))
     };
-    let mut found = if overlays.iter().all(is_harmless) { Vec::new() } else { by_platform(run) };
+    let mut found = if overlays.iter().all(is_harmless) { Vec::new() } else { by_platform(search) };
     for overlay in overlays {
         if !found.iter().any(|known| known.overlay.encloses(&overlay) || overlay.encloses(&known.overlay)) {
-            found.extend(by_judgement(run, overlay));
+            found.extend(by_judgement(search, overlay));
         }
     }
-    let skip = run.brief.tuning.skip;
-    found.retain(|found| !run.obstacles.is_given_up(&found.overlay) && !skip.has(found.kind));
+    let skip = search.brief.tuning.skip;
+    found.retain(|found| !search.obstacles.is_given_up(&found.overlay) && !skip.has(found.kind));
     let on_top = found
         .iter()
         .position(|found| found.answers.first().is_some_and(|answer| glue::point_on(answer.node()).is_some()));
     if found.is_empty() {
-        as_wall(run).filter(|wall| !skip.has(wall.kind))
+        as_wall(search).filter(|wall| !skip.has(wall.kind))
     } else {
         Some(found.swap_remove(on_top.unwrap_or(0)))
     }
 }
 
-fn by_platform(run: &Run) -> Vec<Found> {
+fn by_platform(search: &Search) -> Vec<Found> {
     let shown = |selector: &str| Live::query(selector).into_iter().find(|control| control.is_drawn());
-    let found = run.brief.rules.platforms().filter_map(|platform| {
+    let found = search.brief.rules.platforms().filter_map(|platform| {
         let overlay = Live::query(platform.container).into_iter().find(is_in_the_way)?;
         // Without a way to refuse, the general judgement may know better than to accept.
         let (reject, accept) = (shown(platform.reject)?, shown(platform.accept));
@@ -76,26 +126,26 @@ fn by_platform(run: &Run) -> Vec<Found> {
     found.collect()
 }
 
-fn by_judgement(run: &mut Run, overlay: Live) -> Option<Found> {
+fn by_judgement(search: &mut Search, overlay: Live) -> Option<Found> {
     let controls = controls_in(&overlay)?;
     let taught = controls.iter().find_map(|control| {
-        Some((control.clone(), run.controls.taught_as(control).filter(|kind| kind.is_obstacle())?))
+        Some((control.clone(), search.controls.taught_as(control).filter(|kind| kind.is_obstacle())?))
     });
     if let Some((control, kind)) = taught {
         return Some(Found { overlay, kind, answers: vec![control], accept: None, is_wall: false });
     }
     let state = (overlay.clone(), glue::revision_of(overlay.node()), controls.len());
-    if run.obstacles.harmless.contains(&state) {
+    if search.obstacles.harmless.contains(&state) {
         return None;
     }
-    let url = page::url();
-    let judged = judge::obstacle(&overlay, &controls, &Page { url: &url, rules: &run.brief.rules });
+    let url = window::url();
+    let judged = judge::obstacle(&overlay, &controls, &markup::Page { url: &url, rules: &search.brief.rules });
     let framed = || {
-        let frame = run.sights.frames.iter().find(|frame| overlay.encloses(frame) && frame.is_on_screen())?;
-        let is_obstacle = match frame::role_of(run, frame) {
+        let frame = search.snapshot.frames.iter().find(|frame| overlay.encloses(frame) && frame.is_on_screen())?;
+        let is_obstacle = match judge::frame_role(frame, &markup::Page { url: &url, rules: &search.brief.rules }) {
             FrameRole::Consent => true,
             FrameRole::Content => {
-                is_modal(&overlay) && overlay.chars() < THIN_CHARS && run.sights.totals.chars > THIN_CHARS
+                is_modal(&overlay) && overlay.chars() < THIN_CHARS && search.snapshot.totals.chars > THIN_CHARS
             }
             FrameRole::Noise => false,
         };
@@ -114,8 +164,8 @@ fn by_judgement(run: &mut Run, overlay: Live) -> Option<Found> {
             .or_else(|| Some(Found::new(overlay.clone(), unanswerable?, &controls, false))),
     };
     if found.is_none() && !controls.is_empty() {
-        run.obstacles.harmless.retain(|(known, ..)| *known != state.0);
-        run.obstacles.harmless.push(state);
+        search.obstacles.harmless.retain(|(known, ..)| *known != state.0);
+        search.obstacles.harmless.push(state);
     }
     found
 }
@@ -154,19 +204,19 @@ fn by_corner_icon(overlay: &Live, controls: &[Live]) -> Option<Found> {
 }
 
 /// A document that is nothing but an obstacle: a wall sent by the server, or the inside of an overlay's frame.
-fn as_wall(run: &mut Run) -> Option<Found> {
-    let is_framed = run.brief.mission == Mission::Answer;
+fn as_wall(search: &mut Search) -> Option<Found> {
+    let is_framed = search.brief.mission == Mission::Answer;
     let body = Live::body()?;
-    if (!is_framed && run.sights.totals.chars > MAX_WALL_CHARS)
-        || run.obstacles.is_given_up(&body)
-        || (is_framed && !run.obstacles.tried.is_empty())
+    if (!is_framed && search.snapshot.totals.chars > MAX_WALL_CHARS)
+        || search.obstacles.is_given_up(&body)
+        || (is_framed && !search.obstacles.tried.is_empty())
     {
         return None;
     }
     let controls = controls_in(&body)?;
-    let page = Page { url: &page::url(), rules: &run.brief.rules };
-    let obstacle = judge::wall(&body, &controls, &page)
-        .or_else(|| judge::obstacle(&body, &controls, &page).filter(|_| is_framed))?;
+    let context = markup::Page { url: &window::url(), rules: &search.brief.rules };
+    let obstacle = judge::wall(&body, &controls, &context)
+        .or_else(|| judge::obstacle(&body, &controls, &context).filter(|_| is_framed))?;
     Some(Found::new(body, obstacle, &controls, true))
 }
 

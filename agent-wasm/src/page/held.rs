@@ -1,85 +1,22 @@
 //! Whether a press has brought its content, which decides the fate of the requests that the gate holds.
 
 use domloader_core::effects::{Effect, STAND_IN};
-use domloader_core::judge::{self, Element};
+use domloader_core::list;
+use domloader_core::markup::Element;
 use domloader_core::outcome::{Kind, StopReason};
-use js_sys::Array;
-use serde::Deserialize;
-use wasm_bindgen::JsValue;
 
-use super::controls::Trigger;
+use super::acting::Trial;
 use super::element::Live;
 use super::gate::{self, Refused, Waiting};
-use super::sights::Totals;
-use crate::run::Run;
+use super::regions::Revealed;
+use super::state::Page;
 use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
 
 /// More than this many that come at once are rows, whatever they are marked as.
 const MOST_NOTICES: usize = 3;
 
-/// The act under way.
-#[derive(Default)]
-pub struct Acting {
-    kind: Option<Kind>,
-    before: Totals,
-    /// For each section or tab that is pressed, where its content would show.
-    regions: Vec<JsValue>,
-    /// The obstacle's answer.
-    answer: Option<Live>,
-    trial: Option<Trial>,
-}
-
-/// A held request that was let go to see what it brings.
-struct Trial {
-    request: Waiting,
-    before: Totals,
-    /// That of the latest request that was held by then.
-    last_ticket: u32,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Revealed {
-    chars: u32,
-    has_gap: bool,
-    has_empty_box: bool,
-    /// Another section has closed it again, so it is still to be pressed by itself.
-    is_closed_again: bool,
-    #[serde(with = "serde_wasm_bindgen::preserve")]
-    boxes: Array,
-}
-
-impl Acting {
-    pub fn new(kind: Kind, before: Totals) -> Self {
-        Self { kind: Some(kind), before, ..Self::default() }
-    }
-
-    /// Looks around the controls that are about to be pressed, in reading order. `next` is the first that is not.
-    pub fn watch(&mut self, triggers: &[Trigger], next: Option<&Trigger>) {
-        if !matches!(self.kind, Some(Kind::Accordion | Kind::Tab)) {
-            return;
-        }
-        let ends = triggers.iter().skip(1).map(Some).chain([next]);
-        let region = |(trigger, end): (&Trigger, Option<&Trigger>)| {
-            let panel = trigger.panel();
-            glue::region_of(trigger.element.node(), panel.as_ref().map(Live::node), end.map(|end| end.element.node()))
-        };
-        self.regions = triggers.iter().zip(ends).map(region).collect();
-        glue::record_changes(true);
-    }
-
-    pub fn watch_answer(&mut self, answer: &Live) {
-        self.answer = Some(answer.clone());
-    }
-
-    /// What the page had when a held request was last let go, if that is still to show what it brings.
-    pub fn awaited(&self) -> Option<Totals> {
-        self.trial.as_ref().map(|trial| trial.before)
-    }
-}
-
-impl Run {
+impl Page {
     /// Lets go the held requests without which the content has not come, and refuses the others. Of those that are
     /// unknown, one goes at a time, so that a mistake stays one. Says whether there were any.
     pub fn decide_held(&mut self) -> bool {
@@ -87,7 +24,7 @@ impl Run {
         if let Some(Trial { request: tried, before, last_ticket }) = self.acting.trial.take() {
             // It may have fetched only the key to the next.
             let leads_on = held.iter().any(|next| next.index() == tried.index() && next.ticket > last_ticket);
-            let has_gained = self.sights.totals.gain_since(before) > 0;
+            let has_gained = self.snapshot.totals.gain_since(before) > 0;
             gate::learn(&tried, has_gained || leads_on || self.has_come(&tried));
         }
         let is_measurement = |request: &Waiting| request.intent.effect == Effect::Measurement;
@@ -112,7 +49,7 @@ impl Run {
                 None => {
                     let last_ticket = held.last().map_or(0, |last| last.ticket);
                     self.acting.trial =
-                        Some(Trial { request: request.clone(), before: self.sights.totals, last_ticket });
+                        Some(Trial { request: request.clone(), before: self.snapshot.totals, last_ticket });
                     gate::release(request);
                 }
             }
@@ -122,28 +59,28 @@ impl Run {
 
     /// Whether the content of the press that made this request is there, with no part of it still to come.
     fn has_come(&self, request: &Waiting) -> bool {
-        let signs = || self.sights.loading_signs(&self.brief.rules).filter(|sign| !self.stale_signs.contains(sign));
+        let signs =
+            || self.snapshot.loading_signs(&self.brief.rules).filter(|sign| !self.waits.stale_signs.contains(sign));
         if let Some(answer) = &self.acting.answer {
             let may_replace_teaser = request.intent.is_own_site && !self.has_gained();
-            let may_hold_back = || self.sights.is_empty() || signs().next().is_some() || may_replace_teaser;
+            let may_hold_back = || self.snapshot.is_empty() || signs().next().is_some() || may_replace_teaser;
             return !answer.is_visible() && (self.acting.kind == Some(Kind::Popup) || !may_hold_back());
         }
         let Some(revealed) = self.revealed(request.index()) else { return self.has_gained() };
-        let boxes: Vec<_> = revealed.boxes.iter().map(|part| Live::new(part.into())).collect();
-        let is_loading = signs().any(|sign| boxes.iter().any(|part| part.encloses(sign)));
+        let is_loading = signs().any(|sign| revealed.boxes.iter().any(|part| part.encloses(sign)));
         // Where a read has been answered, an empty box is no sign that it left anything out.
-        revealed.chars > 0
+        revealed.has_text
             && !is_loading
             && !revealed.has_gap
             && (!revealed.has_empty_box || tracker::status().requests > 0)
     }
 
     fn has_gained(&self) -> bool {
-        self.sights.totals.gain_since(self.acting.before) > 0
+        self.snapshot.totals.gain_since(self.acting.before) > 0
     }
 
     fn revealed(&self, index: usize) -> Option<Revealed> {
-        serde_wasm_bindgen::from_value(glue::revealed_in(self.acting.regions.get(index)?, self.has_gained())).ok()
+        Some(self.acting.regions.get(index)?.revealed(self.has_gained()))
     }
 
     /// The refusals of the current act whose press has shown nothing, where that may be why.
@@ -151,7 +88,7 @@ impl Run {
         let is_alone = self.acting.regions.len() <= 1;
         let has_shown = |index| {
             is_alone && self.has_gained()
-                || self.revealed(index).is_some_and(|new| new.chars > 0 || new.is_closed_again && !is_alone)
+                || self.revealed(index).is_some_and(|new| new.has_text || new.is_closed_again && !is_alone)
         };
         let may_cost = |refused: &Refused| match self.acting.kind {
             Some(Kind::Tab | Kind::Accordion) => !refused.is_afterthought,
@@ -167,7 +104,7 @@ impl Run {
         for element in changed {
             let text = element.text(80);
             let shows_stand_in = text.len() < 80 && text.contains("undefined") || text == STAND_IN;
-            if shows_stand_in || !may_be_rows && judge::is_notice(&element, &self.brief.rules) {
+            if shows_stand_in || !may_be_rows && list::is_notice(&element, &self.brief.rules) {
                 log!("left out {text:?}, which came of a refused request");
                 glue::omit(element.node());
             }

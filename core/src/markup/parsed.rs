@@ -1,13 +1,12 @@
-//! The judge's view of parsed HTML, for the tier that has no browser.
+//! Parsed HTML and merged documents as [`Element`]s.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::element::{Element, PIECE_SIZE};
 use super::walk::{attr, attr_is, has_token};
-use super::{Control, Element, Page, Verdict, classify, describe, worth_a_look};
 use crate::dom::{self, Document, Node};
-use crate::outcome::Kind;
 
 /// An element of a [`Document`], which unlike the document's own knows its parent and siblings.
 #[derive(Clone)]
@@ -28,6 +27,8 @@ struct Place<'d> {
     parent: Option<usize>,
     previous: Option<usize>,
     next: Option<usize>,
+    last_child: Option<usize>,
+    size: usize,
     is_visible: bool,
 }
 
@@ -48,48 +49,47 @@ fn hides_itself(element: &dom::Element) -> bool {
 }
 
 impl<'d> Parsed<'d> {
-    /// Every element of the document, in document order.
-    pub fn all(document: &'d Document) -> impl Iterator<Item = Self> {
+    /// The `<html>` element.
+    pub fn root(document: &'d Document) -> Self {
         let mut places: Vec<Place> = Vec::new();
-        let mut last_child: Vec<Option<usize>> = Vec::new();
         let mut waiting = vec![(&*document.root, None::<usize>)];
         while let Some((element, parent)) = waiting.pop() {
             let index = places.len();
-            let previous = parent.and_then(|parent| last_child[parent].replace(index));
+            let previous = parent.and_then(|parent| places[parent].last_child.replace(index));
             if let Some(previous) = previous {
                 places[previous].next = Some(index);
             }
             let is_visible = parent.is_none_or(|parent| places[parent].is_visible) && !hides_itself(element);
-            places.push(Place { element, parent, previous, next: None, is_visible });
-            last_child.push(None);
+            let mut size = if element.tag == "img" { PIECE_SIZE } else { 0 };
             for child in element.children.iter().rev() {
-                if let Node::Element(child) = child {
-                    waiting.push((child, Some(index)));
+                match child {
+                    Node::Element(child) => waiting.push((child, Some(index))),
+                    Node::Text(text) if !text.trim_ascii().is_empty() => size += text.trim_ascii().len() + PIECE_SIZE,
+                    _ => {}
                 }
             }
+            places.push(Place { element, parent, previous, next: None, last_child: None, size, is_visible });
         }
-        let count = places.len();
-        let tree = Rc::new(Tree { document, places, ids: OnceCell::new() });
-        (0..count).map(move |index| Self { tree: Rc::clone(&tree), index })
+        for index in (0..places.len()).rev() {
+            let Place { element, parent, size, .. } = &mut places[index];
+            if holds_no_text(&element.tag) || element.hints.overlay {
+                *size = 0;
+            } else if let (Some(parent), size) = (*parent, *size) {
+                places[parent].size += size;
+            }
+        }
+        Self { tree: Rc::new(Tree { document, places, ids: OnceCell::new() }), index: 0 }
+    }
+
+    /// Every element of its document, in document order.
+    pub fn all(&self) -> impl Iterator<Item = Self> + use<'d> {
+        let tree = Rc::clone(&self.tree);
+        (0..tree.places.len()).map(move |index| Self { tree: Rc::clone(&tree), index })
     }
 
     /// The document's own element.
     pub fn element(&self) -> &'d dom::Element {
         self.place().element
-    }
-
-    /// Whether a person could press it, as far as markup shows.
-    pub fn is_control(&self) -> bool {
-        match self.tag() {
-            "a" | "button" | "summary" => true,
-            "input" => ["button", "submit", "image"].iter().any(|kind| attr_is(self, "type", kind)),
-            "html" | "body" | "link" | "form" => false,
-            _ => {
-                ["button", "tab", "link", "treeitem"].iter().any(|role| has_token(attr(self, "role"), role))
-                    || self.attr("aria-expanded").is_some()
-                    || self.is_clickable()
-            }
-        }
     }
 
     fn place(&self) -> &Place<'d> {
@@ -152,6 +152,26 @@ impl Element for Parsed<'_> {
         text
     }
 
+    fn texts(&self) -> Vec<String> {
+        let mut texts = vec![String::new()];
+        for child in &self.element().children {
+            match (child, texts.last_mut()) {
+                (Node::Text(text), Some(last)) => last.push_str(text),
+                (Node::Element(child), _) if !holds_no_text(&child.tag) => texts.push(String::new()),
+                _ => {}
+            }
+        }
+        texts
+    }
+
+    fn size(&self) -> usize {
+        self.place().size
+    }
+
+    fn last_child(&self) -> Option<Self> {
+        self.at(self.place().last_child)
+    }
+
     fn parent(&self) -> Option<Self> {
         self.at(self.place().parent)
     }
@@ -187,6 +207,23 @@ impl Element for Parsed<'_> {
         self.place().is_visible
     }
 
+    fn is_control(&self) -> bool {
+        match self.tag() {
+            "a" | "button" | "summary" => true,
+            "input" => ["button", "submit", "image"].iter().any(|kind| attr_is(self, "type", kind)),
+            "html" | "body" | "link" | "form" => false,
+            _ => {
+                ["button", "tab", "link", "treeitem"].iter().any(|role| has_token(attr(self, "role"), role))
+                    || self.attr("aria-expanded").is_some()
+                    || self.is_clickable()
+            }
+        }
+    }
+
+    fn is_animated(&self) -> bool {
+        false
+    }
+
     fn is_clickable(&self) -> bool {
         self.element().attrs.iter().any(|(name, value)| match name.as_str() {
             "onclick" | "ng-click" | "hx-get" | "data-hx-get" | "hx-post" | "data-toggle" | "data-bs-toggle" => true,
@@ -195,14 +232,4 @@ impl Element for Parsed<'_> {
             _ => ["@click", "x-on:click", "v-on:click", "wire:click"].iter().any(|start| name.starts_with(start)),
         })
     }
-}
-
-/// The visible triggers of a document, in document order.
-pub fn triggers(document: &Document, page: &Page) -> Vec<(Control, Kind)> {
-    let candidates = Parsed::all(document).filter(|e| e.is_visible() && e.is_control() && worth_a_look(e, page));
-    let judged = candidates.map(|e| describe(&e, page)).filter_map(|control| match classify(&control, page) {
-        Verdict::Trigger(kind) => Some((control, kind)),
-        Verdict::Pass(_) => None,
-    });
-    judged.collect()
 }
