@@ -44,7 +44,7 @@ pub fn open(page: &mut Page, feeding: Feeding) -> Vec<Lead> {
     let has_ended = has_more.is_none()
         && (feeding.by_scrolling
             || feed.as_ref().is_some_and(|(_, feed)| feed.has_more.or(feed.total.map(|_| true)).is_some()));
-    let promised = has_more.and_then(|(list, feed)| unkept_promise(page, list, feed));
+    let promised = has_more.and_then(|(list, feed)| unkept_promise(page, list, feed, feeding.by_paging));
     [still_loading(page, has_ended), never_filled(page), promised].into_iter().flatten().collect()
 }
 
@@ -75,7 +75,7 @@ fn never_filled(page: &Page) -> Option<Lead> {
 }
 
 /// The answer that fed a list says that there is more. That is no lead for a teaser, which shows all that it means to.
-fn unkept_promise(page: &Page, list: &List<Live>, feed: &Feed) -> Option<Lead> {
+fn unkept_promise(page: &Page, list: &List<Live>, feed: &Feed, is_paged: bool) -> Option<Lead> {
     let (rules, edges) = (&page.brief.rules, list.edges());
     let edges = || edges.iter().filter(|edge| edge.is_adjacent);
     let counts = |(line, _): &(String, Live)| feed.total.is_some_and(|total| Count::is_in(line, total)) && list.is_main;
@@ -95,7 +95,8 @@ fn unkept_promise(page: &Page, list: &List<Live>, feed: &Feed) -> Option<Lead> {
             .map(|trigger| trigger.element.clone())
             .find(|control| control.is_visible() && edges().any(|edge| edge.block.encloses(control)))
     };
-    let place = count.or_else(wall).or_else(control)?;
+    // A pager that has come round to its first page is promised more again. The host holds it to its count.
+    let place = wall().or_else(|| count.or_else(control).filter(|_| !is_paged))?;
     let how_many = feed.total.map_or("more".into(), |total| total.to_string());
     let seen = format!("{} says that there are {how_many} rows, and the page shows {:?}", feed.label, place.text(60));
     Some(

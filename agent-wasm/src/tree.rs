@@ -150,8 +150,13 @@ impl Tree {
         }
         scroll::rewind(page, scrolling).await;
         page.review();
-        let panel = self.view.tabs.panel(page);
-        match pagination::turn_page(page, &mut self.pagers, panel.as_ref()).await {
+        let setting = Setting { panel: self.view.tabs.panel(page), follows_documents: false, is_leaving: true };
+        if matches!(self.view.probes.run(page, &setting).await, Finding::Extends) {
+            return Status::Success;
+        }
+        self.require_unspoiled(page).await;
+        self.view.probes.doubts.drain(..).for_each(host::report);
+        match pagination::turn_page(page, &mut self.pagers, setting.panel.as_ref()).await {
             Turn::Turned => self.begin_next_page(page),
             Turn::Interrupted => {}
             Turn::Ended => return Status::Failure,
@@ -173,7 +178,11 @@ impl Tree {
         let feeding = Feeding { by_scrolling: self.view.scrolling.has_fed(), by_paging: self.pagers.have_turned() };
         // They are read from the page as it is before any probe.
         let mut open = if page.snapshot.is_spoiled() { Vec::new() } else { leads::open(page, feeding) };
-        let setting = Setting { panel: self.view.tabs.panel(page), is_paged: feeding.by_paging };
+        let setting = Setting {
+            panel: self.view.tabs.panel(page),
+            follows_documents: self.pagers.follow_documents(),
+            is_leaving: false,
+        };
         match self.view.probes.run(page, &setting).await {
             Finding::Extends => {}
             Finding::Pager => {

@@ -1,5 +1,4 @@
 // The DOM as a person sees it: shadow roots in place of their hosts' children, slots in place of what they show.
-import { nameOfDrawing } from './drawings.js';
 
 /** Open and closed. @type {WeakMap<Element, ShadowRoot>} */
 export const shadowRoots = new WeakMap();
@@ -104,8 +103,7 @@ export function textOf(element, limit) {
 export function glanceAt(element) {
   let packed = element.localName;
   for (const name of element.getAttributeNames()) packed += `\0${name}\0${element.getAttribute(name)?.slice(0, 2048).replaceAll('\0', '')}`;
-  const drawing = element.localName === 'svg' && nameOfDrawing(element);
-  return drawing ? `${packed}\0data-icon\0${drawing}` : packed;
+  return packed;
 }
 
 /** @param {Element} element @param {boolean} opaque Whether a transparent element counts as unseen. @returns {boolean} */

@@ -45,6 +45,10 @@ impl Pagers {
         self.turned_before > 0 || self.pagers.iter().any(|pager| pager.turned > 0)
     }
 
+    pub fn follow_documents(&self) -> bool {
+        self.turned_before > 0
+    }
+
     /// Counts a page that a probe has turned.
     pub fn count_probe(&mut self, page: &Page) {
         let proved =

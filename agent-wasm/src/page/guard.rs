@@ -18,6 +18,8 @@ pub enum Policy {
     Loading,
     /// An obstacle was answered, and may send its answer wherever it likes.
     Answering,
+    /// The answer has been sent, and the page may still load itself anew.
+    Answered,
     /// A pager was pressed.
     NextPage,
     Stay,
@@ -68,6 +70,7 @@ pub fn vet(attempt: Attempt) -> bool {
     let policy = policy();
     let allowed = match policy {
         Policy::Loading | Policy::Answering => true,
+        Policy::Answered => attempt.is_reload || attempt.turns_page(),
         Policy::NextPage => attempt.turns_page(),
         Policy::Stay => false,
     };

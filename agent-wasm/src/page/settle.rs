@@ -242,11 +242,12 @@ impl Page {
 
     fn hurry(&self, within_ms: u32, only_ours: bool) -> bool {
         // A timer that refreshes or redirects a finished page must not be taken for part of its loading.
-        if within_ms > SHORT_TIMER_MS
-            && guard::policy() == Policy::Loading
-            && self.snapshot.totals.chars > DESTINATION_CHARS
-        {
-            guard::set(Policy::Stay);
+        if within_ms > SHORT_TIMER_MS && self.snapshot.totals.chars > DESTINATION_CHARS {
+            match guard::policy() {
+                Policy::Loading => guard::set(Policy::Stay),
+                Policy::Answering => guard::set(Policy::Answered),
+                _ => {}
+            }
         }
         tracker::hurry(within_ms, only_ours)
     }

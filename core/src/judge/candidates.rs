@@ -7,7 +7,8 @@ use super::surroundings::{Follows, Surroundings};
 use super::verdict::{Verdict, classify, describe, is_harmful};
 use crate::list::{List, Side};
 use crate::markup::walk::{
-    after, attr, before, cell, cell_parts, children, controlled, holds_current, inside, is_landmark, levels, stands_out,
+    after, attr, before, cell, cell_parts, children, controlled, holds_current, inside, is_heading, is_landmark,
+    levels, stands_out,
 };
 use crate::markup::{Element, PIECE_SIZE, Page};
 use crate::outcome::Kind;
@@ -22,6 +23,8 @@ const MOST_TABS: usize = 12;
 /// Controls that are looked at for a strip, a section or an excerpt.
 const MAX_LOOSE: usize = 40;
 const LONGEST_TAB: usize = 60 + PIECE_SIZE;
+/// A shorter label beside an icon is that of a plain button.
+const LONGEST_ORDER: usize = 20 + PIECE_SIZE;
 const LONGEST_EXCERPT: usize = 2000;
 
 #[derive(Clone)]
@@ -106,6 +109,9 @@ fn unknown<E: Element>(e: &E, page: &Page) -> Option<Control> {
         || (control.marks | label.icon).has(Mark::PREVIOUS | Mark::LAST | Mark::CLOSE) && !label.icon.has(Mark::RIGHT);
     let says_otherwise =
         label.reads(|words| words.first.has(Sense::MENU | Sense::LESS | Sense::CLOSE | Sense::ELSEWHERE | Sense::END));
+    let answers = Sense::ACCEPT | Sense::REJECT | Sense::YES | Sense::NO | Sense::DECLINE | Sense::SAVE | Sense::PROMO;
+    let says_otherwise = says_otherwise
+        || label.reads(|words| words.first.has(answers) && words.unknown() == 0 && !words.has(Sense::MORE));
     let jumps = attr(e, "href").len() > 1
         && controlled(e).is_some_and(|target| target.is_visible())
         && e.attr("aria-controls").is_none();
@@ -221,8 +227,14 @@ fn in_strip<E: Element>(e: &E, page: &Page) -> Option<Place<E>> {
 fn as_head<E: Element>(e: &E) -> Option<Place<E>> {
     let has_twin =
         |block: &E| after(block).take(1).chain(before(block).take(1)).any(|other| head_of(&other, e).is_some());
-    let mut blocks = levels(e).skip(1).take(3).take_while(|block| head_of(block, e).as_ref() == Some(e));
-    let block = blocks.find(has_twin)?;
+    let blocks: Vec<E> = levels(e).skip(1).take(3).take_while(|block| head_of(block, e).as_ref() == Some(e)).collect();
+    let mut blocks = blocks.into_iter();
+    let is_titled = || is_heading(e) || inside(e, 4).iter().any(|part| is_heading(part) || part.tag() == "svg");
+    let Some(block) = blocks.clone().find(has_twin) else {
+        // A section may stand alone, if its head is a heading or has an arrow.
+        let block = blocks.next().filter(|_| is_titled() && e.size() > LONGEST_ORDER)?;
+        return Some(Place::Head { heads: vec![e.clone()], block });
+    };
     let heads =
         children(&block.parent()?).filter(|other| other.tag() == block.tag()).filter_map(|other| head_of(&other, e));
     let heads: Vec<E> = heads.collect();

@@ -11,8 +11,6 @@ use crate::rules::{Mark, Reading, Sense};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Wording {
     None,
-    /// "Keep 14 more days", whose verb is unknown: only as the one control below a list.
-    Faint,
     /// "More like this": only after a list.
     Loose,
     /// "More" alone, which is also what menus are called.
@@ -34,10 +32,8 @@ fn wording(words: &Reading) -> Wording {
             0..=4 if shows => Wording::Plain,
             0 if things || counted => Wording::Plain,
             0 => Wording::Bare,
-            1 | 2 if counted && words.first == Sense::default() && !things => Wording::Faint,
-            1 | 2 if counted => Wording::Plain,
+            1 | 2 if counted && (things || words.first != Sense::default()) => Wording::Plain,
             1..=3 if words.first.has(Sense::MORE | Sense::OLDER) => Wording::Loose,
-            2 => Wording::Faint,
             _ => Wording::None,
         }
     } else if shows && (words.has(Sense::ALL) && unknown <= 3 || things && unknown <= 1)
@@ -64,15 +60,8 @@ fn best_wording(control: &Control) -> Wording {
     wording(&label.spoken).max(wording(&label.written)).max(by_name)
 }
 
-/// A chevron that points down, and nothing else. A plus would add something.
-fn is_bare_chevron(control: &Control) -> bool {
-    let icon = control.label.icon;
-    let is_bare = control.label.is_wordless() || control.label.written.words() == 0 && control.label.has(Sense::NEXT);
-    is_bare && icon.has(Mark::DOWN) && icon.has(Mark::TOGGLE) && control.section.is_none()
-}
-
 pub fn may_extend(control: &Control) -> bool {
-    best_wording(control) != Wording::None || is_bare_chevron(control)
+    best_wording(control) != Wording::None
 }
 
 pub fn judge(control: &Control) -> Opinion {
@@ -82,12 +71,9 @@ pub fn judge(control: &Control) -> Opinion {
     {
         return Some(Err(Reason::AlreadyOpen));
     }
-    let wording = if is_bare_chevron(control) && around.ends_list { Wording::Plain } else { best_wording(control) };
+    let wording = best_wording(control);
     let after_list = around.follows == Follows::List;
-    if wording == Wording::None
-        || wording == Wording::Loose && !after_list
-        || wording == Wording::Faint && !around.ends_list
-    {
+    if wording == Wording::None || wording == Wording::Loose && !after_list {
         return None;
     }
     // In Czech, one word is both "more" and "next".

@@ -25,6 +25,7 @@ pub use address::{is_nearby, stays_in_list, steps_on};
 pub use candidates::{Candidate, Place, candidates, shows_its_panel};
 pub use control::{Control, worth_a_look};
 pub use frame::{FrameRole, frame_role};
+pub use label::has_price;
 pub use obstacle::{Obstacle, obstacle, wall};
 pub use reason::Reason;
 pub use refresh::Refresh;

@@ -9,7 +9,7 @@ use super::slides;
 use super::surroundings::Follows;
 use crate::markup::Element;
 use crate::markup::walk::{
-    after, ancestors, attr, before, cell, cell_parts, holds_current, inside, is_set, marks, stands_out,
+    after, ancestors, attr, before, cell, cell_parts, holds_current, inside, is_set, levels, marks, stands_out,
 };
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense, numbers};
@@ -27,11 +27,6 @@ fn is_gap(label: &Label) -> bool {
     matches!(label.name.as_str(), "..." | "…")
 }
 
-/// Next, in a language that the vocabulary lacks.
-fn is_arrow_with_a_word(label: &Label) -> bool {
-    label.written.words() == 1 && label.written.unknown() == 1 && label.icon.has(Mark::RIGHT)
-}
-
 pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
     let label = &control.label;
     control.rel_next
@@ -40,22 +35,7 @@ pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
         || is_gap(label)
         || (control.marks | label.icon).has(Mark::NEXT)
         || label.written.words() == 0 && label.icon.has(Mark::RIGHT | Mark::LEFT)
-        || is_arrow_with_a_word(label) && e.parent().is_some_and(|parent| marks(&parent, rules).has(Mark::PAGER))
-        || label.is_wordless() && control.section.is_none() && is_beside_numbers(e)
         || label.spoken.words() <= 3 && e.parent().is_some_and(|parent| marks(&parent, rules).has(Mark::NEXT))
-}
-
-/// Spares the unnamed icons of a long list's rows a look at all their neighbours.
-fn is_beside_numbers<E: Element>(e: &E) -> bool {
-    let cell = cell(e);
-    let mut texts = ancestors(&cell).take(2).map(|above| above.text(LONGEST_PAGER));
-    // Numbers in buttons of their own run together into one.
-    let follows_number = |before: &E| before.text(8).parse::<u32>().is_ok();
-    // In a table's row, numbers are data, and a drawing may well delete the row.
-    let is_data = |other: &E| other.tag() == "td" || attr(other, "role").ends_with("cell");
-    cell.previous_sibling().filter(|before| !is_data(before)).is_some_and(|before| {
-        follows_number(&before) || texts.any(|text| text.len() < LONGEST_PAGER && numbers(&text).nth(1).is_some())
-    })
 }
 
 impl Pager {
@@ -123,16 +103,6 @@ impl Pager {
             } else {
                 control.label.icon.has(Mark::RIGHT) && !control.label.icon.has(Mark::LEFT)
             };
-        } else if control.label.is_wordless() {
-            // A drawing with no name: the one that directly follows the numbers, or the first of the later half.
-            let follows_number = earlier.first().is_some_and(|other| numbers(&other.text(40)).next().is_some());
-            let is_blank = |other: &&E| other.tag() == cell.tag() && other.text(1).is_empty();
-            let [blank_before, blank_after] = [&earlier, &later].map(|row| row.iter().take_while(is_blank).count());
-            let is_second = matches!((blank_before, blank_after), (1, 0) | (2, 1));
-            pager.points_onward = follows_number
-                && earlier.len() >= 2
-                && (pager.has_numbers || earlier.iter().any(|other| is_blank(&other)))
-                || is_second && pager.has_counter;
         }
         pager.has_current = row.iter().any(|(_, other)| holds_current(other, rules));
         pager.is_successor = is_successor(&cell, &control.label, &row, rules);
@@ -143,7 +113,7 @@ impl Pager {
 fn is_below_stepper<E: Element>(e: &E, rules: &Rules) -> bool {
     let is_step = |part: &E| attr(part, "aria-current") == "step" || marks(part, rules).has(Mark::WIZARD);
     let is_stepper = |block: E| is_step(&block) || inside(&block, 6).iter().any(is_step);
-    std::iter::once(e.clone()).chain(ancestors(e).take(3)).any(|level| before(&level).take(6).any(is_stepper))
+    levels(e).take(4).any(|level| before(&level).take(6).any(is_stepper))
 }
 
 fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &Rules) -> bool {

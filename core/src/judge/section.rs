@@ -22,7 +22,7 @@ impl Section {
         let is_menu = |panel: &E| {
             matches!(attr(panel, "role"), "menu" | "listbox") || marks(panel, rules).has(Mark::MENU) && !head.is_named
         };
-        let hidden = head.panel.as_ref().filter(|panel| is_hidden_panel(*panel, rules) || head.awaits_content(panel));
+        let hidden = head.panel.as_ref().filter(|panel| is_hidden_panel(*panel, rules));
         let contents = hidden.map(contents);
         let hides_links =
             contents == Some(Contents::Links) && !head.is_title && !head.is_named && control.role != "treeitem";
@@ -102,28 +102,10 @@ impl<'a, E: Element> Head<'a, E> {
         self.control.marks.has(Mark::TOGGLE | Mark::CLOSED) || self.icons().has(Mark::DOWN | Mark::TOGGLE)
     }
 
-    /// Whether it is one of a row of titles with an icon or a question mark, each with nothing but an empty box.
-    fn awaits_content(&self, panel: &E) -> bool {
-        let is_pair = || self.e.previous_sibling().is_none() && panel.next_sibling().is_none();
-        let has_icon = || inside(self.e, 5).iter().any(|part| matches!(part.tag(), "svg" | "i"));
-        panel.tag() == "div"
-            && panel.first_child().is_none()
-            && self.control.label.written.words() > 0
-            && is_pair()
-            && panel.text(1).is_empty()
-            && (self.is_title || has_icon())
-            && has_twin(&self.parent)
-    }
-
     /// Whether the hidden element after it is its panel.
     fn opens(&self, panel: &E) -> bool {
         let (e, label) = (self.e, &self.control.label);
-        if self.awaits_content(panel)
-            || self.is_title
-            || self.is_named
-            || label.has(Sense::SHOW | Sense::EXPAND)
-            || self.has_sign()
-        {
+        if self.is_title || self.is_named || label.has(Sense::SHOW | Sense::EXPAND) || self.has_sign() {
             return true;
         }
         let leads = e.previous_sibling().is_none();

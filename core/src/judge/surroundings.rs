@@ -3,7 +3,7 @@
 use super::address::names_a_deed_in;
 use crate::list::are_rows;
 use crate::markup::Element;
-use crate::markup::walk::{after, ancestors, attr, before, children, inside, marks};
+use crate::markup::walk::{after, ancestors, attr, before, children, inside, levels, marks};
 use crate::rules::{Mark, Rules, Sense};
 
 /// Ancestors whose class names speak for the control. Those further up describe the page's layout.
@@ -31,8 +31,6 @@ pub struct Surroundings {
     pub in_disabled_cell: bool,
     /// What comes just before it. Looked for only where it matters.
     pub follows: Follows,
-    /// It is the one control directly below a list, rather than in a row of it.
-    pub ends_list: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,7 +93,6 @@ impl Surroundings {
         around.in_navigation |= in_header && !around.near.has(Mark::ACCORDION);
         if with_list {
             around.follows = follows(e, rules);
-            around.ends_list = around.follows == Follows::List && ends_list(e, rules);
         }
         around
     }
@@ -103,8 +100,7 @@ impl Surroundings {
 
 /// Looks at what precedes the control, and then at what precedes each of its nearest ancestors.
 fn follows<E: Element>(e: &E, rules: &Rules) -> Follows {
-    let levels = || std::iter::once(e.clone()).chain(ancestors(e).take(4));
-    for level in levels() {
+    for level in levels(e).take(5) {
         let earlier: Vec<E> = before(&level).take(4).collect();
         if let Some(found) = earlier.iter().find_map(|block| holds(block, rules)) {
             return found;
@@ -115,18 +111,7 @@ fn follows<E: Element>(e: &E, rules: &Rules) -> Follows {
     }
     // A pager or "Older messages" may stand above its list.
     let below = |level: E| after(&level).take(2).find_map(|block| holds(&block, rules));
-    levels().take(3).find_map(below).filter(|&found| found != Follows::Fields).unwrap_or_default()
-}
-
-fn ends_list<E: Element>(e: &E, rules: &Rules) -> bool {
-    let is_alone = !before(e).take(2).chain(after(e).take(2)).any(|other| matches!(other.tag(), "a" | "button"));
-    let follows_list = |level: E| {
-        let earlier: Vec<E> = before(&level).take(3).collect();
-        let Some(last) = earlier.first() else { return false };
-        let is_a_row = last.tag() == level.tag() && attr(last, "class") == attr(&level, "class");
-        if are_rows(&earlier) { !is_a_row } else { holds(last, rules) == Some(Follows::List) }
-    };
-    is_alone && std::iter::once(e.clone()).chain(ancestors(e).take(2)).any(follows_list)
+    levels(e).take(3).find_map(below).filter(|&found| found != Follows::Fields).unwrap_or_default()
 }
 
 fn holds<E: Element>(block: &E, rules: &Rules) -> Option<Follows> {

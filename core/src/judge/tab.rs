@@ -80,17 +80,7 @@ fn is_in_strip<E: Element>(e: &E, control: &Control, rules: &Rules) -> bool {
         let shown = fellows.iter().filter_map(panel_of).chain([own.clone()]).filter(E::is_visible).count();
         return own != other && shown == 1;
     }
-    is_named || has_panels(&strip, fellows.len() + 1) || is_underlined_strip(&strip, rules)
-}
-
-/// Tabs made of utility classes: buttons on a line, of which one is styled apart, and then the one panel that exists.
-fn is_underlined_strip<E: Element>(strip: &E, rules: &Rules) -> bool {
-    let cells: Vec<E> = children(strip).take(MOST_PLAIN_TABS).collect();
-    let is_odd = |odd: &E| stands_out(odd, &cells.iter().filter(|&cell| cell != odd).cloned().collect::<Vec<_>>());
-    cells.iter().all(|cell| cell_parts(cell).any(|part| part.tag() == "button") && !cell.text(1).is_empty())
-        && cells.iter().chain([strip]).any(|part| marks(part, rules).has(Mark::UNDERLINE))
-        && cell(strip).next_sibling().is_some()
-        && cells.iter().any(is_odd)
+    is_named || has_panels(&strip, fellows.len() + 1)
 }
 
 /// The other cells of its row that are of its make.

@@ -49,7 +49,8 @@ impl<E: Element> List<E> {
                 };
                 for block in siblings.into_iter().filter(E::is_visible) {
                     let frames_site = height > 1 && is_landmark(&block) && block.tag() != "nav";
-                    is_adjacent &= block.size() <= SMALL && !(side == Side::After && is_heading(&block));
+                    is_adjacent &= block.size() <= SMALL
+                        && !(side == Side::After && cell_parts(&block).any(|part| is_heading(&part)));
                     if block.size() <= LARGE && block.tag() != "thead" && block.tag() != "aside" {
                         edges.push(Edge { side, block, is_adjacent: is_adjacent && !frames_site });
                     }

@@ -70,3 +70,34 @@ fn aria_counts_are_believed() {
     };
     assert_eq!([feed(9).is_some(), feed(3).is_some(), feed(-1).is_some()], [true, false, false]);
 }
+
+#[test]
+fn a_count_of_pages_or_a_bare_total_is_a_claim_too() {
+    let pages = Some("the page counts 4 pages, but only 1 were found");
+    assert_eq!(beside_five_rows("Page 1 of 4").as_deref(), pages);
+    assert_eq!(beside_five_rows("Page <select><option>1<option>2</select> of 4 <a href=/x>Help</a>").as_deref(), pages);
+    assert_eq!(
+        beside_five_rows("90 suppliers found").as_deref(),
+        Some("the page counts 90 rows, but only 5 were found")
+    );
+    for text in ["5 results", "Results for 100 watt", "2024 results", "128 reviews", "<a href=/all>All 90 results</a>"]
+    {
+        assert_eq!(beside_five_rows(text), None, "{text}");
+    }
+}
+
+#[test]
+fn a_slickgrid_is_no_carousel() {
+    let rows = each(1..=5, |n| format!("<div class=slick-row>Order {n}</div>"));
+    let grid = format!("<div class=slickgrid_7><div class=slick-viewport>{rows}</div><p>Showing 1-5 of 90</p></div>");
+    assert!(detail(&Run::new(&grid)).is_some());
+}
+
+#[test]
+fn a_full_set_does_not_hide_a_short_one() {
+    let set = |places: std::ops::RangeInclusive<u32>| {
+        format!("<ul>{}</ul>", each(places, |n| format!("<li aria-posinset={n} aria-setsize=9>Row {n}")))
+    };
+    assert!(detail(&Run::new(&(set(1..=9) + &set(1..=3)))).is_some());
+    assert_eq!(detail(&Run::new(&(set(1..=4) + &set(5..=9)))), None);
+}

@@ -1,10 +1,12 @@
 //! A row of a table is `expected | HTML`, or `expected | the page's path | HTML`. The control has the attribute `x`,
 //! and `LIST` stands for a list of products. Each `;`-separated label of `{a;b}` makes a control of its own.
-//! Expected is a kind, `open`, `disabled`, `harm` (never pressed, even when taught) or `no` (any other pass).
+//! Expected is a kind, `probe` (passed over, but a candidate), `open`, `disabled`, `harm` (never pressed, even when
+//! taught) or `no` (any other pass).
 //! The rows are model-labelled.
 
 use domloader_core::judge::{self, Reason, Verdict};
 use domloader_core::markup::Page;
+use domloader_core::markup::{Element, Parsed};
 use domloader_core::rules::Rules;
 
 use super::{URL, marked, parse, rows};
@@ -27,6 +29,11 @@ fn is_judged_as(expected: &str, html: &str, url: &str) -> Result<(), String> {
         }
         Verdict::Pass(reason) => match expected {
             "open" => reason == Reason::AlreadyOpen,
+            "probe" => {
+                let lists = domloader_core::list::lists(&Parsed::root(&document), page.rules);
+                let loose = Parsed::root(&document).all().filter(Parsed::is_control);
+                judge::candidates(&lists, loose, &page).iter().any(|found| found.element.attr("x").is_some())
+            }
             "disabled" => reason == Reason::Disabled,
             "harm" => judge::is_harmful(&control, &page),
             _ => expected == "no",

@@ -3,6 +3,7 @@
 mod addresses;
 mod answers;
 mod controls;
+mod feeds;
 mod obstacles;
 mod rule_files;
 

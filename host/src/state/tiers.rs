@@ -179,11 +179,11 @@ impl Tiers {
         uses >= FIRST_SAMPLE && (uses.is_power_of_two() || uses.is_multiple_of(SAMPLE_EVERY))
     }
 
-    /// A page of this shape has shown that its scripts may matter, so none of its templates is trusted any more.
-    pub(crate) fn revoke(&self, domain: &str, shape: &str) {
-        if self.recall(domain, shape).shape.is_some_and(|shape| !shape.proven.is_empty()) {
+    /// A page of this template has shown that its scripts may matter.
+    pub(crate) fn revoke(&self, domain: &str, shape: &str, template: &str) {
+        if self.recall(domain, shape).http_suffices_for(template) {
             self.update(domain, |entry| {
-                entry.http_shapes.get_mut(shape).into_iter().for_each(|shape| shape.proven.clear())
+                entry.http_shapes.get_mut(shape).into_iter().for_each(|shape| _ = shape.proven.remove(template))
             });
         }
     }
@@ -193,7 +193,7 @@ impl Tiers {
         lock(&self.0.noted).remove(domain);
         self.update(domain, |entry| {
             entry.set_tier(tier);
-            entry.http_shapes.remove(shape);
+            entry.http_shapes.retain(|other, known| other != shape || !known.proven.is_empty());
         });
     }
 

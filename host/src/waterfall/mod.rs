@@ -182,12 +182,7 @@ impl Fetch {
         }
         let _slot = self.browser_slot().await;
         Ok(match self.browse(Tier::Headless).await {
-            Ok(Some(visited)) => {
-                if visited.is_dynamic {
-                    self.shared.tiers.revoke(&self.domain, &self.shape);
-                }
-                gathered.unchecked(&visited.ledger).or_better(visited, &self.shared.rules)
-            }
+            Ok(Some(visited)) => gathered.unchecked(&visited.ledger).or_better(visited, &self.shared.rules),
             Ok(None) => gathered,
             Err(error) => self.without_browser(gathered, error),
         })
@@ -255,15 +250,16 @@ impl Fetch {
         known.http_suffices_for(template) && !self.shared.tiers.is_sample_due(&self.domain, &self.shape, template)
     }
 
-    /// Only what the visit has proved is remembered, and whatever it has not proved is forgotten.
+    /// Only what the visit has proved is remembered, and what it has not proved is forgotten.
     fn remember(&self, visited: &TierResult, before: Option<&Inventory>, template: Option<&str>) {
-        if visited.adds_to(before) {
-            self.shared.tiers.browser_won(&self.domain, &self.shape, visited.tier);
-        } else if visited.ledger.is_clear() && visited.refused.is_empty() && !visited.is_dynamic {
+        let adds = visited.adds_to(before);
+        if !adds && visited.ledger.is_clear() && visited.refused.is_empty() && !visited.is_dynamic {
             self.log(|| "the browser added nothing, and the page asked for nothing".into());
-            self.http_sufficed(template);
-        } else {
-            self.shared.tiers.revoke(&self.domain, &self.shape);
+            return self.http_sufficed(template);
+        }
+        template.into_iter().for_each(|template| self.shared.tiers.revoke(&self.domain, &self.shape, template));
+        if adds {
+            self.shared.tiers.browser_won(&self.domain, &self.shape, visited.tier);
         }
     }
 

@@ -59,6 +59,8 @@ fn packed_and_installed() {
         };
         call("", json!({ "url": site.url("keeping/linked-pager.html") })).complete().rows(".item", 1..=40);
         call("reach/frame.html?at=other", json!({})).complete().rows("#slot .item", 1..=30);
+        call("", json!({ "url": site.url("leads/members.html") })).stopped("blocked");
+        call("probing/load-more.html", json!({})).complete().rows(".item", 1..=30);
         call("reach/trusted-click.html", json!({})).complete().rows(".item", 1..=30);
         call("reach/csp.html?by=header", json!({ "limits": { "max_click_cycles": 1 } }))
             .stopped("max_click_cycles")

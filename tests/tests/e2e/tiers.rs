@@ -52,6 +52,43 @@ fn a_template_is_checked_once_and_another_is_checked_again() {
 }
 
 #[test]
+fn a_template_that_asks_for_data_is_never_trusted() {
+    let product = Html("<!doctype html><h1>Kettle</h1><p>It boils.<script>fetch('/api/ok')</script>");
+    let (cli, site) = (Cli::new(), Site::with(Router::new().route("/product/{name}", get(product))));
+    for name in ["copper", "enamel"] {
+        cli.fetch(&site.url(&format!("product/{name}")), &[]).complete().field("tier", "headless");
+    }
+}
+
+#[test]
+fn a_trusted_template_is_sampled_and_one_miss_revokes_it() {
+    let script = "<script>if (location.href.endsWith('recalled')) document.body.append('Recall notice')</script>";
+    let product = Html(format!("<!doctype html><h1>Kettle</h1><p>It boils.{script}"));
+    let (cli, site) = (Cli::new(), Site::with(Router::new().route("/product/{name}", get(product))));
+    for tier in ["headless"].into_iter().chain(["simple"; 7]) {
+        cli.fetch(&site.url("product/sound"), &[]).complete().field("tier", tier);
+    }
+    for _ in 0..2 {
+        cli.fetch(&site.url("product/recalled"), &[]).complete().says("Recall notice");
+    }
+}
+
+#[test]
+fn a_template_that_an_earlier_release_noted_is_checked_again() {
+    let (cli, site) = (Cli::new(), blog());
+    cli.fetch(&site.url("blog/rye"), &[]).complete();
+    let mut entry = cached(&cli, &site);
+    for shape in entry["http_shapes"].as_object_mut().unwrap().values_mut() {
+        let proven = shape.as_object_mut().unwrap().remove("proven").unwrap();
+        let times = proven.as_object().unwrap().iter().map(|(name, proof)| (name.clone(), proof["checked_at"].clone()));
+        shape["templates"] = Value::Object(times.collect());
+    }
+    cli.write(&cache_file(&site), entry.to_string());
+    cli.fetch(&site.url("blog/spelt"), &[]).complete().field("tier", "headless").field("warnings", json!([]));
+    cli.fetch(&site.url("blog/barley"), &[]).complete().field("tier", "simple");
+}
+
+#[test]
 fn one_page_of_a_linked_list_is_checked_and_the_rest_come_over_http() {
     let site = Site::new();
     Cli::new()

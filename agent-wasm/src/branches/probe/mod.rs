@@ -47,8 +47,10 @@ pub enum Finding {
 pub struct Setting {
     /// That of the tab being visited.
     pub panel: Option<Live>,
-    /// A pager has been turned, so a strip that sorts or filters would show rows that are held as if they were new.
-    pub is_paged: bool,
+    /// Earlier pages were other documents, so a strip that sorts or filters would show their rows as if they were new.
+    pub follows_documents: bool,
+    /// The page is about to be turned, so only what its rows fold away is of interest.
+    pub is_leaving: bool,
 }
 
 impl Probes {
@@ -94,7 +96,7 @@ impl Probes {
 
     fn trials(&self, page: &mut Page, setting: &Setting) -> Vec<Trial> {
         let started = glue::now();
-        let lists = page.snapshot.lists(&page.brief.rules);
+        let lists = if setting.is_leaving { Vec::new() } else { page.snapshot.lists(&page.brief.rules) };
         let is_here = |element: &Live| setting.panel.as_ref().is_none_or(|panel| panel.encloses(element));
         let passed_over = page
             .controls
@@ -107,9 +109,12 @@ impl Probes {
         let skips = |kind| page.brief.tuning.skip.has(kind);
         let is_wanted = |place: &Place<Live>| match place {
             Place::Edge { side, .. } => {
-                !skips(Kind::LoadMore) && !skips(Kind::Pagination) && (*side == Side::After || setting.panel.is_none())
+                !skips(Kind::LoadMore)
+                    && !skips(Kind::Pagination)
+                    && !setting.is_leaving
+                    && (*side == Side::After || setting.panel.is_none())
             }
-            Place::Strip { .. } => !skips(Kind::Tab) && !setting.is_paged,
+            Place::Strip { .. } => !skips(Kind::Tab) && !setting.follows_documents && !setting.is_leaving,
             Place::Head { .. } => !skips(Kind::Accordion),
             Place::Excerpt { .. } => !skips(Kind::LoadMore),
         };
@@ -129,9 +134,9 @@ impl Probes {
             .map(|found| Trial::of(found, page))
             .filter(|trial| !self.tried.contains(&trial.signature));
         let (ruled_out, mut trials): (Vec<_>, Vec<_>) =
-            trials.partition(|trial| page.controls.is_ruled_out(&trial.target));
+            trials.partition(|trial| page.controls.is_ruled_out(&trial.dud));
         // What a recipe has ruled out stays in it.
-        ruled_out.into_iter().for_each(|trial| host::tell(ToHost::Dud(trial.target)));
+        ruled_out.into_iter().for_each(|trial| host::tell(ToHost::Dud(trial.dud)));
         if let Some(known) = trials.iter().position(|trial| page.controls.has_worked(&trial.target)) {
             trials[..=known].rotate_right(1);
         }
@@ -162,7 +167,7 @@ impl Probes {
                 self.doubts.push(Lead::new(StopReason::Unverified, trouble).at(trial.selector()));
             }
             // One that did nothing may only have had nothing more to give.
-            _ if has_shown || effect.writes => host::tell(ToHost::Dud(trial.target)),
+            _ if has_shown || effect.writes => host::tell(ToHost::Dud(trial.dud)),
             _ => {}
         }
         log!("probe: no content came of it");
@@ -189,15 +194,16 @@ fn accept(page: &mut Page, trial: &Trial, kind: Kind, place: usize, control: &Li
     };
     page.accept_probe(kind, trial.target.clone(), change);
     page.review();
+    let is_at_an_edge = matches!(trial.candidate.places[place], Place::Edge { .. });
     let is_it = |trigger: &&Trigger| {
-        trigger.element == *control || trigger.kind() == Some(kind) && signature_of(&trigger.element) == trial.signature
+        trigger.element == *control || is_at_an_edge && signature_of(&trigger.element) == trial.signature
     };
     if let Some(Trigger { history, .. }) = page.controls.judged().iter().find(is_it) {
         history.presses.set(1);
         history.proven.set(true);
-        history.extends.set(matches!(trial.candidate.places[place], Place::Edge { .. }));
+        history.extends.set(is_at_an_edge);
         // A second press would close a section, or a text, again.
-        history.spent.set(matches!(trial.candidate.places[place], Place::Head { .. } | Place::Excerpt { .. }));
+        history.spent.set(!is_at_an_edge && kind != Kind::Tab);
     }
     finding
 }

@@ -5,7 +5,7 @@ use domloader_core::list::List;
 use domloader_core::markup::walk::{attr, cell, selector};
 use domloader_core::markup::{self, Element};
 use domloader_core::outcome::Kind;
-use domloader_core::recipe::Target;
+use domloader_core::recipe::{Locate, Target};
 
 use crate::page::controls::signature_of;
 use crate::page::element::Live;
@@ -13,8 +13,8 @@ use crate::page::probe::Effect;
 use crate::page::snapshot::Trace;
 use crate::page::{self, Page};
 
-/// How much of a block's text is compared.
-const SAMPLE_CHARS: usize = 4000;
+/// How much of a block is compared.
+const SAMPLE_ELEMENTS: usize = 300;
 
 /// An element that can be found again after the page has rendered it anew.
 struct Anchor {
@@ -26,6 +26,8 @@ pub struct Trial {
     pub candidate: Candidate<Live>,
     pub target: Target,
     pub signature: String,
+    /// What a recipe rules out with it. The heads of sections have other names on every page.
+    pub dud: Target,
     control: Anchor,
     /// For each of its places, the box that it would change.
     blocks: Vec<Anchor>,
@@ -35,7 +37,7 @@ pub struct Trial {
 
 /// What there is in one of a candidate's places.
 pub struct Look {
-    /// The keys of a list's rows, or the words of any other block.
+    /// The keys of a list's rows, or the texts of any other block.
     pub content: Vec<String>,
     /// How far along the page says that the list is.
     position: Option<usize>,
@@ -78,8 +80,17 @@ impl Trial {
                 Anchor::of(block)
             }
         };
+        let target = page.controls.name(&candidate.element, &candidate.control);
+        let by_make = || Target {
+            by: Locate::Css,
+            value: make_selector(&candidate.element),
+            name: None,
+            nth: None,
+            taught: false,
+        };
         Self {
-            target: page.controls.name(&candidate.element, &candidate.control),
+            dud: if matches!(candidate.places[..], [Place::Head { .. }]) { by_make() } else { target.clone() },
+            target,
             signature: signature_of(&candidate.element),
             control: Anchor::of(&candidate.element),
             blocks: candidate.places.iter().map(block).collect(),
@@ -110,7 +121,7 @@ impl Trial {
         let look = |(place, block): (&Place<Live>, &Anchor)| {
             let (content, position) = match (place, block.now()) {
                 (Place::Edge { list, .. }, Some(holder)) => (list.keys_in(&holder), position_of(&holder, page)),
-                (_, block) => (block.as_ref().map(words_of).unwrap_or_default(), None),
+                (_, block) => (block.as_ref().map(texts_of).unwrap_or_default(), None),
             };
             Look { content, position, style: style.clone() }
         };
@@ -126,18 +137,19 @@ impl Trial {
         effect: &Effect,
     ) -> Option<(Kind, usize)> {
         let has_gained = page.snapshot.totals.gain_since(effect.before) > 0;
+        let novel = (page.snapshot.totals.novel - effect.before.novel) as usize;
         for (at, ((place, before), after)) in self.candidate.places.iter().zip(before).zip(after).enumerate() {
             let fresh = after.lacked_by(before);
             let kept = after.content.len() - fresh;
-            let has_grown = has_gained && 2 * kept >= before.content.len();
+            let has_grown = has_gained && 2 * kept >= before.content.len().saturating_sub(1);
             let kind = match place {
                 _ if effect.strayed || fresh == 0 => None,
-                // A switch of currency or of units rewrites only a word here and there.
+                // One that sorts or filters shows texts that have been seen, and at most a caption that has not.
                 Place::Strip { .. } => {
-                    (has_gained && after.style != before.style && 8 * fresh >= after.content.len()).then_some(Kind::Tab)
+                    (after.style != before.style && novel >= fresh.min(3).max(fresh / 4)).then_some(Kind::Tab)
                 }
                 Place::Head { .. } => has_grown.then_some(Kind::Accordion),
-                Place::Excerpt { .. } => has_grown.then_some(Kind::LoadMore),
+                Place::Excerpt { .. } => has_gained.then_some(Kind::LoadMore),
                 Place::Edge { .. } if before.is_extended_by(after) => Some(Kind::LoadMore),
                 // A live list shifts by a row or two. One that is sorted or filtered shares more.
                 Place::Edge { .. } if kept > (after.content.len() / 4).max(1) || !has_gained => None,
@@ -175,6 +187,10 @@ impl Trial {
     }
 }
 
+fn make_selector(element: &Live) -> String {
+    format!("{}[class={:?}]", element.tag(), attr(element, "class"))
+}
+
 fn position_of(holder: &Live, page: &Page) -> Option<usize> {
     List::of(holder)?
         .edges()
@@ -183,19 +199,22 @@ fn position_of(holder: &Live, page: &Page) -> Option<usize> {
         .find_map(|(count, _)| count.place())
 }
 
-/// The words of a block, each once. Bare numbers are left out, since prices and times change.
-fn words_of(block: &Live) -> Vec<String> {
-    let (mut words, mut waiting) = (Vec::new(), vec![block.clone()]);
-    let mut budget = SAMPLE_CHARS;
-    while let Some(part) = waiting.pop().filter(|_| budget > 0) {
-        let texts = part.texts().join(" ");
-        budget = budget.saturating_sub(texts.len().max(8));
-        let own = texts.split(|letter: char| letter.is_ascii_punctuation() || letter.is_ascii_whitespace());
-        words.extend(own.filter(|word| !word.bytes().all(|byte| byte.is_ascii_digit())).map(String::from));
+/// The texts of a block, each once. Prices are left out, since a switch of currency changes nothing else.
+fn texts_of(block: &Live) -> Vec<String> {
+    let (mut texts, mut waiting) = (Vec::new(), vec![block.clone()]);
+    for _ in 0..SAMPLE_ELEMENTS {
+        let Some(part) = waiting.pop() else { break };
+        let own = part.texts();
+        texts.extend(
+            own.iter()
+                .map(|text| text.trim_ascii())
+                .filter(|text| text.len() > 40 || !text.is_empty() && !judge::has_price(text))
+                .map(String::from),
+        );
         waiting
             .extend(part.children().take(40).filter(|child| child.chars() > 0).collect::<Vec<_>>().into_iter().rev());
     }
-    words.sort_unstable();
-    words.dedup();
-    words
+    texts.sort_unstable();
+    texts.dedup();
+    texts
 }
