@@ -2,7 +2,7 @@
 //! normalised addresses, so splitting them is enough.
 
 use crate::markup::Page;
-use crate::rules::{Mark, Rules, Sense};
+use crate::rules::{Mark, Rules, Sense, UrlWord};
 
 /// Where one address leads, seen from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,22 +18,12 @@ pub enum Step {
     Away,
 }
 
-const OFFSETS: &str = "offset start skip from first begin startrow startindex limitstart startat";
-const CURSORS: &str = "cursor after before next token marker since until continue continuation bookmark older max last";
-/// Keys and path segments under which a number names one thing.
-const THINGS: &str = "id article articles post story item product chapter lesson step question photo image episode issue \
-    thread topic node comic entry slide part year month day date week detail details view t v sku aid pid tid nid";
-/// Keys that may change from page to page without changing the list.
-const INCIDENTAL: &str = "limit size count rows per perpage pagesize sid session phpsessid jsessionid ref utm qid ts \
-    timestamp time nonce csrf hash chash seed n dir direction";
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+fn is_page_word(word: &str, rules: &Rules) -> bool {
+    rules.url_word(word).has(UrlWord::PAGE) || rules.read(word).first == Sense::PAGE
 }
 
-fn is_page_word(word: &str, rules: &Rules) -> bool {
-    is_among(word, "pg pn paged pagenum pageno pagenumber pageindex pagen paging seite sida strona stranica str sayfa")
-        || rules.read(word).first == Sense::PAGE
+fn is_page_extension(ending: &str) -> bool {
+    ["html", "htm", "shtml", "php", "asp", "aspx", "jsp"].iter().any(|known| known.eq_ignore_ascii_case(ending))
 }
 
 /// The runs of letters in a key, so that `page[number]`, `_next` and `pageToken` are understood.
@@ -68,8 +58,7 @@ impl<'a> Address<'a> {
         let (route, route_query) = route.split_once('?').unwrap_or((route, ""));
         let segments = path.split('/').chain(route.split('/')).map(|segment| {
             let segment = segment.split(';').next().unwrap_or_default();
-            let stem =
-                segment.rsplit_once('.').filter(|(_, ending)| is_among(ending, "html htm shtml php asp aspx jsp"));
+            let stem = segment.rsplit_once('.').filter(|(_, ending)| is_page_extension(ending));
             stem.map_or(segment, |(stem, _)| stem)
         });
         let pairs = query.split(['&', ';']).chain(route_query.split('&')).filter_map(|pair| pair.split_once('='));
@@ -171,22 +160,22 @@ fn query_step(from: &Address, to: &Address, rules: &Rules) -> Option<Step> {
             continue;
         }
         let words = words(key);
-        let any = |list| words.iter().any(|word| is_among(word, list));
-        let is_page = words.iter().any(|word| is_page_word(word, rules)) && !any("id size per limit");
+        let any = |meaning| words.iter().any(|word| rules.url_word(word).has(meaning));
+        let is_page = words.iter().any(|word| is_page_word(word, rules)) && !any(UrlWord::NOT_PAGE);
         let (number, old_number) = (value.parse::<u64>().ok(), old.and_then(|old| old.parse::<u64>().ok()));
         let step = match number {
-            _ if value.is_empty() && (is_page || key == "p" || any(CURSORS) || any(OFFSETS)) => {
+            _ if value.is_empty() && (is_page || key == "p" || any(UrlWord::CURSOR | UrlWord::OFFSET)) => {
                 paged = paged.or(Some(Step::Back));
                 continue;
             }
-            _ if any(CURSORS) && !any("price csrf date year") => Step::Onward,
+            _ if any(UrlWord::CURSOR) && !any(UrlWord::NOT_CURSOR) => Step::Onward,
             // A list that counts from 0 calls its second page 1.
             Some(number) if is_page => counted(old_number, number),
             // WordPress numbers its posts with `p`, and other programs their pages.
             Some(number) if key == "p" && number <= 200 && number <= old_number.unwrap_or(1).saturating_add(10) => {
                 counted(old_number, number)
             }
-            Some(number) if any(OFFSETS) => {
+            Some(number) if any(UrlWord::OFFSET) => {
                 if number > old_number.unwrap_or(0) {
                     Step::Onward
                 } else {
@@ -194,9 +183,9 @@ fn query_step(from: &Address, to: &Address, rules: &Rules) -> Option<Step> {
                 }
             }
             None if is_page && value.len() >= 12 && value.bytes().any(|byte| byte.is_ascii_digit()) => Step::Onward,
-            None if is_among(key, "from pagefrom start") && !value.is_empty() => Step::Perhaps,
-            _ if any(INCIDENTAL) || words.is_empty() => continue,
-            Some(number) if !any(THINGS) && key != "p" && number > old_number.unwrap_or(0) => {
+            None if rules.url_word(key).has(UrlWord::FIRST_ROW) && !value.is_empty() => Step::Perhaps,
+            _ if any(UrlWord::INCIDENTAL) || words.is_empty() => continue,
+            Some(number) if !any(UrlWord::THING) && key != "p" && number > old_number.unwrap_or(0) => {
                 guessed = Some(Step::Perhaps);
                 continue;
             }
@@ -230,7 +219,7 @@ fn paged<'a>(path: &[&'a str], rules: &Rules) -> Paged<'a> {
         let separators = ['-', '_', ',', '=', ':', '.'];
         let stem = stem.trim_end_matches(separators);
         let (rest, word) = stem.rsplit_once(separators).unwrap_or(("", stem));
-        let counts_pages = |word: &str| is_page_word(word, rules) || is_among(word, "index offset start");
+        let counts_pages = |word: &str| is_page_word(word, rules) || rules.url_word(word).has(UrlWord::PATH_OFFSET);
         let mut list = path.to_vec();
         let is_worded = if stem.is_empty() && at > 0 && counts_pages(path[at - 1]) {
             list[at - 1] = "";
@@ -268,8 +257,8 @@ fn path_step(from_path: &[&str], to_path: &[&str], rules: &Rules) -> Step {
             return counted(from.number, number);
         }
     }
-    let names_thing =
-        to.list.last().and_then(|segment| words(segment).pop()).is_some_and(|word| is_among(word, THINGS));
+    let last_word = to.list.last().and_then(|segment| words(segment).pop());
+    let names_thing = last_word.is_some_and(|word| rules.url_word(word).has(UrlWord::THING));
     if to.list == from_path {
         return match number {
             _ if to.is_worded => counted(None, number),

@@ -2,7 +2,7 @@
 
 use crate::markup::Element;
 use crate::markup::walk::{attr, inside, marks};
-use crate::rules::{Mark, Reading, Rules, Sense, digit, numbers};
+use crate::rules::{Literal, Mark, Reading, Rules, Sense, digit, numbers};
 
 /// More text than this is content, not a label.
 pub const LONGEST_LABEL: usize = 160;
@@ -48,7 +48,7 @@ impl Label {
                 icon |= picture(&part, rules);
             }
         }
-        let has_price = written.numbers > 0 && has_price(&text);
+        let has_price = written.numbers > 0 && has_price(&text, rules);
         let number = page_number(&text, written);
         let mut label = Self { name: text, spoken: written, written, icon, number, has_price };
         label.rename(given, rules);
@@ -132,10 +132,9 @@ fn signs(text: &str) -> Mark {
     marks
 }
 
-pub fn has_price(text: &str) -> bool {
-    const CURRENCIES: &str = "zł Kč kr Ft lei лв руб грн TL CHF EUR USD GBP Rp Rs đ 元 원 บาท";
+pub fn has_price(text: &str, rules: &Rules) -> bool {
     let names_currency = |pair: &[&str]| {
-        let is_currency = |word: &str| CURRENCIES.split(' ').any(|name| name == word.trim_end_matches(['.', ',']));
+        let is_currency = |word: &str| rules.literal(word.trim_end_matches(['.', ','])).has(Literal::CURRENCY);
         pair.iter().any(|word| is_currency(word))
             && pair.iter().any(|word| word.starts_with(|first| digit(first).is_some()))
     };

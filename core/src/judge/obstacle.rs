@@ -188,7 +188,7 @@ impl Notice {
                 .take(MOST_CONTROLS)
                 .map(|control| control.attr("href").is_none_or(|href| href.starts_with('#')))
                 .collect(),
-            has_price: has_price(&text),
+            has_price: has_price(&text, page.rules),
             offers: controls.iter().take(MOST_CONTROLS).map(|control| answer(control, page)).collect(),
         }
     }

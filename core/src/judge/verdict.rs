@@ -10,7 +10,7 @@ use crate::markup::Element;
 use crate::markup::Page;
 use crate::markup::walk::toggles;
 use crate::outcome::Kind;
-use crate::rules::{Mark, Reading, Sense};
+use crate::rules::{Literal, Mark, Reading, Sense};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -102,10 +102,9 @@ pub fn is_harmful(control: &Control, page: &Page) -> bool {
 
 /// "Archive and show next": whatever the first verb is, moving on is only the side effect.
 fn does_something_first(name: &str, page: &Page) -> bool {
-    const JOINERS: &str = "and & then und et y e en og och ja i és și ve dan và και и і та";
     let moves = Sense::NEXT | Sense::MORE | Sense::SHOW | Sense::LOAD_MORE;
     let words: Vec<_> = name.split(' ').take(8).collect();
-    let is_joiner = |word: &&str| JOINERS.split(' ').any(|joiner| joiner.eq_ignore_ascii_case(word));
+    let is_joiner = |word: &&str| page.rules.literal(&word.to_ascii_lowercase()).has(Literal::JOINER);
     let Some(at @ 1..=2) = words.iter().position(is_joiner) else { return false };
     let (first, second) = (page.rules.read(&words[..at].join(" ")), page.rules.read(&words[at + 1..].join(" ")));
     first.numbers == 0 && !first.has(moves | Sense::PAGE | Sense::PREVIOUS | Sense::EXPAND) && second.has(moves)

@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::fold::{Key, LONGEST_PHRASE, SHORTEST_STEM, fold};
-use super::sense::{Mark, Note, Sense, Term};
+use super::sense::{Literal, Mark, Note, Sense, Term, UrlWord};
 
 /// Rules travel to the agent of every document. The built-in ones together are a tenth of this.
 const LARGEST_FILE: usize = 1 << 20;
@@ -57,15 +57,16 @@ impl RuleFile {
         }
         let file = DeTable::parse(text)
             .map_err(|error| (error.span().map_or(0, |span| span.start), format!("not TOML: {}", error.message())))?;
-        for (section, value) in
-            known_keys(file.get_ref(), &["words", "markup", "requests", "notes", "frames", "platform"])?
-        {
+        let sections = ["words", "markup", "requests", "notes", "addresses", "literals", "frames", "platform"];
+        for (section, value) in known_keys(file.get_ref(), &sections)? {
             match section {
                 0 => self.read_phrases(value, Sense::KEYS, |phrase| phrase_key(phrase, Key::WORDS))?,
                 1 => self.read_phrases(value, Mark::KEYS, |name| name_key(name, Key::NAMES))?,
                 2 => self.read_phrases(value, Term::KEYS, |name| name_key(name, Key::REQUESTS))?,
                 3 => self.read_phrases(value, Note::KEYS, |phrase| phrase_key(phrase, Key::NOTES))?,
-                4 => self.read_frames(value)?,
+                4 => self.read_phrases(value, UrlWord::KEYS, |word| name_key(word, Key::ADDRESSES))?,
+                5 => self.read_phrases(value, Literal::KEYS, literal_key)?,
+                6 => self.read_frames(value)?,
                 _ => one_or_many(value).iter().try_for_each(|platform| self.read_platform(platform))?,
             }
         }
@@ -142,6 +143,13 @@ fn name_key(name: &str, start: Key) -> Result<Key, &str> {
         return Err("has no letters from a to z");
     }
     Ok(letters.to_ascii_lowercase().bytes().fold(start, Key::with))
+}
+
+fn literal_key(word: &str) -> Result<Key, &str> {
+    if word.is_empty() || word.contains(char::is_whitespace) {
+        return Err("is not one word");
+    }
+    Ok(word.bytes().fold(Key::LITERALS, Key::with))
 }
 
 /// Catches the slips of typing: an open bracket or quote, or a dangling comma or combinator.

@@ -137,6 +137,10 @@ impl Key {
     pub const REQUESTS: Self = Self(0x2325_cbf2_9ce4_8422);
     /// Where the phrases in notes start.
     pub const NOTES: Self = Self(0x9ce4_8422_2325_cbf2);
+    /// Where the words in addresses start.
+    pub const ADDRESSES: Self = Self(0xe484_2223_25cb_f29c);
+    /// Where the literals start.
+    pub const LITERALS: Self = Self(0x2223_25cb_f29c_e484);
     /// The bits of a tag that hold its meaning. The others belong to the hash.
     pub const MEANING: u16 = 0x3F;
 

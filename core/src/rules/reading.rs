@@ -4,7 +4,8 @@
 //! "accept", and `nav-tabs` is not `nav`.
 
 use super::fold::{Key, LONGEST_PHRASE, SHORTEST_STEM, fold, quarters};
-use super::{Mark, Note, Rules, Sense, Term};
+use super::sense::{Literal, Mark, Note, Sense, Term, UrlWord};
+use super::tables::Rules;
 
 /// Longer class lists are utility classes, which say nothing of meaning.
 const MOST_CLASSES: usize = 24;
@@ -73,14 +74,18 @@ impl Rules {
 
     /// What any phrase of a note means.
     pub(crate) fn notes(&self, text: &str) -> Note {
-        let (folded, mut notes) = (fold(text), Note::default());
-        let mut rest = folded.as_str();
-        while !rest.is_empty() {
+        self.note_phrases(text).fold(Note::default(), |all, note| all | note)
+    }
+
+    /// What each phrase of a note means, in order. An unknown word is a phrase that means nothing.
+    pub(crate) fn note_phrases(&self, text: &str) -> impl Iterator<Item = Note> {
+        let (folded, mut start) = (fold(text), 0);
+        std::iter::from_fn(move || {
+            let rest = folded.get(start..).filter(|rest| !rest.is_empty())?;
             let (length, meanings) = self.opening_phrase(rest, Key::NOTES);
-            notes |= Note(meanings);
-            rest = rest.get(length + 1..).unwrap_or_default();
-        }
-        notes
+            start += length + 1;
+            Some(Note(meanings))
+        })
     }
 
     /// What a note means as a whole, if it is one known phrase.
@@ -116,6 +121,27 @@ impl Rules {
             self.parts(name, Key::NAMES).for_each(|meanings| marks |= Mark(meanings));
         }
         marks
+    }
+
+    /// What one class or id hints at as a whole.
+    #[cfg(feature = "host")]
+    pub(crate) fn mark(&self, name: &str) -> Mark {
+        Mark(self.whole_name(name, Key::NAMES))
+    }
+
+    /// What one word of an address means.
+    pub(crate) fn url_word(&self, word: &str) -> UrlWord {
+        UrlWord(self.whole_name(word, Key::ADDRESSES))
+    }
+
+    /// What a word or a name means, exactly as it is written.
+    pub(crate) fn literal(&self, word: &str) -> Literal {
+        Literal(self.meanings(word.bytes().fold(Key::LITERALS, Key::with)))
+    }
+
+    fn whole_name(&self, name: &str, start: Key) -> u64 {
+        let letters = name.bytes().filter(|byte| !matches!(byte, b'-' | b'_'));
+        self.meanings(letters.map(|byte| byte.to_ascii_lowercase()).fold(start, Key::with))
     }
 
     /// What each part of a name in a request means, in order.

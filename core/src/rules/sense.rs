@@ -52,7 +52,7 @@ meanings! {
     /// Meanings of class names, ids and icon names.
     Mark: MORE NEXT PREVIOUS LAST PAGER ACCORDION TOGGLE TABS TAB PANE ACTIVE OPEN CLOSED DISABLED MENU NAVIGATION FILTER
     CAROUSEL CALENDAR WIZARD CHOICE NEIGHBOUR HARM RIGHT LEFT DOWN CLOSE ACCEPT REJECT DIALOG CONSENT AGE PROMO CHAT
-    NOISE UNDERLINE SIDEWAYS CARD NEUTRAL NOTICE BUSY SKELETON LIST
+    NOISE UNDERLINE SIDEWAYS CARD NEUTRAL NOTICE BUSY SKELETON LIST PAGER_BOX SPINNER SIDEBAR
 }
 
 meanings! {
@@ -62,6 +62,18 @@ meanings! {
 }
 
 meanings! {
-    /// Meanings of the phrases in what a page or its API says about a list. They never count in a control's label.
-    Note: OF SHOWN HEDGE UNIT RESULTS TOTAL HAS_MORE IS_LAST CURSOR SIDE_CALL
+    /// Meanings of the phrases in which a page or its API reports on itself. They never count in a control's label.
+    Note: OF SHOWN HEDGE UNIT RESULTS TOTAL HAS_MORE IS_LAST CURSOR SIDE_CALL PAGER_LABEL PAGER_NAME PLACEHOLDER
+    ROW_STATUS DENIED CHALLENGE REFUSAL PREAMBLE TAIL
+}
+
+meanings! {
+    /// Meanings of the words in a page's address.
+    UrlWord: PAGE NOT_PAGE OFFSET PATH_OFFSET FIRST_ROW CURSOR NOT_CURSOR THING INCIDENTAL SIGN_IN
+}
+
+meanings! {
+    /// Meanings of the words and names that count only as they are written.
+    Literal: CURRENCY JOINER CHALLENGE_ID CAPTCHA_ID CAPTCHA_CLASS CHALLENGE_CODE CHALLENGE_SCRIPT CHALLENGE_FRAME
+    CHALLENGE_FORM
 }

@@ -7,6 +7,7 @@ use url::Url;
 
 use super::walk::letters;
 use crate::dom::{Document, Element};
+use crate::rules::{Literal, Note, Rules, UrlWord};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {
@@ -21,103 +22,29 @@ const INTERSTITIAL: usize = 1500;
 /// The same, where only the wording speaks against the page.
 const NOTICE: usize = 400;
 
-const CHALLENGE_PHRASES: &[&str] = &[
-    "just a moment",
-    "one moment please",
-    "checking your browser",
-    "checking if the site connection is secure",
-    "verifying your browser",
-    "verify you are human",
-    "verify you are a human",
-    "verify that you are human",
-    "verifying you are human",
-    "are you a robot",
-    "are you human",
-    "are you a human",
-    "robot or human",
-    "robot check",
-    "human verification",
-    "bot verification",
-    "client challenge",
-    "vercel security checkpoint",
-    "making sure you re not a bot",
-    "pardon our interruption",
-    "attention required",
-    "ddos guard",
-    "enable javascript and cookies to continue",
-    "nur einen moment",
-    "ihr browser wird überprüft",
-    "un instant",
-    "vérification de votre navigateur",
-    "un momento",
-    "comprobando tu navegador",
-    "um momento",
-    "ci siamo quasi",
-    "even geduld",
-    "один момент",
-    "проверка браузера",
-    "しばらくお待ちください",
-    "请稍候",
-    "人机验证",
-];
-
-const REFUSAL_PHRASES: &[&str] = &[
-    "access denied",
-    "access to this page has been denied",
-    "403 forbidden",
-    "request rejected",
-    "request blocked",
-    "sorry you have been blocked",
-    "you have been blocked",
-    "too many requests",
-    "zugriff verweigert",
-    "accès refusé",
-    "acceso denegado",
-];
-
-const VENDOR_IDS: &[&str] = &["cf-challenge-running", "px-captcha", "anubis_challenge", "sec-if-cpt-container"];
-/// Cloudflare's, which a site of quizzes or exercises may use as well.
-const COMMON_IDS: &[&str] = &["challenge-form", "challenge-running", "challenge-error-text"];
-
-const CAPTCHA_CLASSES: &[&str] = &["g-recaptcha", "h-captcha", "cf-turnstile"];
-
-const SIGN_IN_SEGMENTS: &[&str] = &[
-    "login",
-    "logon",
-    "signin",
-    "sso",
-    "authorize",
-    "authenticate",
-    "anmelden",
-    "connexion",
-    "wplogin",
-    "servicelogin",
-];
-
 /// Whether this answer is a block rather than the page.
-pub fn block(status: u16, document: &Document) -> Option<Block> {
+pub fn block(status: u16, document: &Document, rules: &Rules) -> Option<Block> {
     let root = &document.root;
     let refused = refusal(status);
     let size = letters(root, INTERSTITIAL);
     if size >= INTERSTITIAL {
         return refused;
     }
-    if root.find(&is_vendor_challenge).is_some() {
+    if root.find(&|element| is_vendor_challenge(element, rules)).is_some() {
         return Some(Block::Challenge);
     }
-    let has_captcha = root.find(&is_captcha).is_some();
+    let has_captcha = root.find(&|element| is_captcha(element, rules)).is_some();
     if refused.is_some() || status == 503 {
-        let text = words(&root.text());
-        let worded = CHALLENGE_PHRASES.iter().any(|phrase| text.contains(phrase));
+        let worded = rules.notes(&root.text()).has(Note::CHALLENGE);
         return if worded || has_captcha { Some(Block::Challenge) } else { refused };
     }
     if size >= NOTICE {
         return None;
     }
-    if is_headed(root, CHALLENGE_PHRASES) || has_captcha && root.find(&takes_typing).is_none() {
+    if is_headed(root, Note::CHALLENGE, rules) || has_captcha && root.find(&takes_typing).is_none() {
         return Some(Block::Challenge);
     }
-    is_headed(root, REFUSAL_PHRASES).then_some(Block::Refused)
+    is_headed(root, Note::REFUSAL, rules).then_some(Block::Refused)
 }
 
 /// The block that a status means, whatever comes with it.
@@ -126,15 +53,15 @@ pub fn refusal(status: u16) -> Option<Block> {
 }
 
 /// Whether a request for `asked` was sent to a sign-in page at `landed` instead.
-pub fn is_sign_in(asked: &Url, landed: &Url, document: &Document) -> bool {
+pub fn is_sign_in(asked: &Url, landed: &Url, document: &Document, rules: &Rules) -> bool {
     let place = |url: &Url| (crate::site::domain(url), url.path().trim_end_matches('/').to_owned());
-    if place(asked) == place(landed) || names_sign_in(asked) {
+    if place(asked) == place(landed) || names_sign_in(asked, rules) {
         return false;
     }
     let root = &document.root;
     let has_password = root.find(&is_password).is_some();
     let is_thin = letters(root, INTERSTITIAL) < INTERSTITIAL;
-    if names_sign_in(landed) {
+    if names_sign_in(landed, rules) {
         return has_password || is_thin || landed.query().is_some();
     }
     // A real page may carry a sign-in box in its frame.
@@ -146,38 +73,41 @@ fn holds_password_in_content(element: &Element) -> bool {
     !is_frame && (is_password(element) || element.elements().any(|child| holds_password_in_content(child)))
 }
 
-fn names_sign_in(url: &Url) -> bool {
+fn names_sign_in(url: &Url, rules: &Rules) -> bool {
     let subdomain = url.domain().and_then(|host| host.split('.').next());
-    url.path().split('/').chain(subdomain).any(|segment| {
-        let stem = segment.split('.').next().unwrap_or_default().replace(['-', '_'], "").to_ascii_lowercase();
-        SIGN_IN_SEGMENTS.contains(&stem.as_str())
-    })
+    let mut stems = url.path().split('/').chain(subdomain).filter_map(|segment| segment.split('.').next());
+    stems.any(|stem| rules.url_word(stem).has(UrlWord::SIGN_IN))
 }
 
 fn is_password(element: &Element) -> bool {
     element.tag == "input" && element.attr("type").is_some_and(|kind| kind.eq_ignore_ascii_case("password"))
 }
 
-fn is_vendor_challenge(element: &Element) -> bool {
-    let source = element.attr("src").unwrap_or_default();
-    element.attr("id").is_some_and(|id| VENDOR_IDS.contains(&id))
+/// Whether one of the names in a class list, an address or a piece of code has this meaning.
+fn names(text: Option<&str>, meaning: Literal, rules: &Rules) -> bool {
+    let mut names = text.unwrap_or_default().split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'));
+    names.any(|name| !name.is_empty() && rules.literal(name).has(meaning))
+}
+
+fn is_vendor_challenge(element: &Element, rules: &Rules) -> bool {
+    names(element.attr("id"), Literal::CHALLENGE_ID, rules)
         || match element.tag.as_str() {
             "script" => {
-                source.contains("captcha-delivery.com/")
-                    || ["_cf_chl_opt", "window.gokuProps"].iter().any(|mark| element.raw_text().contains(mark))
+                names(element.attr("src"), Literal::CHALLENGE_SCRIPT, rules)
+                    || element.is_code() && names(Some(element.raw_text()), Literal::CHALLENGE_CODE, rules)
             }
-            "iframe" => source.contains("captcha-delivery.com/") || source.contains("_Incapsula_Resource"),
-            "form" => element.attr("action").is_some_and(|action| action.contains("validateCaptcha")),
+            "iframe" => names(element.attr("src"), Literal::CHALLENGE_FRAME, rules),
+            "form" => names(element.attr("action"), Literal::CHALLENGE_FORM, rules),
             _ => false,
         }
 }
 
 /// An invisible CAPTCHA guards a button of the page, and asks nothing of a reader.
-fn is_captcha(element: &Element) -> bool {
+fn is_captcha(element: &Element, rules: &Rules) -> bool {
     let is_invisible =
         matches!(element.tag.as_str(), "button" | "input") || element.has_token("data-size", "invisible");
-    element.attr("id").is_some_and(|id| COMMON_IDS.contains(&id))
-        || !is_invisible && CAPTCHA_CLASSES.iter().any(|name| element.has_token("class", name))
+    names(element.attr("id"), Literal::CAPTCHA_ID, rules)
+        || !is_invisible && names(element.attr("class"), Literal::CAPTCHA_CLASS, rules)
 }
 
 /// A contact or sign-up form has fields beside its CAPTCHA; a challenge has none.
@@ -189,19 +119,12 @@ fn takes_typing(element: &Element) -> bool {
     }
 }
 
-/// Whether the title or headline is one of these phrases, alone or with the usual tail.
-fn is_headed(root: &Element, phrases: &[&str]) -> bool {
-    const TAILS: &[&str] = &["cloudflare", "before accessing", "before continuing", "please wait", "to continue"];
+/// Whether the title or headline is a phrase with this meaning, alone or with the usual tail.
+fn is_headed(root: &Element, meaning: Note, rules: &Rules) -> bool {
     ["title", "h1", "h2"].iter().filter_map(|tag| root.find(&|element| element.tag == *tag)).any(|heading| {
-        let text = words(&heading.text());
-        let text = text.strip_prefix("please ").unwrap_or(&text);
-        let mut tails = phrases.iter().filter_map(|phrase| text.strip_prefix(phrase)).map(str::trim_start);
-        tails.any(|tail| tail.is_empty() || TAILS.iter().any(|usual| tail.starts_with(usual)))
+        let text = heading.text();
+        let mut phrases = rules.note_phrases(&text).skip_while(|phrase| phrase.has(Note::PREAMBLE));
+        phrases.next().is_some_and(|phrase| phrase.has(meaning))
+            && phrases.next().is_none_or(|phrase| phrase.has(Note::TAIL))
     })
-}
-
-/// Lower-case words, parted by single spaces.
-fn words(text: &str) -> String {
-    let lower = text.to_lowercase();
-    lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

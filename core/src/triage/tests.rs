@@ -37,12 +37,13 @@ fn blocks_are_told_from_pages_about_them() {
         (200, "<h1>Bike for sale</h1><button class=g-recaptcha>Show phone number</button>", None),
         (503, "<h1>Down for maintenance</h1>", None),
     ] {
-        assert_eq!(block(status, &page(html)), expected, "{html}");
+        assert_eq!(block(status, &page(html), &Rules::default()), expected, "{html}");
     }
 }
 
 #[test]
 fn a_sign_in_page_counts_only_when_we_were_sent_there() {
+    let is_sign_in = |asked: &Url, landed: &Url, page: &Document| is_sign_in(asked, landed, page, &Rules::default());
     let form = page("<form><input type=password></form>");
     assert!(is_sign_in(&url("/orders"), &url("/users/sign_in"), &page("<div id=app></div>")));
     assert!(is_sign_in(&url("/orders"), &url("/gate"), &form));

@@ -5,6 +5,7 @@ use url::Url;
 use super::lead::Lead;
 use crate::dom::Document;
 use crate::outcome::StopReason;
+use crate::rules::Rules;
 use crate::triage::{self, Block};
 
 /// How an answer fails to be the page that was asked for.
@@ -19,11 +20,11 @@ pub enum Fault {
 
 impl Fault {
     /// `document` is none where the answer is no web page.
-    pub fn of(asked: &Url, landed: &Url, status: u16, document: Option<&Document>) -> Option<Self> {
-        if status == 401 || document.is_some_and(|page| triage::is_sign_in(asked, landed, page)) {
+    pub fn of(asked: &Url, landed: &Url, status: u16, document: Option<&Document>, rules: &Rules) -> Option<Self> {
+        if status == 401 || document.is_some_and(|page| triage::is_sign_in(asked, landed, page, rules)) {
             return Some(Self::SignIn);
         }
-        let block = document.map_or_else(|| triage::refusal(status), |page| triage::block(status, page));
+        let block = document.map_or_else(|| triage::refusal(status), |page| triage::block(status, page, rules));
         let error = || (status >= 300).then_some(Self::ErrorStatus);
         block
             .map(Self::Blocked)

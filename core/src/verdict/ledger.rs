@@ -46,8 +46,8 @@ impl Ledger {
     }
 
     /// Opens a lead for a block, a sign-in page, an error page or an empty one.
-    pub fn check_answer(&mut self, asked: &Url, landed: &Url, status: u16, document: Option<&Document>) {
-        self.fault = Fault::of(asked, landed, status, document);
+    pub fn check_answer(&mut self, asked: &Url, landed: &Url, status: u16, document: Option<&Document>, rules: &Rules) {
+        self.fault = Fault::of(asked, landed, status, document, rules);
         match self.fault {
             // Any other lead says why.
             Some(Fault::Empty) if !self.is_clear() => {}

@@ -113,7 +113,7 @@ proptest! {
         let page = view(&format!("<script>{}</script>{markup}", markup.replace('<', "x") + "go()"));
         let url = page.base.clone();
         prop_assert_ne!(triage::assess(&page, &url, None, &Rules::default(), Default::default()).0, triage::Need::Nothing);
-        prop_assert!(triage::block(status, &page).is_some() || status != 403);
+        prop_assert!(triage::block(status, &page, &Rules::default()).is_some() || status != 403);
         prop_assert!(!triage::Inventory::of(&page, &Rules::default()).lacks_some_of(&page));
     }
 }

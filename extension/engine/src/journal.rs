@@ -89,8 +89,8 @@ impl Journal {
 
     /// Ends the run. `url` and `status` are those of the page itself, which a request for `asked` led to.
     pub fn finish(self, asked: &str, url: &str, status: u16) -> Result<Page, JsError> {
-        let asked = Url::parse(asked)?;
-        Ok(Page::new(self.0.rows(), self.0.finish(), &asked, Url::parse(url).unwrap_or(asked.clone()), status))
+        let (asked, rules) = (Url::parse(asked)?, self.0.brief().rules.clone());
+        Ok(Page::new(self.0.rows(), self.0.finish(), &asked, Url::parse(url).unwrap_or(asked.clone()), status, &rules))
     }
 }
 

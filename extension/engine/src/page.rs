@@ -3,6 +3,7 @@
 use domloader_core::journal::Record;
 use domloader_core::outcome::StopReason;
 use domloader_core::output;
+use domloader_core::rules::Rules;
 use domloader_core::verdict::{Lead, Verdict};
 use serde_json::json;
 use url::Url;
@@ -19,13 +20,13 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(rows: u32, mut record: Record, asked: &Url, url: Url, status: u16) -> Self {
+    pub fn new(rows: u32, mut record: Record, asked: &Url, url: Url, status: u16, rules: &Rules) -> Self {
         if record.document.is_none() {
             record.ledger.open(Lead::new(StopReason::LoadFailed, "nothing could be read"));
         } else if record.ending.needs_consent {
             record.ledger.open(Lead::new(StopReason::Obstacle, "the page stayed empty after its cookies were refused"));
         }
-        record.ledger.check_answer(asked, &url, status, record.document.as_ref());
+        record.ledger.check_answer(asked, &url, status, record.document.as_ref(), rules);
         Self { record, rows, url, status }
     }
 }

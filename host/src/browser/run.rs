@@ -318,8 +318,12 @@ impl<'a> Run<'a> {
     fn end_unless_challenged(&mut self) {
         let (main, status) = (&mut self.levels[0], self.response.as_ref().map_or(0, |response| response.status));
         let is_challenge = || {
+            let rules = &main.journal.brief().rules;
             main.journal.is_short()
-                && main.journal.document().is_some_and(|page| triage::block(status, &page) == Some(Block::Challenge))
+                && main
+                    .journal
+                    .document()
+                    .is_some_and(|page| triage::block(status, &page, rules) == Some(Block::Challenge))
         };
         let may_wait = !self.is_stopping && self.challenged.is_none_or(|since| since.elapsed() < CHALLENGE);
         self.is_over = !(may_wait && is_challenge());

@@ -127,6 +127,6 @@ impl Fetch {
             screenshot: gathered.screenshot,
             ..TierResult::new(tier, gathered.final_url, gathered.status, gathered.content_type, page, weight)
         };
-        Some(visited.judged(&self.url))
+        Some(visited.judged(&self.url, &self.shared.rules))
     }
 }

@@ -118,7 +118,7 @@ impl Landing {
         let mut page =
             TierResult::new(Tier::Simple, url, response.status, media, response.read()?, response.body.len());
         response.cut.iter().for_each(|cut| page.ledger.open(cut.clone()));
-        let page = page.judged(asked);
+        let page = page.judged(asked, rules);
         // A browser would be one more request to a server that has just asked for fewer.
         let must_wait = response.retry_after().is_some();
         let (need, next) = match (page.fault(), page.document()) {

@@ -64,9 +64,9 @@ impl TierResult {
     }
 
     /// Marks a block, a sign-in page, an error page or an empty one as what it is.
-    pub fn judged(mut self, asked: &Url) -> Self {
+    pub fn judged(mut self, asked: &Url, rules: &Rules) -> Self {
         let document = self.document().cloned();
-        self.ledger.check_answer(asked, &self.final_url, self.status, document.as_ref());
+        self.ledger.check_answer(asked, &self.final_url, self.status, document.as_ref(), rules);
         self
     }
 
