@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::quality::FixedState;
 
-use crate::merge::Gist;
+use crate::rules::Mark;
 
 /// No element lies deeper than this, as in Chrome's parser, so code may recurse over a tree.
 pub const MAX_DEPTH: usize = 512;
@@ -38,8 +38,51 @@ pub struct Element {
     pub hints: Hints,
     digest: u64,
     height: usize,
-    /// Worked out when the merge first asks.
-    pub(crate) gist: OnceLock<Gist>,
+    /// Filled in by the first merge that takes it in, with that merge's rules.
+    pub(crate) summaries: OnceLock<Summaries>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Summaries {
+    pub own: Summary,
+    /// Those of its texts that the rules know as a label, by their index among its children.
+    pub labels: Box<[(usize, Summary)]>,
+}
+
+/// What a subtree amounts to, so that any two can be compared in constant time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Summary {
+    /// A hash of its text and media, whatever the markup around them.
+    pub words: u64,
+    /// As `words`, with the targets of links.
+    pub content: u64,
+    /// A hash of its text with every number alike.
+    pub wording: u64,
+    /// A hash of its first text.
+    pub opening: u64,
+    /// A hash of the tags that lead down to its first text.
+    pub spine: u64,
+    /// A hash of the hints that matter although the markup is the same.
+    pub hints: u64,
+    /// A bit for each kind of element below it.
+    pub parts: u64,
+    /// A bit for each of its own classes.
+    pub classes: u64,
+    /// Bytes of content. An image counts as a short text; overlays and placeholders count for nothing.
+    pub size: usize,
+    /// The part of `size` that is neither a number nor a pager's label.
+    pub prose: usize,
+    /// The part of `size` outside buttons.
+    pub substance: usize,
+    pub memory: usize,
+    pub elements: u32,
+    pub controls: u32,
+    /// Texts outside controls.
+    pub loose: u32,
+    /// A bit for each kind of thing that it holds.
+    pub holds: u8,
+    /// What its own class and id call it.
+    pub names: Mark,
 }
 
 /// What a browser knew about an element beyond its markup. Parsed HTML has none.
@@ -71,7 +114,7 @@ impl Element {
             }
         }
         let height = 1 + children.iter().filter_map(Node::element).map(|child| child.height).max().unwrap_or(0);
-        Arc::new(Self { tag, attrs, children, hints, digest: hasher.finish(), height, gist: OnceLock::new() })
+        Arc::new(Self { tag, attrs, children, hints, digest: hasher.finish(), height, summaries: OnceLock::new() })
     }
 
     pub fn attr(&self, name: &str) -> Option<&str> {
@@ -142,6 +185,11 @@ impl Element {
             "object" => first(&["data"]),
             _ => self.attr("style")?.split_once("url(")?.1.split(')').next(),
         }
+    }
+
+    /// Where a link leads, if that is away from the page.
+    pub fn link_target(&self) -> Option<&str> {
+        self.attr("href").filter(|href| self.tag == "a" && !href.starts_with('#'))
     }
 
     /// Whether it is a `<style>` or links to a style sheet.

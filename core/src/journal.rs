@@ -96,7 +96,7 @@ enum Departure {
 
 impl Journal {
     pub fn new(brief: Brief) -> Self {
-        Self { brief, ..Self::default() }
+        Self { merge: Merge::new(brief.rules.clone()), brief, ..Self::default() }
     }
 
     pub fn brief(&self) -> &Brief {
@@ -146,7 +146,8 @@ impl Journal {
         }
         // What came before a redirect or a wall's answer was not the page.
         if !by_pager && self.acts.iter().all(|act| act.kind.is_obstacle()) && !self.is_paging() {
-            (self.merge, self.has_view, self.ledger) = (Merge::new(), false, Ledger::default());
+            self.merge = Merge::new(self.brief.rules.clone());
+            (self.has_view, self.ledger) = (false, Ledger::default());
         }
         (self.mirror, self.is_new_document, self.is_done, self.url) =
             (Mirror::default(), true, false, Some(url.into()));
@@ -327,7 +328,7 @@ impl Journal {
             return None;
         }
         let brief = Brief { mission, ..self.brief.clone() };
-        Some(Self { brief, depth: self.depth + 1, frames_entered: self.frames_entered + 1, ..Self::default() })
+        Some(Self { depth: self.depth + 1, frames_entered: self.frames_entered + 1, ..Self::new(brief) })
     }
 
     /// Takes in the run of a frame of this document, and gives the answer for the agent that asked for it.

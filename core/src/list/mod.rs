@@ -6,6 +6,8 @@ mod aria;
 mod count;
 mod edges;
 mod feed;
+#[cfg(feature = "host")]
+pub(crate) mod key;
 mod make;
 mod rows;
 #[cfg(feature = "host")]

@@ -1,61 +1,36 @@
 //! One document out of many views of a page.
 //!
-//! Each view is the page as it is now. The [`kept`] tree mirrors the latest view and holds on to what the page
-//! removed. [`change`], [`tabs`] and [`pages`] each read one kind of difference, and [`print`] writes the result.
-//! When in doubt they keep: a duplicate is a blemish, and a loss is a fault.
+//! Each view is the page as it is now. The kept [`tree`] mirrors the latest view and holds on to what the page
+//! removed. [`in_place`], [`tabs`] and [`pages`] each read one kind of difference, with the help of [`align`] and
+//! [`windows`], and [`render`] writes the result. When in doubt they keep content.
 
-mod board;
-mod change;
-mod columns;
-mod facets;
-mod frames;
-mod gist;
-mod head;
-mod item;
-mod kept;
-mod listing;
-mod overlap;
+mod align;
+mod in_place;
 mod pages;
-mod pairing;
-mod pinned;
-mod places;
-mod print;
-mod revival;
+mod render;
 mod tabs;
-mod turn;
-mod window;
-mod words;
+mod tree;
+mod windows;
 
 use std::sync::Arc;
 
 use url::Url;
 
-pub use self::frames::stitch;
-pub(crate) use self::gist::Gist;
-use self::head::Head;
-use self::item::Item;
-use self::kept::{Entry, Intake};
 use self::pages::{Pages, Verdict};
+use self::render::Head;
+pub use self::render::stitch;
+pub use self::tree::Gain;
+use self::tree::{Entry, Intake, Item, Names, summarize};
 use crate::dom::{Document, Element, Node};
 use crate::protocol::Change;
+use crate::rules::Rules;
 
 /// The most that one merge should retain, in bytes.
 pub const MEMORY_BUDGET: usize = 1 << 30;
 
-/// What a view added.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Gain {
-    pub rows: u32,
-    /// Bytes of content.
-    pub text: usize,
-    /// A pager led to a list that is already held, or to "No results" past its end. Nothing was appended.
-    pub repeat: bool,
-    /// A pager led to something other than the list, such as an error or sign-in page. Nothing was appended.
-    pub foreign: bool,
-}
-
 #[derive(Default)]
 pub struct Merge {
+    rules: Arc<Rules>,
     state: Option<State>,
 }
 
@@ -65,7 +40,8 @@ struct State {
     head: Head,
     pages: Pages,
     latest: Document,
-    /// The first view of the current page.
+    /// The latest view, and the first view of the current page, without their heads.
+    page: Arc<Element>,
     landing: Arc<Element>,
     /// The last view of the first page, once that has been left.
     first_page: Option<Document>,
@@ -77,24 +53,26 @@ struct State {
 }
 
 impl Merge {
-    pub fn new() -> Self {
-        Self::default()
+    pub fn new(rules: impl Into<Arc<Rules>>) -> Self {
+        Self { rules: rules.into(), state: None }
     }
 
     /// Takes in the page as it is after `change`.
     pub fn add(&mut self, view: &Document, change: Change) -> Gain {
         let page = headless(view);
-        let base = Arc::new(view.base.clone());
-        let mut intake = Intake { base, gain: Gain::default(), retired_bytes: 0, turns_page: false };
+        summarize(&page, &mut Names::new(&self.rules));
+        let (rules, base) = (&*self.rules, Arc::new(view.base.clone()));
+        let mut intake = Intake { rules, base, gain: Gain::default(), retired_bytes: 0, turns_page: false };
         match &mut self.state {
             Some(state) => state.add(view, &page, change, &mut intake),
             None => {
                 intake.count(&as_item(&page));
                 self.state = Some(State {
-                    kept: Entry::new(as_item(&page), Vec::new(), &intake.base),
+                    kept: Entry::new(&as_item(&page), &[], &intake.base),
                     head: Head::default(),
                     pages: Pages::default(),
                     latest: view.clone(),
+                    page: page.clone(),
                     landing: page,
                     first_page: None,
                     base: None,
@@ -113,9 +91,9 @@ impl Merge {
             return Some(state.latest.clone());
         }
         let base = state.base.clone().unwrap_or_else(|| state.latest.base.clone());
-        let page = print::print(&state.kept, &base);
+        let page = render::render(&state.kept, &base);
         let page = page.element()?;
-        let head = state.head.clone().print(&state.latest, &base).map(Node::Element);
+        let head = state.head.clone().render(&state.latest, &base).map(Node::Element);
         let root = page.rebuilt(page.attrs.clone(), head.into_iter().chain(page.children.iter().cloned()).collect());
         Some(Document { root, base })
     }
@@ -127,7 +105,7 @@ impl Merge {
 
     /// Roughly how much memory the merge holds.
     pub fn retained_bytes(&self) -> usize {
-        self.state.as_ref().map_or(0, |state| state.retired_bytes + state.kept.item.gist.memory)
+        self.state.as_ref().map_or(0, |state| state.retired_bytes + state.kept.item.memory)
     }
 }
 
@@ -140,19 +118,16 @@ impl State {
                 tabs::update(&mut self.kept, &new, tabs::Switch { from, to, is_past_tabs: false }, intake);
             }
             Change::InPlace | Change::Scrolled if !self.awaits_page => {
-                let reading = change::Reading { scrolled: change == Change::Scrolled, ..Default::default() };
-                change::update(&mut self.kept, &new, reading, intake);
+                let reading = in_place::Reading { scrolled: change == Change::Scrolled, ..Default::default() };
+                in_place::update(&mut self.kept, &new, reading, intake);
             }
             _ => {
-                let (turn, repeats) = match self.pages.judge(&self.landing, &headless(&self.latest), page) {
-                    Verdict::Next(turn) => (turn, false),
-                    Verdict::Repeat(turn) => (turn, true),
-                    verdict => {
-                        self.awaits_page = true;
-                        intake.gain.repeat = change == Change::Page && matches!(verdict, Verdict::End);
-                        intake.gain.foreign = change == Change::Page && matches!(verdict, Verdict::Foreign);
-                        return;
-                    }
+                let verdict = self.pages.judge(&self.landing, &self.page, page, intake.rules);
+                let Verdict::Page(turn, repeats) = verdict else {
+                    self.awaits_page = true;
+                    intake.gain.repeat = change == Change::Page && matches!(verdict, Verdict::End);
+                    intake.gain.foreign = change == Change::Page && matches!(verdict, Verdict::Foreign);
+                    return;
                 };
                 self.leave();
                 self.first_page.get_or_insert_with(|| self.latest.clone());
@@ -166,7 +141,7 @@ impl State {
         }
         self.awaits_page = false;
         self.retired_bytes += intake.retired_bytes;
-        self.latest = view.clone();
+        (self.latest, self.page) = (view.clone(), page.clone());
     }
 
     fn leave(&mut self) {
@@ -181,5 +156,5 @@ fn headless(view: &Document) -> Arc<Element> {
 }
 
 fn as_item(root: &Arc<Element>) -> Item {
-    Item { node: Node::Element(root.clone()), at: 0, gist: *Gist::of(root), row: false, places: Default::default() }
+    Item { node: Node::Element(root.clone()), at: 0, summary: *root.summary(), row: false, places: Default::default() }
 }

@@ -31,11 +31,11 @@ fn the_first_base_counts() {
 fn deep_nesting_is_capped_and_loses_nothing() {
     for open in ["<div>", "<b>", "<table><tr><td>", "<svg><g>", "<ul><li>"] {
         let page = parse(&format!("{open}# ").repeat(700), &"https://example.com".parse().unwrap());
-        let mut merge = Merge::new();
+        let mut merge = Merge::default();
         merge.add(&page, Change::InPlace);
         assert!(depth(&page.root) <= MAX_DEPTH);
         for change in [Change::InPlace, Change::Tab { from: 0, to: 1 }, Change::Page] {
-            let mut merge = Merge::new();
+            let mut merge = Merge::default();
             let tail = |text: &str| parse(&(open.repeat(600) + text), &"https://example.com".parse().unwrap());
             merge.add(&tail("before, in a text too long to be a mere label"), Change::InPlace);
             merge.add(&tail("after"), change);

@@ -107,3 +107,42 @@ fn a_list_that_is_one_text_or_one_picture_runs_on() {
         paged((0..3).map(shape)).counts("mark", 3);
     }
 }
+
+#[test]
+fn a_cell_may_say_what_a_pager_or_a_spinner_says() {
+    let pages = [["Forward", "Final", "Processing"], ["Processing…", "Searching...", "Loading dock"], ["A", "B", "C"]];
+    paged(pages.map(|words| format!("<table>{}</table>", each(words, |word| format!("<tr><td>{word}")))))
+        .has("td", &pages.concat());
+}
+
+#[test]
+fn content_may_be_named_for_loading() {
+    for class in ["loading", "loading-dock", "wheel-loader"] {
+        let row = |n| format!("<li class={class}>Bay {n}");
+        paged([0..3, 3..6].map(|rows| format!("<ul>{}</ul>", each(rows, row)))).has("li", &named("Bay ", 0..6));
+    }
+}
+
+#[test]
+fn slick_grid_is_no_carousel() {
+    let rows = ["Rent", "Fee", "Salary", "Water", "Phone", "Fee", "Bonus", "Tax"];
+    let scrolled = |class: &str| {
+        let row = |text: &&str| format!("<div class=slick-row>{text}</div>");
+        let window = |rows: &[&str]| format!("<div class={class}>{}</div>", each(rows, row));
+        Run::of(Change::Scrolled, rows.windows(3).map(window)).all("slick-row")
+    };
+    assert_eq!(scrolled("slick-viewport"), rows);
+    assert_ne!(scrolled("slick-track"), rows, "a slide that comes round again is held once");
+}
+
+#[test]
+fn a_users_rules_say_what_is_no_content() {
+    let merged = |file: &str| {
+        let mut run = Run { merge: Merge::new(Rules::parse(file).unwrap()), batches: 0 };
+        run.add(Change::InPlace, "<ul><li>A<li>B</ul><p>Fan nóiméad…</p><div class=roth><img src=roth.gif></div>");
+        run.add(Change::InPlace, "<ul><li>A<li>B<li>C</ul>");
+        ["nóiméad", "roth.gif"].map(|sign| run.html().contains(sign))
+    };
+    assert_eq!(merged(""), [true, true]);
+    assert_eq!(merged("[words]\nloading = 'fan nóiméad'\n[markup]\nbusy = 'roth'"), [false, false]);
+}

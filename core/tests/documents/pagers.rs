@@ -63,7 +63,7 @@ fn rows_that_follow_a_spinner_are_the_next_page() {
 
 #[test]
 fn wordpress_pages_keep_their_links_and_the_first_title() {
-    let mut merge = Merge::new();
+    let mut merge = Merge::default();
     for page in 1..=3 {
         let posts = each(rows(page, 2, 5), |n| {
             format!(

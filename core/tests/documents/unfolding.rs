@@ -184,7 +184,7 @@ fn frames_are_inlined_without_their_styles() {
         "<style>p{color:red}</style><p><a href=b>Link</a></p><style></style><iframe _frame=2></iframe>",
     );
     let frames = [(1, outer), (2, view("<h2>Deep</h2><iframe _frame=1></iframe>"))].into();
-    let mut merge = Merge::new();
+    let mut merge = Merge::default();
     merge.add(&domloader_core::merge::stitch(&parent, &frames), Change::InPlace);
     let run = Run { merge, batches: 0 };
     run.has("host", &["See LinkDeep here"]);

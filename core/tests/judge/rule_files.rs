@@ -40,6 +40,18 @@ fn a_file_adds_to_the_built_in_rules() {
 }
 
 #[test]
+fn a_file_adds_to_the_words_of_addresses_and_blocks() {
+    let file = "[addresses]\ncursor = 'tar'\n[notes]\nchallenge = 'an duine thú'\n[literals]\nchallenge_id = 'Geata'";
+    let judged = |rules: &Rules| {
+        let is_block = |html| domloader_core::triage::block(200, &parse(html, URL), rules).is_some();
+        let stays = judge::stays_in_list(&Page { url: "https://a.test/l?tar=ab", rules }, "https://a.test/l?tar=cd");
+        [stays, is_block("<h1>An duine thú?</h1>"), is_block("<div id=Geata>"), is_block("<div id=geata>")]
+    };
+    assert_eq!(judged(&Rules::default()), [false; 4]);
+    assert_eq!(judged(&Rules::parse(file).unwrap()), [true, true, true, false]);
+}
+
+#[test]
 fn a_file_saved_on_windows_or_typed_in_capitals_is_the_same() {
     let saved = format!(
         "\u{feff}{}",
@@ -58,6 +70,7 @@ fn a_bad_file_is_refused_with_its_line_and_cause() {
         ("[words]\nmore = [\n\"a\",\n3]", "line 4: expected text in quotes, found integer"),
         ("[words]\nnext = \"»\"", "line 2: \"»\" has no letters"),
         ("[words]\nnext = \"a*\"", "line 2: \"a*\" is no stem"),
+        ("[literals]\njoiner = \"a b\"", "line 2: \"a b\" is not one word"),
         ("words = 3", "line 1: expected a [section]"),
         ("[frames]\nnoise = \"a b\"", "line 2: \"a b\" is not an address"),
         ("\n[[platform]]\nname = \"A\"", "line 2: a platform needs"),

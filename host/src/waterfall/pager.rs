@@ -117,10 +117,10 @@ impl Pager {
             self.unchecked |= !triage::scripts(&document).is_subset(&scripts);
             // Lets the requests leave before this thread turns to merging.
             tokio::task::yield_now().await;
-            let (view, opening) = (document.clone(), opening.clone());
+            let (view, opening, rules) = (document.clone(), opening.clone(), self.fetch.shared.rules.clone());
             let add = move || {
                 let mut merge = merge.unwrap_or_else(|| {
-                    let mut merge = Merge::new();
+                    let mut merge = Merge::new(rules);
                     merge.add(&opening, Change::InPlace);
                     merge
                 });

@@ -1,12 +1,12 @@
 //! Compares two pages of a pager, to find the list that was replaced and the furniture around it.
 
-use super::gist::{SHORT, holds};
-use super::item::{self, Item};
+use super::counter::{differ_in_digits, is_counter};
 use super::listing::{Side, find_list};
-use super::pairing::Pairing;
-use super::{facets, overlap, words};
+use super::{facets, overlap};
 use crate::dom::Element;
 use crate::list::Count;
+use crate::merge::align::Pairing;
+use crate::merge::tree::{Item, holds};
 use crate::rules::Rules;
 
 /// What becomes of one item of the new page. The numbers are indices of the old page's items.
@@ -35,19 +35,27 @@ pub struct Turn {
 /// A list whose rows were replaced or added to.
 pub struct List {
     /// Fingerprints of the old rows and of the new.
-    pub prints: [u64; 2],
+    pub fingerprints: [u64; 2],
     pub is_prose: bool,
+}
+
+/// Where a survey looks for the list.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scope {
+    #[default]
+    Content,
+    /// In the content, but not in facets that were counted again.
+    BesideFacets,
+    /// No list was found, so a page holds one row, which may differ from the next in its digits alone.
+    SingleRows,
+    /// Nothing else differs, so the list may lie in what passes for a sidebar, a menu or a header.
+    Landmarks,
 }
 
 #[derive(Default)]
 pub struct Survey {
-    /// No list was found, so a page holds one row, which may differ from the next in its digits alone.
-    pub single_rows: bool,
-    /// Whether to look for facets, and whether any were found.
-    pub allows_facets: bool,
+    pub scope: Scope,
     pub has_facets: bool,
-    /// Nothing else differs, so the list may lie in what passes for a sidebar, a menu or a header.
-    pub enters_landmarks: bool,
     /// A page has shown two equal rows.
     pub has_twins: bool,
     pub lists: Vec<List>,
@@ -59,19 +67,28 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn compare(&mut self, old: &Element, new: &Element) -> Turn {
-        let (old, mut new) = (Side::of(old, self.enters_landmarks), Side::of(new, self.enters_landmarks));
+    pub fn of(old: &Element, new: &Element, scope: Scope, has_twins: bool, rules: &Rules) -> (Turn, Self) {
+        let mut survey = Self { scope, has_twins, ..Self::default() };
+        (survey.compare(old, new, rules), survey)
+    }
+
+    pub fn found_nothing(&self) -> bool {
+        self.lists.is_empty() && self.gained.is_empty()
+    }
+
+    fn compare(&mut self, old: &Element, new: &Element, rules: &Rules) -> Turn {
+        let [old, mut new] = [old, new].map(|page| Side::of(page, self.scope == Scope::Landmarks, rules));
         // The last page may have a single row.
         if let Some(model) = old.items.iter().find(|item| item.row) {
-            new.items
-                .iter_mut()
-                .for_each(|item| item.row |= item.gist.substance == 0 && item.can_be_row() && item.is_like(model));
+            for item in &mut new.items {
+                item.row |= item.substance == 0 && item.can_be_row() && item.is_like(model);
+            }
         }
         let mut pairing = Pairing::new(&old.items, &new.items);
         let mut rows = 0..0;
-        if let Some((model, olds, news)) = find_list(&old, &new) {
-            self.lists
-                .push(List { prints: [old.print(model.tag()), new.print(model.tag())], is_prose: model.tag() == "p" });
+        if let Some((model, olds, news)) = find_list(&old, &new, rules) {
+            let fingerprints = [&old, &new].map(|side| side.fingerprint(model.tag()));
+            self.lists.push(List { fingerprints, is_prose: model.tag() == "p" });
             let (before, after) = (&old.items[olds.clone()], &new.items[news.clone()]);
             self.has_twins |= overlap::has_twins(before) || overlap::has_twins(after);
             let carried =
@@ -83,7 +100,7 @@ impl Survey {
             // What stands before the rows on one page is not what stands after them on the other.
             let same_side = |a: &Item, b: &Item| (a.at < old.items[olds.start].at) == (b.at < new.items[news.start].at);
             pairing.anywhere(Item::fingerprint, same_side);
-            pairing.anywhere(|item| Some((item.signature(), item.gist.wording)), same_side);
+            pairing.anywhere(|item| Some((item.signature(), item.wording)), same_side);
             pairing.anywhere(|item| Some(item.signature()), same_side);
         } else {
             pairing.by_content(|_, _| true);
@@ -95,7 +112,7 @@ impl Survey {
             let step = match pairing.partner[at] {
                 Some(was) if old.pagers[was] && new.pagers[at] => Step::Replaces(was),
                 Some(was) if rows.contains(&at) => Step::Stays(was),
-                Some(was) => self.compare_pair(was, &old.items[was], item, !rows.is_empty()),
+                Some(was) => self.compare_pair(was, &old.items[was], item, !rows.is_empty(), rules),
                 None if rows.contains(&at) && !new.pagers[at] => Step::Row,
                 None => Step::New,
             };
@@ -109,70 +126,53 @@ impl Survey {
         Turn { steps, pagers: old.pagers }
     }
 
-    fn compare_pair(&mut self, was: usize, a: &Item, b: &Item, beside_rows: bool) -> Step {
+    fn compare_pair(&mut self, was: usize, a: &Item, b: &Item, beside_rows: bool, rules: &Rules) -> Step {
         if a.is_resource() || b.is_resource() {
             return if a.fingerprint() == b.fingerprint() { Step::Stays(was) } else { Step::New };
         }
-        let is_same = a.gist.content == b.gist.content || a.gist.words == b.gist.words && a.gist.controls <= 1;
-        let is_furniture = !self.enters_landmarks && a.is_landmark() && b.is_landmark();
-        if is_same || is_furniture || a.gist.is_disposable() && b.gist.is_disposable() {
-            self.shared += b.gist.size;
+        let is_same = a.content == b.content || a.words == b.words && a.controls <= 1;
+        let is_furniture = self.scope != Scope::Landmarks && a.is_landmark() && b.is_landmark();
+        if is_same || is_furniture || a.is_disposable() && b.is_disposable() {
+            self.shared += b.size;
             return Step::Stays(was);
         }
-        if self.allows_facets && facets::are_recounted(a, b) {
+        if self.scope == Scope::BesideFacets && facets::are_recounted(a, b) {
             self.has_facets = true;
             return Step::Recounts;
         }
+        let single_rows = self.scope == Scope::SingleRows;
         if is_line(a) && is_line(b) && differ_in_digits(a, b) {
-            let may_be_content = self.single_rows || beside_rows || b.tag().starts_with('h');
-            let is_terse = !self.single_rows
-                || b.text().split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() <= 2;
-            if !may_be_content
-                || is_counter(a, b)
-                    && (is_terse || matches!(Count::read(&b.text(), &Rules::default()), Some(Count::Rows(_))))
-                || b.gist.holds(holds::TICKER) && !self.single_rows
-            {
+            let may_be_content = single_rows || beside_rows || b.tag().starts_with('h');
+            let words = b.text().split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count();
+            let is_terse = !single_rows || words <= 2;
+            let counts_rows = || matches!(Count::read(&b.text(), rules), Some(Count::Rows(_)));
+            let is_clock = b.holds(holds::TICKER) && !single_rows;
+            if !may_be_content || is_clock || is_counter(a, b, rules) && (is_terse || counts_rows()) {
                 return Step::Stays(was);
             }
         }
         let (Some(old), Some(new)) = (a.element(), b.element()) else { return Step::New };
-        let is_frame = b.gist.holds(holds::PAGER) || b.is_cell() || matches!(b.tag(), "body" | "main");
-        let is_list = matches!(b.tag(), "ul" | "ol" | "dl" | "table" | "tbody")
-            || b.tag() != "a" && [old, new].iter().all(|e| e.elements().count() == 1) && !b.is_text_block();
-        let is_single_row = self.single_rows && (b.is_list_item() || !is_list && b.attr("id").is_none());
-        let is_passage = a.is_text_block() && b.is_text_block() && item::main_list(new).is_empty() && b.gist.size > 0;
+        let is_frame = b.holds(holds::PAGER) || b.is_cell() || matches!(b.tag(), "body" | "main");
+        let is_list =
+            b.is_list() || b.tag() != "a" && [old, new].iter().all(|e| e.elements().count() == 1) && !b.is_text_block();
+        let is_single_row = single_rows && (b.is_list_item() || !is_list && b.attr("id").is_none());
+        let is_passage = a.is_text_block() && b.is_text_block() && b.main_list().is_empty() && b.size > 0;
         if !is_frame && (is_single_row || is_passage) {
             return Step::New;
         }
-        Step::Inside(was, self.compare(old, new))
+        Step::Inside(was, self.compare(old, new, rules))
     }
 }
 
 /// A line of text, perhaps in wrappers, that is not a list of one row.
 fn is_line(item: &Item) -> bool {
     let is_row = |element: &Element| matches!(element.tag.as_str(), "li" | "tr" | "dt" | "dd" | "article");
-    let is_short = item.is_text_block() && item.gist.elements <= 6 || item.gist.loose <= 1 && item.gist.controls == 0;
-    is_short && item.gist.elements <= 6 && item.element().is_none_or(|element| element.find(&is_row).is_none())
-}
-
-pub fn differ_in_digits(a: &Item, b: &Item) -> bool {
-    a.gist.wording == b.gist.wording && b.gist.size <= 3 * SHORT && !b.gist.holds(holds::MEDIA)
-}
-
-/// "Page 2", "2 / 5" or "11-20 of 47", as against "Chapter 2".
-pub fn is_counter(a: &Item, b: &Item) -> bool {
-    let numbers = |text: &str| -> Vec<String> {
-        text.split(|c: char| !c.is_numeric()).filter(|digits| !digits.is_empty()).map(str::to_owned).collect()
-    };
-    let (text, before) = (b.text(), numbers(&a.text()));
-    let now = numbers(&text);
-    let same_total = now.len() > 1 && (now.last() == before.last() || now.len() == 3 && now[0] == before[0]);
-    let is_time = now.len() > 1 && text.contains(':') && !b.row;
-    differ_in_digits(a, b) && (words::mentions_page(&text) && b.gist.size <= SHORT + SHORT / 2 || same_total || is_time)
+    let is_short = item.is_text_block() || item.loose <= 1 && item.controls == 0;
+    is_short && item.elements <= 6 && item.element().is_none_or(|element| element.find(&is_row).is_none())
 }
 
 /// Whether the new page carries all the old rows over.
 fn appends(old: &[Item], new: &[Item]) -> bool {
-    let same = old.iter().zip(new).filter(|(a, b)| a.gist.content == b.gist.content).count();
+    let same = old.iter().zip(new).filter(|(a, b)| a.content == b.content).count();
     new.len() > old.len() && 4 * same > 3 * old.len()
 }

@@ -56,19 +56,10 @@ impl Stitcher<'_> {
         let data = frame.part("head").into_iter().flat_map(|head| head.elements()).filter(|element| element.is_json());
         let body = frame.part("body").or(frame.part("frameset")).unwrap_or(&frame.root);
         let nodes: Vec<Node> = data.cloned().map(Node::Element).chain(body.children.iter().cloned()).collect();
-        let wrapper = Element::plain(
-            "div",
-            &[(MARK, links::anonymous(frame.base.clone()).as_str())],
-            unstyled(&nodes, depth + 1),
-        );
+        let address = links::anonymous(frame.base.clone());
+        let wrapper = Element::plain("div", &[(MARK, address.as_str())], unstyled(&nodes, depth + 1));
         let wrapper = links::absolute(&wrapper, &frame.base);
-        let children = wrapper.children.iter().map(|child| {
-            child
-                .element()
-                .and_then(|child| self.rewrite(child, depth + 1))
-                .map_or_else(|| child.clone(), Node::Element)
-        });
-        wrapper.rebuilt(wrapper.attrs.clone(), children.collect())
+        self.rewrite(&wrapper, depth).unwrap_or(wrapper)
     }
 }
 

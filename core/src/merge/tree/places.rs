@@ -1,9 +1,5 @@
 //! What a row's attributes and the agent's measurements say about where it stands in its list.
 
-use foldhash::HashSet;
-
-use super::gist::{Gist, holds};
-use super::item::Item;
 use crate::dom::Element;
 
 /// An index that the page vouches for.
@@ -72,44 +68,5 @@ impl Places {
     /// A pooled row that waits far off screen, still showing what it last held.
     pub fn is_parked(self) -> bool {
         self.on[STYLED].is_some_and(|offset| (-10_000..=-9_999).contains(&offset))
-    }
-}
-
-/// Takes away the places that, seen beside those of the siblings, say nothing.
-pub fn sift(items: &mut [Item]) {
-    for item in items.iter_mut().filter(|item| item.places.is_sticky) {
-        if item.is_marked_as_cell() {
-            item.places.is_sticky = false;
-        } else {
-            // Headings may be counted apart from the rows.
-            item.places.on[COUNTED..].fill(None);
-        }
-    }
-    level_cells(items);
-    blank_parked(items);
-}
-
-/// Cells on one line are placed by their row. Those set at several heights are cards, and keep their places.
-fn level_cells(items: &mut [Item]) {
-    let mut heights = items.iter().filter(|item| item.is_marked_as_cell()).filter_map(|item| item.places.on[STYLED]);
-    if heights.next().is_some_and(|first| heights.all(|height| height == first)) {
-        items.iter_mut().filter(|item| item.is_marked_as_cell()).for_each(|item| item.places.on[STYLED] = None);
-    }
-}
-
-/// A parked row says nothing. Where no row like it is placed on screen, it is no part of a pool but hidden content.
-fn blank_parked(items: &mut [Item]) {
-    if !items.iter().any(|item| item.places.is_parked()) {
-        return;
-    }
-    let is_placed = |item: &&Item| item.places.on[STYLED].is_some() && !item.places.is_parked();
-    let pools: HashSet<u64> = items.iter().filter(is_placed).map(Item::signature).collect();
-    for item in items.iter_mut().filter(|item| item.places.is_parked()) {
-        let is_moved = item.attr("style").is_some_and(|style| style.contains("translate"));
-        if pools.contains(&item.signature()) || is_moved && !item.gist.holds(holds::RECYCLER) {
-            item.gist = Gist::default();
-        } else {
-            item.places.on[STYLED] = None;
-        }
     }
 }

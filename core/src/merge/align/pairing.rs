@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::gist::{SHORT, hash};
-use super::item::Item;
+use crate::merge::tree::{Item, SHORT, hash};
 
 pub struct Pairing<'a> {
     pub old: &'a [Item],
@@ -37,24 +36,24 @@ impl<'a> Pairing<'a> {
     pub fn by_content(&mut self, fits: impl Fn(&Item, &Item) -> bool) {
         self.anywhere(|item| item.identity().zip(item.fingerprint()), &fits);
         // A hint can change what a node amounts to, as an overlay's does, while its markup stays.
-        let is_rehinted = |a: &Item, b: &Item| a.gist.marks != b.gist.marks && fits(a, b);
+        let is_rehinted = |a: &Item, b: &Item| a.hints != b.hints && fits(a, b);
         self.anywhere(|item| Some((item.identity()?, item.element()?.digest())), is_rehinted);
         self.in_order(Item::fingerprint, &fits);
-        self.anywhere(|item| item.fingerprint().filter(|_| item.row || item.gist.size > SHORT), &fits);
+        self.anywhere(|item| item.fingerprint().filter(|_| item.row || item.size > SHORT), &fits);
     }
 
     /// Pairs items that look like the same element, whatever they hold.
     pub fn by_markup(&mut self, fits: impl Fn(&Item, &Item) -> bool) {
         self.anywhere(|item| Some(hash((item.tag(), item.attr("id")?))), &fits);
         self.anywhere(|item| Some(hash((item.signature(), item.identity()?))), &fits);
-        self.in_order(|item| (item.gist.opening != 0).then(|| hash((item.tag(), item.gist.opening))), &fits);
-        self.in_order(|item| Some((item.signature(), item.gist.parts)), &fits);
-        self.in_order(|item| (item.gist.size > 0).then(|| item.signature()), &fits);
+        self.in_order(|item| (item.opening != 0).then(|| hash((item.tag(), item.opening))), &fits);
+        self.in_order(|item| Some((item.signature(), item.parts)), &fits);
+        self.in_order(|item| (item.size > 0).then(|| item.signature()), &fits);
         self.in_order(|item| Some(item.signature()), &fits);
-        self.in_order(|item| (item.gist.size > 0).then(|| hash(item.tag())), &fits);
+        self.in_order(|item| (item.size > 0).then(|| hash(item.tag())), &fits);
         self.in_order(|item| Some(hash(item.tag())), &fits);
         // A wrapper that moved past a sibling.
-        self.anywhere(|item| (!item.row && item.gist.elements > 8).then(|| (item.signature(), item.gist.parts)), &fits);
+        self.anywhere(|item| (!item.row && item.elements > 8).then(|| (item.signature(), item.parts)), &fits);
     }
 
     pub fn anywhere<K: Hash + Eq>(&mut self, key: impl Fn(&Item) -> Option<K>, fits: impl Fn(&Item, &Item) -> bool) {
@@ -125,7 +124,12 @@ impl Labels {
 
     fn of(item: &Item) -> [Option<u64>; 2] {
         let label = |kind: u8, value: u64| (value != 0).then(|| hash((kind, value)));
-        [label(0, item.gist.opening), label(1, item.gist.wording)]
+        [label(0, item.opening), label(1, item.wording)]
+    }
+
+    /// Whether a row is the one that was held at its place.
+    pub fn is_same_row(&self, was: &Item, now: &Item) -> bool {
+        was.words == now.words || self.agree(was, now) || now.covers(was)
     }
 
     pub fn agree(&self, old: &Item, new: &Item) -> bool {

@@ -1,11 +1,12 @@
 //! Takes in a view of the same page: one that grew, unfolded, ticked or was scrolled.
 
-use super::gist::{Gist, SHORT, holds};
-use super::item::{self, Item};
-use super::kept::{Children, Entry, Fate, Intake};
-use super::pairing::{Labels, Pairing};
-use super::{columns, pinned, revival, window, words};
+use foldhash::{HashMap, HashSet};
+
+use super::align::{Labels, Pairing, find_reappeared};
+use super::tree::{Children, Entry, Fate, Intake, Item, SHORT, holds, items, rows};
+use super::windows::{self, columns, pinned};
 use crate::dom::Element;
+use crate::rules::{Mark, Rules};
 
 /// How to read a difference.
 #[derive(Clone, Copy, Default)]
@@ -24,32 +25,33 @@ pub struct Reading {
 }
 
 pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut Intake) {
-    let is_small = new.gist.size <= 5 * SHORT && !new.gist.holds(holds::RECYCLER);
-    reading.scrolled &= !(new.row && is_small && entry.item.gist.opening == new.gist.opening);
+    let is_small = new.size <= 5 * SHORT && !new.holds(holds::RECYCLER);
+    reading.scrolled &= !(new.row && is_small && entry.item.opening == new.opening);
     reading.in_field |= new.row && is_small
         || matches!(new.tag(), "button" | "summary" | "time" | "svg")
         || matches!(new.role(), "button" | "tab" | "status" | "timer")
-        || new.attr("aria-expanded").is_some() && new.gist.elements <= 4
+        || new.attr("aria-expanded").is_some() && new.elements <= 4
         || new.element().is_some_and(|element| element.hints.pressed);
     if new.element().is_none() {
-        intake.gain.text += if entry.item.gist.wording == new.gist.wording { 0 } else { growth(&entry.item, new) };
+        intake.gain.text += if entry.item.wording == new.wording { 0 } else { growth(&entry.item, new) };
     }
+    let may_rotate = new.tag() != "body" && new.size < 100 * SHORT && new.names.has(Mark::CAROUSEL);
     entry.update(new, &intake.base.clone(), |children, old, new| {
-        reading.rotates |= new.tag != "body" && Gist::of(new).size < 100 * SHORT && words::is_named_carousel(new);
+        reading.rotates |= may_rotate;
         reading.ticks |= new.hints.ticking;
         merge_children(children, new, reading, intake);
         if old.hints.offsets.is_none() && new.hints.offsets.is_some() {
-            window::measure_earlier(&mut children.entries);
+            windows::measure_earlier(&mut children.entries);
         }
     });
 }
 
 fn growth(old: &Item, new: &Item) -> usize {
-    new.gist.size.saturating_sub(old.gist.size)
+    new.size.saturating_sub(old.size)
 }
 
 fn merge_children(children: &mut Children, parent: &Element, mut reading: Reading, intake: &mut Intake) {
-    let mut new = item::items(parent);
+    let mut new = items(parent);
     let fates = decide(children, parent, &mut new, &mut reading, intake);
     children.apply(parent, &new, &fates, intake);
     for (at, _) in fates.iter().enumerate().filter(|(_, fate)| matches!(fate, Fate::Continues(_))) {
@@ -84,28 +86,27 @@ fn decide(
     let mut pairing = Pairing::new(&old, new);
     let labels = Labels::new(&old, new);
 
-    children.is_renumbered |= window::is_renumbered(&old, new);
+    children.is_renumbered |= windows::is_renumbered(&old, new);
     let slid = reading.scrolled.then(|| columns::slid_rows(children, &old, new)).flatten();
     children.has_slid |= slid.is_some();
     reading.slides = children.has_slid;
-    let placed = window::place(children, &old, new, reading.scrolled, slid.as_deref().unwrap_or_default()).or(slid);
+    let placed = windows::place(children, &old, new, reading.scrolled, slid.as_deref().unwrap_or_default()).or(slid);
     let mut moved = placed.is_some();
     for (at, fate) in placed.unwrap_or_default() {
         fates[at] = Some(fate);
     }
     settle(&mut pairing, children, &fates);
     if !moved && reading.scrolled && (recycles || !stands_still(&old, new, &labels)) {
-        moved = window::pair_overlap(&mut pairing, &labels);
+        moved = windows::pair_overlap(&mut pairing, &labels);
     }
     if moved {
         note_pairs(&pairing, children, &mut fates);
         pinned::place_sticky(children, new, &mut fates);
         settle(&mut pairing, children, &fates);
-    }
-    if !moved {
+    } else {
         // Headings come first, even those whose icon flipped, since they tell one short answer from another.
         pairing.anywhere(
-            |item| (item.row && item.gist.opening != 0).then_some(item.gist.opening),
+            |item| (item.row && item.opening != 0).then_some(item.opening),
             |a, b| a.tag() == b.tag() && labels.agree(a, b),
         );
     }
@@ -113,21 +114,15 @@ fn decide(
     let is_pinned = |a: &Item, b: &Item| a.identity().is_some() && a.identity() == b.identity() && !recycles;
     pairing.by_content(|a, b| !(moved && a.row && b.row) || is_pinned(a, b));
     note_pairs(&pairing, children, &mut fates);
-    revival::revive(children, new, &mut fates, reading.rotates);
+    find_reappeared(children, new, &mut fates, reading.rotates);
     settle(&mut pairing, children, &fates);
 
-    let rows = old.iter().filter(|item| item.row).count();
-    let few_changed = 2 * pairing.pairs().filter(|&(at, _)| old[at].row).count() >= rows;
-    let list = List { reading: *reading, labels: &labels, moved, few_changed, same_length: old.len() == new.len() };
+    let few_changed = 2 * pairing.pairs().filter(|&(at, _)| old[at].row).count() >= rows(&old).count();
+    let same_length = old.len() == new.len();
+    let list = Siblings { reading: *reading, labels: &labels, rules: intake.rules, moved, few_changed, same_length };
     pairing.by_markup(|a, b| list.are_one(a, b));
     // An excerpt and its full text may be marked up differently.
-    let is_excerpt = |short: &Item, full: &Item| {
-        short.gist.size < full.gist.size
-            && short.gist.opening != 0
-            && !short.gist.holds(holds::MEDIA)
-            && full.covers(short)
-    };
-    let is_passage = |item: &Item| (!item.row && item.gist.substance > SHORT / 2).then_some(());
+    let is_passage = |item: &Item| (!item.row && item.substance > SHORT / 2).then_some(());
     pairing.in_order(is_passage, |a, b| a.tag() != b.tag() && (is_excerpt(a, b) || is_excerpt(b, a)));
     for (was, now) in pairing.pairs() {
         fates[now].get_or_insert_with(|| fate_of(children, children.live[was], &new[now], intake));
@@ -141,36 +136,37 @@ fn decide(
 
 /// What is known about a set of siblings once those with equal content are paired.
 #[derive(Clone, Copy)]
-struct List<'a> {
+struct Siblings<'a> {
     reading: Reading,
     labels: &'a Labels,
+    rules: &'a Rules,
     /// It is a window on a longer list, and its rows have been placed.
     moved: bool,
     few_changed: bool,
     same_length: bool,
 }
 
-impl List<'_> {
+impl Siblings<'_> {
     /// Whether two siblings whose content differs are one thing that changed.
     fn are_one(self, a: &Item, b: &Item) -> bool {
-        let Self { reading, labels, moved, few_changed, same_length } = self;
+        let Self { reading, labels, rules, moved, few_changed, same_length } = self;
         if a.is_resource() || b.is_resource() || a.places.is_parked() || b.places.is_parked() {
             return false;
         }
         // Cells keep their column. A row or a wrapper that fills or empties is the same element.
-        let is_window = a.gist.holds(holds::RECYCLER) || b.gist.holds(holds::RECYCLER);
-        if a.is_cell() && !moved || a.tag() == "body" || is_window || a.gist.size == 0 && (b.gist.size == 0 || !moved) {
+        let is_window = a.holds(holds::RECYCLER) || b.holds(holds::RECYCLER);
+        if a.is_cell() && !moved || a.tag() == "body" || is_window || a.size == 0 && (b.size == 0 || !moved) {
             return true;
         }
-        if b.gist.size == 0 {
+        if b.size == 0 {
             return !a.row && !a.is_text_block() || a.identity() == b.identity() && !moved && !a.row || keeps_id(a, b);
         }
         let is_field = reading.in_field && !reading.scrolled && same_length && !a.is_list_item();
         if !(a.row && b.row) || is_field {
-            return is_same_part(a, b, reading);
+            return a.is_disposable() || a.is_pager(rules) && b.is_pager(rules) || is_same_part(a, b, reading);
         }
-        let is_live = few_changed || a.identity() == b.identity() || reading.ticks || b.gist.holds(holds::TICKER);
-        let is_tick = is_live && !reading.scrolled && a.gist.wording == b.gist.wording && !a.gist.holds(holds::MEDIA);
+        let is_live = few_changed || a.identity() == b.identity() || reading.ticks || b.holds(holds::TICKER);
+        let is_tick = is_live && !reading.scrolled && a.wording == b.wording && !a.holds(holds::MEDIA);
         let is_same_node = few_changed && a.identity() == b.identity();
         !moved && !ids_differ(a, b) && (labels.agree(a, b) || is_tick || is_same_node || b.covers(a) || a.covers(b))
     }
@@ -184,7 +180,7 @@ fn note_pairs(pairing: &Pairing, children: &Children, fates: &mut [Option<Fate>]
 
 /// Takes the items whose fate is known out of the pairing.
 fn settle(pairing: &mut Pairing, children: &Children, fates: &[Option<Fate>]) {
-    let olds: foldhash::HashMap<usize, usize> = children.live.iter().copied().zip(0..).collect();
+    let olds: HashMap<usize, usize> = children.live.iter().copied().zip(0..).collect();
     for (new, fate) in fates.iter().enumerate() {
         match fate {
             Some(Fate::Continues(entry)) if olds.contains_key(entry) => pairing.join(olds[entry], new),
@@ -196,21 +192,24 @@ fn settle(pairing: &mut Pairing, children: &Children, fates: &[Option<Fate>]) {
 
 /// Whether the rows are where they were, although some may have changed.
 fn stands_still(old: &[Item], new: &[Item], labels: &Labels) -> bool {
-    let pairs = || old.iter().filter(|item| item.row).zip(new.iter().filter(|item| item.row));
-    let mut unchanged = foldhash::HashSet::default();
-    unchanged.extend(pairs().filter(|(a, b)| a.gist.content == b.gist.content).map(|(a, _)| a.gist.content));
+    let pairs = || rows(old).zip(rows(new));
+    let unchanged: HashSet<u64> = pairs().filter(|(a, b)| a.content == b.content).map(|(a, _)| a.content).collect();
     2 * unchanged.len() > pairs().count()
-        || pairs().all(|(a, b)| a.gist.content == b.gist.content || b.gist.holds(holds::RECYCLER) || labels.agree(a, b))
+        || pairs().all(|(a, b)| a.content == b.content || b.holds(holds::RECYCLER) || labels.agree(a, b))
+}
+
+fn is_excerpt(short: &Item, full: &Item) -> bool {
+    short.size < full.size && !short.holds(holds::MEDIA) && full.covers(short)
 }
 
 fn ids_differ(a: &Item, b: &Item) -> bool {
-    a.attr("id").zip(b.attr("id")).is_some_and(|(a, b)| a != b) && a.gist.opening != b.gist.opening
+    a.attr("id").zip(b.attr("id")).is_some_and(|(a, b)| a != b) && a.opening != b.opening
 }
 
 /// A slideshow may show one slide at a time, whose parts belong together.
 fn is_other_slide(a: &Item, b: &Item) -> bool {
     let is_whole = a.identity() != b.identity() || matches!(a.tag(), "figure" | "article");
-    is_whole && a.gist.opening != 0 && a.gist.opening != b.gist.opening && a.gist.elements > 2
+    is_whole && a.opening != 0 && a.opening != b.opening && a.elements > 2
 }
 
 /// An element that was emptied but still goes by its name, as the panel of a closed section does.
@@ -221,26 +220,22 @@ fn keeps_id(a: &Item, b: &Item) -> bool {
 /// Whether two items that are not rows are one. Wrappers are, since what they held is kept either way; texts are
 /// only if little is lost with the old one.
 fn is_same_part(a: &Item, b: &Item, reading: Reading) -> bool {
-    if a.gist.is_disposable() || a.is_pager() && b.is_pager() {
-        return true;
-    }
     // The heading that a list shows above itself is another one for each group.
-    let is_other_heading =
-        reading.scrolled && a.places.is_sticky && a.identity() != b.identity() && a.gist.words != b.gist.words;
+    let is_other_heading = reading.scrolled && a.places.is_sticky && a.identity() != b.identity() && a.words != b.words;
     if ids_differ(a, b) || is_other_heading || reading.rotates && is_other_slide(a, b) {
         return false;
     }
-    if !a.is_text_block() || !b.is_text_block() || a.gist.elements.min(b.gist.elements) > 3 {
+    if !a.is_text_block() || !b.is_text_block() || a.elements.min(b.elements) > 3 {
         return true;
     }
-    if a.gist.opening == 0 && a.gist.holds(holds::MEDIA) {
+    if a.opening == 0 && a.holds(holds::MEDIA) {
         // A lazy image takes over from its stand-in; a slide does not.
         let is_stand_in = a.attr("src").is_none_or(|source| source.starts_with("data:"));
         return is_stand_in || !reading.rotates && (reading.in_field || a.attr("alt") == b.attr("alt"));
     }
-    let is_value = a.gist.size <= SHORT && (reading.in_field || b.gist.holds(holds::TICKER)) && !reading.rotates;
-    let is_count = a.gist.wording == b.gist.wording && a.gist.size <= 3 * SHORT && !reading.rotates;
-    is_value || is_count || a.gist.opening == 0 || a.gist.opening == b.gist.opening || b.covers(a) || a.covers(b)
+    let is_value = a.size <= SHORT && (reading.in_field || b.holds(holds::TICKER)) && !reading.rotates;
+    let is_count = a.wording == b.wording && a.size <= 3 * SHORT && !reading.rotates;
+    is_value || is_count || a.opening == 0 || a.opening == b.opening || b.covers(a) || a.covers(b)
 }
 
 fn fate_of(children: &Children, at: usize, new: &Item, intake: &mut Intake) -> Fate {
@@ -250,22 +245,22 @@ fn fate_of(children: &Children, at: usize, new: &Item, intake: &mut Intake) -> F
     if entry.holds_retired() {
         return if is_recast { Fate::New } else { Fate::Continues(at) };
     }
-    if old.gist.size == 0 && new.gist.size > 0 {
+    if old.size == 0 && new.size > 0 {
         intake.count(new);
         return Fate::Replaces(at);
     }
-    if old.is_pager() && new.is_pager() && !old.row {
+    if !old.row && old.is_pager(intake.rules) && new.is_pager(intake.rules) {
         return Fate::Replaces(at);
     }
-    let is_text = old.is_text_block() && new.is_text_block() && old.gist.wording != new.gist.wording;
-    if is_recast || is_text && old.gist.substance > 0 && new.gist.size > 0 {
+    let is_text = old.is_text_block() && new.is_text_block() && old.wording != new.wording;
+    if is_recast || is_text && old.substance > 0 && new.size > 0 {
         // The full text takes the place of its excerpt, and stays when it folds again.
-        if new.gist.size > old.gist.size && !old.gist.holds(holds::MEDIA) && new.covers(old) {
+        if is_excerpt(old, new) {
             intake.gain.text += growth(old, new);
             return Fate::Replaces(at);
         }
-        if is_recast || new.element().is_none() && old.gist.size > SHORT && old.covers(new) {
-            return Fate::Echoes;
+        if is_recast || new.element().is_none() && old.size > SHORT && old.covers(new) {
+            return Fate::Duplicate;
         }
     }
     Fate::Continues(at)

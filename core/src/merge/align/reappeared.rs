@@ -4,16 +4,14 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::gist::{SHORT, holds};
-use super::item::Item;
-use super::kept::{Children, Fate, entry_of};
+use crate::merge::tree::{Children, Fate, Item, SHORT, entry_of, holds};
 
 /// How far from its neighbours a lone item is looked for.
 const REACH: usize = 64;
 
 /// Gives the items that have no fate yet the retired entries that showed the same.
-pub fn revive(children: &Children, new: &[Item], fates: &mut [Option<Fate>], rotates: bool) {
-    if children.entries.len() == children.live.len() {
+pub fn find_reappeared(children: &Children, new: &[Item], fates: &mut [Option<Fate>], rotates: bool) {
+    if !children.has_retired() {
         return;
     }
     let mut search = Search { children, claimed: fates.iter().filter_map(entry_of).collect() };
@@ -85,8 +83,8 @@ impl Search<'_> {
             if slot.is_some() || self.children.times_held(item) == 0 {
                 continue;
             }
-            let comes_round = rotates || item.gist.holds(holds::TICKER) && item.gist.size > SHORT || item.is_resource();
-            let is_telling = item.gist.size > SHORT || item.gist.holds(holds::LINK | holds::MEDIA);
+            let comes_round = rotates || item.holds(holds::TICKER) && item.size > SHORT || item.is_resource();
+            let is_telling = item.size > SHORT || item.holds(holds::LINK | holds::MEDIA);
             let range = match item.row {
                 _ if comes_round => 0..entries.len(),
                 true if is_telling && !self.children.recycles => 0..entries.len(),

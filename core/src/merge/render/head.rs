@@ -35,9 +35,8 @@ impl Head {
                 // A style sheet that scripts append to is held in its longest form.
                 let text = resolved.text();
                 let recent = self.added.len().saturating_sub(RECENT_STYLES)..;
-                self.added
-                    .extract_if(recent, |held| held.tag == "style" && text.starts_with(&held.text()))
-                    .for_each(drop);
+                let is_outgrown = |held: &mut Arc<Element>| held.tag == "style" && text.starts_with(&held.text());
+                self.added.extract_if(recent, is_outgrown).for_each(drop);
                 self.added.push(resolved);
                 bytes += text.len();
             }
@@ -45,7 +44,7 @@ impl Head {
         bytes
     }
 
-    pub fn print(mut self, latest: &Document, base: &Url) -> Option<Arc<Element>> {
+    pub fn render(mut self, latest: &Document, base: &Url) -> Option<Arc<Element>> {
         self.keep(latest, base);
         let first = self.first?;
         let children = first.children.iter().cloned().chain(self.added.into_iter().map(Node::Element));

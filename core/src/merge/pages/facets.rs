@@ -2,9 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::gist::{Gist, SHORT, holds};
-use super::item::Item;
 use crate::dom::{Element, Node};
+use crate::merge::tree::{Item, SHORT, holds};
 
 #[derive(Default)]
 struct Facets {
@@ -19,9 +18,8 @@ struct Facets {
 
 /// Whether `new` is the facets of `old`, in any order, with other counts and no further label.
 pub fn are_recounted(old: &Item, new: &Item) -> bool {
-    let gist = &new.gist;
-    let may_be = gist.controls > 1 && gist.size <= 100 * SHORT && !gist.holds(holds::MEDIA | holds::PAGER);
-    let Some((a, b)) = old.element().zip(new.element()).filter(|_| may_be && old.gist.words != gist.words) else {
+    let may_be = new.controls > 1 && new.size <= 100 * SHORT && !new.holds(holds::MEDIA | holds::PAGER);
+    let Some((a, b)) = old.element().zip(new.element()).filter(|_| may_be && old.words != new.words) else {
         return false;
     };
     let (mut was, mut now) = (Facets::default(), Facets::default());
@@ -39,14 +37,14 @@ impl Facets {
     fn gather(&mut self, element: &Element, in_filter: bool) {
         let in_filter = in_filter || element.tag == "a" && element.attr("href").is_some_and(|href| href.contains('?'));
         self.has_cells |= element.tag == "td";
-        for node in &element.children {
-            let gist = Gist::of_node(node);
+        for (at, node) in element.children.iter().enumerate() {
+            let summary = element.summary_at(at);
             match node {
-                _ if gist.opening == 0 => {}
+                _ if summary.opening == 0 => {}
                 Node::Element(child) => self.gather(child, in_filter),
-                _ if gist.wording == 0 => self.counts += 1,
+                _ if summary.wording == 0 => self.counts += 1,
                 _ => {
-                    self.labels.insert(gist.words);
+                    self.labels.insert(summary.words);
                     *if in_filter { &mut self.filters } else { &mut self.headings } += 1;
                 }
             }

@@ -2,10 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::item::{self, Item};
-use super::kept::{Children, Fate, entry_of};
-use super::places::MEASURED;
-use super::window;
+use crate::merge::tree::order::visual_order;
+use crate::merge::tree::places::MEASURED;
+use crate::merge::tree::{Children, Fate, Item, are_distinct, entry_of, rows};
 
 /// A grid frozen on all four sides has this many panes.
 const MAX_PANES: usize = 9;
@@ -14,22 +13,21 @@ const MIN_WINDOW: usize = 5;
 
 /// Whether siblings that look like rows are the panes of one grid: they all stay, and a longer list moves inside one.
 pub fn are_panes(were_panes: bool, old: &[Item], new: &[Item]) -> bool {
-    let rows = || new.iter().filter(|item| item.row);
-    let count = rows().count();
+    let count = rows(new).count();
     let stays = |item: &Item, others| form_among(others, item).is_some();
     if !(1..=MAX_PANES).contains(&count)
-        || !rows().all(|now| stays(now, old))
-        || old.iter().any(|was| was.row && !stays(was, new))
+        || !rows(new).all(|now| stays(now, old))
+        || !rows(old).all(|was| stays(was, new))
     {
         return false;
     }
     // In a pool of rows, content passes from one node to another.
     let was_passed = |now: &Item| {
-        let is_same = |was: &Item| was.gist.content == now.gist.content;
+        let is_same = |was: &Item| was.content == now.content;
         old.iter().any(is_same) && !form_among(old, now).is_some_and(is_same)
     };
     let least = MIN_WINDOW.max(count + 1);
-    were_panes || !rows().any(was_passed) && rows().any(|now| holds_window(old, now, least))
+    were_panes || !rows(new).any(was_passed) && rows(new).any(|now| holds_window(old, now, least))
 }
 
 /// The same node in another view.
@@ -39,31 +37,29 @@ fn form_among<'a>(others: &'a [Item], item: &Item) -> Option<&'a Item> {
 
 /// Whether `now`, a node that is also among `old`, holds a list that changed and whose rows are placed or overlap.
 fn holds_window(old: &[Item], now: &Item, least: usize) -> bool {
-    let was = form_among(old, now).filter(|was| was.gist.content != now.gist.content).and_then(Item::element);
-    let Some((was, now)) = was.zip(now.element()) else { return false };
-    let (old, new) = (item::items(was), item::items(now));
-    let rows = || new.iter().filter(|item| item.row);
-    if rows().count() < least {
-        return new.iter().any(|child| child.gist.elements as usize > least && holds_window(&old, child, least));
+    let was = form_among(old, now).filter(|was| was.content != now.content);
+    let Some((old, new)) = was.map(|was| (was.children(), now.children())) else { return false };
+    if rows(&new).count() < least {
+        return new.iter().any(|child| child.elements as usize > least && holds_window(&old, child, least));
     }
-    let are_placed = rows().all(|row| row.places.on[..MEASURED].iter().any(Option::is_some));
-    let first = rows().next().map(|row| row.gist.content);
-    let mut before = old.iter().filter(|item| item.row).map(|row| Some(row.gist.content)).skip(1);
-    are_placed || before.any(|content| content == first) && window::are_distinct(&new)
+    let are_placed = rows(&new).all(|row| row.places.on[..MEASURED].iter().any(Option::is_some));
+    let first = rows(&new).next().map(|row| row.content);
+    let mut before = rows(&old).map(|row| Some(row.content)).skip(1);
+    are_placed || before.any(|content| content == first) && are_distinct(rows(&new))
 }
 
 /// Gives sticky rows the entries that hold them. A heading stays long after the rows around it have gone, and comes
 /// back before they do.
 pub fn place_sticky(children: &Children, new: &[Item], fates: &mut [Option<Fate>]) {
     let entries = &children.entries;
-    let is_sticky = |item: &Item| item.places.is_sticky && item.gist.size > 0;
+    let is_sticky = |item: &Item| item.places.is_sticky && item.size > 0;
     if !new.iter().any(is_sticky) && !children.live.iter().any(|&at| is_sticky(&entries[at].item)) {
         return;
     }
     let mut claimed: HashSet<usize> = fates.iter().filter_map(entry_of).collect();
     let last_known = claimed.iter().max().map(|&at| at + 1);
     let mut floor = 0;
-    for at in window::visual_order(new) {
+    for at in visual_order(new) {
         let item = &new[at];
         let shows = |&entry: &usize| !claimed.contains(&entry) && !entries[entry].sealed && entries[entry].shows(item);
         let mut live = children.live.iter().copied().filter(shows);

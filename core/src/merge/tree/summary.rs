@@ -1,14 +1,18 @@
-//! What a subtree amounts to, summed up once so that any two can be compared in constant time.
+//! Works out the [`Summary`] of each element, once.
 
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::FixedState;
 
-use super::words;
-use crate::dom::{Element, Node};
+use super::names::{Names, trails_off_loading};
+use crate::dom::{Element, Node, Summaries, Summary};
+use crate::list::Make;
+use crate::rules::{Mark, Note, Rules};
 
 /// Text up to this many bytes is a label, a value or a counter rather than prose.
 pub const SHORT: usize = 40;
+/// No longer text is looked up in the rules.
+const LONGEST_LABEL: usize = 48;
 
 /// Kinds of thing that a subtree holds.
 pub mod holds {
@@ -22,38 +26,6 @@ pub mod holds {
     pub const TICKER: u8 = 1 << 6;
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Gist {
-    /// A hash of its text and media, whatever the markup around them.
-    pub words: u64,
-    /// As `words`, with the targets of links.
-    pub content: u64,
-    /// A hash of its text with every number alike.
-    pub wording: u64,
-    /// A hash of its first text.
-    pub opening: u64,
-    /// A hash of the tags that lead down to its first text.
-    pub spine: u64,
-    /// A hash of the hints that matter although the markup is the same.
-    pub marks: u64,
-    /// A bit for each kind of element below it.
-    pub parts: u64,
-    /// A bit for each of its own classes.
-    pub classes: u64,
-    /// Bytes of content. An image counts as a short text; overlays and placeholders count for nothing.
-    pub size: usize,
-    /// The part of `size` that is neither a number nor a pager's label.
-    pub prose: usize,
-    /// The part of `size` outside buttons.
-    pub substance: usize,
-    pub memory: usize,
-    pub elements: u32,
-    pub controls: u32,
-    /// Texts outside controls.
-    pub loose: u32,
-    holds: u8,
-}
-
 pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
@@ -63,28 +35,36 @@ fn chain(before: u64, next: u64) -> u64 {
     if before == 0 || next == 0 { before | next } else { hash((before, next)) }
 }
 
-fn bit(name: &str) -> u64 {
-    1 << (hash(name.trim_end_matches(|c: char| c.is_ascii_digit())) % 64)
-}
-
-/// Where a link leads, if that is away from the page.
-pub fn target(element: &Element) -> Option<&str> {
-    element.attr("href").filter(|href| element.tag == "a" && !href.starts_with('#'))
-}
-
-impl Gist {
-    pub fn of(element: &Element) -> &Self {
-        element.gist.get_or_init(|| Self::of_element(element))
-    }
-
-    pub fn of_node(node: &Node) -> Self {
-        match node {
-            Node::Element(element) => *Self::of(element),
-            Node::Text(text) => Self::of_text(text),
-            Node::Comment(text) => Self { memory: text.len(), ..Self::default() },
+/// Sums up each element of a view that an earlier view did not have.
+pub fn summarize<'a>(element: &'a Element, names: &mut Names<'a>) -> Summary {
+    let read = || {
+        let (mut own, mut labels) = (Summary::default(), Vec::new());
+        for (at, child) in element.children.iter().enumerate() {
+            let label = Summary::of_label(child, names.rules).inspect(|&label| labels.push((at, label)));
+            let inner = child.element().map(|child| summarize(child, names));
+            own.absorb(&inner.or(label).unwrap_or_else(|| Summary::of_node(child)));
         }
+        (own.classes, own.names) = names.read(element);
+        own.close(element);
+        Summaries { own, labels: labels.into() }
+    };
+    element.summaries.get_or_init(read).own
+}
+
+impl Element {
+    pub(crate) fn summary(&self) -> &Summary {
+        &self.summaries.get().expect("a view is summarized when it comes in").own
     }
 
+    /// The summary of the child at this index.
+    pub(crate) fn summary_at(&self, at: usize) -> Summary {
+        let labels = self.summaries.get().map_or(&[][..], |summaries| &summaries.labels);
+        let label = labels.binary_search_by_key(&at, |&(at, _)| at);
+        label.map_or_else(|_| Summary::of_node(&self.children[at]), |label| labels[label].1)
+    }
+}
+
+impl Summary {
     pub fn holds(&self, kinds: u8) -> bool {
         self.holds & kinds != 0
     }
@@ -94,17 +74,17 @@ impl Gist {
         self.size == 0 || self.substance == 0 && self.controls <= 1
     }
 
-    fn of_text(raw: &str) -> Self {
+    fn of_node(node: &Node) -> Self {
+        let raw = match node {
+            Node::Element(element) => return *element.summary(),
+            Node::Comment(text) => return Self { memory: text.len(), ..Self::default() },
+            Node::Text(raw) => raw,
+        };
         let text = raw.trim();
-        let blank = Self { memory: raw.len() + size_of::<Node>(), ..Self::default() };
-        if text.is_empty() || words::is_loading_label(text) {
-            return blank;
-        }
         let words = text.split_whitespace().fold(0, |all, word| chain(all, hash(word)));
         let letters = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
         let wording = letters.fold(0, |all, word| chain(all, hash(word)));
         let speaks = text.contains(char::is_alphanumeric);
-        let turns_page = words::is_pager_label(text);
         Self {
             words,
             content: words,
@@ -112,47 +92,54 @@ impl Gist {
             opening: if speaks { words } else { 0 },
             size: text.len(),
             substance: text.len(),
-            prose: if wording == 0 || turns_page { 0 } else { text.len() },
-            loose: u32::from(speaks && !turns_page),
-            holds: if turns_page { holds::PAGER } else { 0 },
-            ..blank
+            prose: if wording == 0 { 0 } else { text.len() },
+            loose: u32::from(speaks),
+            memory: raw.len() + size_of::<Node>(),
+            ..Self::default()
         }
     }
 
-    fn of_element(element: &Element) -> Self {
-        let mut gist = Self::default();
-        for child in &element.children {
-            gist.absorb(&Self::of_node(child));
+    /// None unless the node is a pager's label, or stands in for content that is loading.
+    fn of_label(node: &Node, rules: &Rules) -> Option<Self> {
+        let Node::Text(raw) = node else { return None };
+        let text = Some(raw.trim()).filter(|text| (1..=LONGEST_LABEL).contains(&text.len()))?;
+        let note = rules.note(text);
+        if note.has(Note::PLACEHOLDER) || trails_off_loading(text, rules) {
+            return Some(Self { memory: Self::of_node(node).memory, ..Self::default() });
         }
+        note.has(Note::PAGER_LABEL).then(|| Self { prose: 0, loose: 0, holds: holds::PAGER, ..Self::of_node(node) })
+    }
+
+    /// Adds what the element itself says to the sum of its children.
+    fn close(&mut self, element: &Element) {
         let hints = &element.hints;
-        let is_linked = gist.holds(holds::LINK) || target(element).is_some();
-        let spins = gist.size <= 2 * SHORT && gist.loose <= 1 && !is_linked && words::is_named_spinner(element);
+        let is_linked = self.holds(holds::LINK) || element.link_target().is_some();
+        let is_named = self.names.has(Mark::SPINNER | Mark::SKELETON);
+        let spins = is_named && self.size <= 2 * SHORT && self.loose <= 1 && !is_linked;
         if element.is_unrendered() || hints.overlay || spins {
-            gist = Self { memory: gist.memory, marks: gist.marks, ..Self::default() };
+            let Self { memory, hints, classes, names, .. } = *self;
+            *self = Self { memory, hints, classes, names, ..Self::default() };
         } else {
-            gist.note_sources(element);
-            gist.note_role(element);
+            self.note_sources(element);
+            self.note_role(element);
         }
         if hints.overlay || hints.pressed || hints.frame.is_some() || hints.offsets.is_some() {
-            gist.marks = hash((gist.marks, hints.overlay, hints.pressed, hints.frame, &hints.offsets));
+            self.hints = hash((self.hints, hints.overlay, hints.pressed, hints.frame, &hints.offsets));
         }
-        gist.parts |= element.elements().fold(0, |all, child| all | bit(&child.tag) | Self::of(child).classes);
-        gist.classes =
-            element.attr("class").unwrap_or_default().split_ascii_whitespace().fold(0, |all, c| all | bit(c));
-        gist.spine = hash((&element.tag, gist.spine));
-        gist.elements += 1;
+        self.parts |= element.elements().fold(0, |all, child| all | Make::bit(&child.tag) | child.summary().classes);
+        self.spine = hash((&element.tag, self.spine));
+        self.elements += 1;
         let attrs = element.attrs.iter().map(|(name, value)| name.len() + value.len() + size_of::<(String, String)>());
-        gist.memory += size_of::<Element>() + attrs.sum::<usize>();
-        gist
+        self.memory += size_of::<Element>() + attrs.sum::<usize>();
     }
 
     fn absorb(&mut self, child: &Self) {
         self.words = chain(self.words, child.words);
         self.content = chain(self.content, child.content);
         self.wording = chain(self.wording, child.wording);
-        if child.marks != 0 {
+        if child.hints != 0 {
             // With its place, so that a hint which moves to a sibling counts as a change.
-            self.marks = hash((self.marks, self.elements, child.marks));
+            self.hints = hash((self.hints, self.elements, child.hints));
         }
         if self.opening == 0 {
             (self.opening, self.spine) = (child.opening, child.spine);
@@ -181,7 +168,7 @@ impl Gist {
             let media = Self { words, content: words, size, prose: size, substance: size, ..Self::default() };
             self.absorb(&Self { holds: holds::MEDIA, ..media });
         }
-        if let Some(href) = target(element) {
+        if let Some(href) = element.link_target() {
             self.content = chain(self.content, hash(href));
             self.holds |= holds::LINK;
             if self.size == 0 {
@@ -207,7 +194,7 @@ impl Gist {
             self.prose = 0;
         }
         let is_current = self.prose == 0 && element.attr("aria-current").is_some();
-        let is_named = self.controls > 1 && self.size <= 10 * SHORT && words::is_named_pager(element);
+        let is_named = self.controls > 1 && self.size <= 10 * SHORT && self.names.has(Mark::PAGER_BOX);
         let kinds = [
             (pressed || turns_page || is_current || is_named, holds::PAGER),
             (role == "tab", holds::TAB),

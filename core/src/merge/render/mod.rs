@@ -1,28 +1,31 @@
 //! The kept tree as a document that reads as if the site had printed it all on one page.
 
+mod frames;
+mod head;
+
 use std::sync::Arc;
 
 use url::Url;
 
-use super::kept::{Children, Entry};
-use super::{item, words};
+pub use self::frames::stitch;
+pub use self::head::Head;
+use super::tree::{Children, Entry, closing_trivia};
 use crate::dom::{Element, Hints, Node};
 use crate::html::links;
 
 type Attrs = Vec<(String, String)>;
 
 /// An entry with all that it ever held, its links resolving against `base`.
-pub fn print(entry: &Entry, base: &Url) -> Node {
+pub fn render(entry: &Entry, base: &Url) -> Node {
     let Some(element) = entry.item.element() else { return entry.item.node.clone() };
     let is_at_home = *entry.base == *base;
     let Some(children) = &entry.children else {
         return Node::Element(if is_at_home { element.clone() } else { links::absolute(element, &entry.base) });
     };
     let mut attrs = if is_at_home { element.attrs.clone() } else { links::absolute_attrs(element, &entry.base) };
-    let mut nodes = print_children(children, base);
-    let tail = element.children.iter().rposition(|node| !item::is_trivia(node)).map_or(0, |at| at + 1);
-    nodes.extend_from_slice(&element.children[tail..]);
-    if entry.item.gist.size == 0 && children.entries.len() > children.live.len() {
+    let mut nodes = render_children(children, base);
+    nodes.extend_from_slice(closing_trivia(&element.children));
+    if entry.item.size == 0 && children.has_retired() {
         reveal(&mut attrs);
     }
     if children.recycles {
@@ -32,18 +35,21 @@ pub fn print(entry: &Entry, base: &Url) -> Node {
     Node::Element(Element::new(element.tag.clone(), attrs, nodes, hints))
 }
 
-fn print_children(children: &Children, base: &Url) -> Vec<Node> {
+fn render_children(children: &Children, base: &Url) -> Vec<Node> {
     let mut nodes = Vec::with_capacity(children.entries.len());
-    let entries: Vec<_> = children.entries.iter().filter(|entry| !entry.echo).collect();
-    for forms in entries.chunk_by(|a, b| a.is_same_panel(b)) {
+    let entries: Vec<_> = children.entries.iter().filter(|entry| !entry.duplicate).collect();
+    for forms in entries.chunk_by(|a, b| is_same_panel(a, b)) {
         let (entry, item) = (forms[0], &forms[0].item);
-        let is_filler = item.gist.size == 0 && !item.is_cell() && !item.is_resource() && !entry.holds_retired();
+        let is_filler = item.size == 0 && !item.is_cell() && !item.is_resource() && !entry.holds_retired();
         if children.recycles && is_filler && forms.len() == 1 {
             continue;
         }
         nodes.extend_from_slice(&entry.lead);
-        let node = if forms.len() == 1 { print(entry, base) } else { joined(forms, base) };
-        if matches!((nodes.last(), &node), (Some(Node::Text(_)), Node::Text(_))) && entry.follows_retired(children) {
+        let node = if forms.len() == 1 { render(entry, base) } else { joined(forms, base) };
+        // Texts that were never on the page together must not run into one word.
+        let touches_text =
+            entry.lead.is_empty() && matches!((nodes.last(), &node), (Some(Node::Text(_)), Node::Text(_)));
+        if touches_text && children.has_retired() {
             nodes.push(Node::Text(" ".into()));
         }
         nodes.push(match node {
@@ -56,9 +62,9 @@ fn print_children(children: &Children, base: &Url) -> Vec<Node> {
 
 /// A panel that was rewritten for each tab, as one element: its id stays unique, and still selects all that it held.
 fn joined(forms: &[&Entry], base: &Url) -> Node {
-    let panels: Vec<_> = forms.iter().filter_map(|form| print(form, base).element().cloned()).collect();
+    let panels: Vec<_> = forms.iter().filter_map(|form| render(form, base).element().cloned()).collect();
     let is_whole = |form: &&Entry| {
-        form.item.gist.size > 0 && form.item.is_text_block() || matches!(form.item.tag(), "table" | "p" | "pre")
+        form.item.size > 0 && form.item.is_text_block() || matches!(form.item.tag(), "table" | "p" | "pre")
     };
     // Texts would run together, and a table has one head.
     if forms.iter().any(is_whole) {
@@ -73,19 +79,11 @@ fn joined(forms: &[&Entry], base: &Url) -> Node {
     Node::Element(panels[0].rebuilt(panels[0].attrs.clone(), inside))
 }
 
-impl Entry {
-    fn is_same_panel(&self, next: &Self) -> bool {
-        let (a, b) = (&self.item, &next.item);
-        self.tab.or(next.tab).is_some()
-            && words::among("div|section|article|main|ul|ol|dl|p|pre|table|tbody", a.tag())
-            && a.tag() == b.tag()
-            && a.attr("id").is_some_and(|id| b.attr("id") == Some(id))
-    }
-
-    /// Texts that were never on the page together must not run into one word.
-    fn follows_retired(&self, children: &Children) -> bool {
-        self.lead.is_empty() && children.entries.len() > children.live.len()
-    }
+fn is_same_panel(entry: &Entry, next: &Entry) -> bool {
+    let (a, b) = (&entry.item, &next.item);
+    let is_block = a.is_list() || matches!(a.tag(), "div" | "section" | "article" | "main" | "p" | "pre");
+    let is_same = a.tag() == b.tag() && a.attr("id").is_some_and(|id| b.attr("id") == Some(id));
+    entry.tab.or(next.tab).is_some() && is_block && is_same
 }
 
 /// Recycled rows are placed by hand, often on the same few spots. Back in the flow they follow one another.
@@ -108,11 +106,6 @@ fn reveal(attrs: &mut Attrs) {
 fn restyle(attrs: &mut Attrs, without: &[&str], with: &str) {
     let Some((_, style)) = attrs.iter_mut().find(|(name, _)| name == "style") else { return };
     let is_kept = |rule: &&str| !rule.split_once(':').is_some_and(|(name, _)| without.contains(&name.trim()));
-    *style = style
-        .split(';')
-        .filter(is_kept)
-        .chain([with])
-        .filter(|rule| !rule.trim().is_empty())
-        .collect::<Vec<_>>()
-        .join(";");
+    let rules: Vec<_> = style.split(';').filter(is_kept).chain([with]).filter(|rule| !rule.trim().is_empty()).collect();
+    *style = rules.join(";");
 }

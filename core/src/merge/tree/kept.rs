@@ -5,10 +5,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use url::Url;
 
-use super::gist::Gist;
-use super::item::{self, Item};
-use super::{Gain, window};
+use super::item::{Item, is_trivia, items};
+use super::order::visual_order;
 use crate::dom::{Element, Node};
+use crate::rules::Rules;
 
 /// A child that is on the page, or once was.
 pub struct Entry {
@@ -25,7 +25,7 @@ pub struct Entry {
     /// It belongs to an earlier page, so a row like it is another row.
     pub sealed: bool,
     /// It is on the page, but what it says is held elsewhere.
-    pub echo: bool,
+    pub duplicate: bool,
     /// The tab under which it was shown.
     pub tab: Option<u32>,
 }
@@ -59,7 +59,7 @@ pub enum Fate {
     /// It is new, and goes before that entry.
     Before(usize),
     /// It says nothing that is not held.
-    Echoes,
+    Duplicate,
 }
 
 /// The entry that an item is known to continue.
@@ -67,8 +67,21 @@ pub fn entry_of(fate: &Option<Fate>) -> Option<usize> {
     if let Some(Fate::Continues(at)) = fate { Some(*at) } else { None }
 }
 
+/// What a view added.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Gain {
+    pub rows: u32,
+    /// Bytes of content.
+    pub text: usize,
+    /// A pager led to a list that is already held, or to "No results" past its end. Nothing was appended.
+    pub repeat: bool,
+    /// A pager led to something other than the list, such as an error or sign-in page. Nothing was appended.
+    pub foreign: bool,
+}
+
 /// One view being taken in.
-pub struct Intake {
+pub struct Intake<'a> {
+    pub rules: &'a Rules,
     pub base: Arc<Url>,
     pub gain: Gain,
     /// Bytes of entries that the page removed.
@@ -78,27 +91,30 @@ pub struct Intake {
 }
 
 impl Entry {
-    pub fn new(item: Item, lead: Vec<Node>, base: &Arc<Url>) -> Self {
-        let (first, echo) = (item.fingerprint(), item.places.is_parked());
-        Self { item, first, lead, base: base.clone(), children: None, live: true, sealed: false, echo, tab: None }
+    /// `siblings` are the children of its parent.
+    pub fn new(item: &Item, siblings: &[Node], base: &Arc<Url>) -> Self {
+        let (item, lead) = (item.clone(), closing_trivia(&siblings[..item.at]).to_vec());
+        let (first, duplicate) = (item.fingerprint(), item.places.is_parked());
+        let base = base.clone();
+        Self { item, first, lead, base, children: None, live: true, sealed: false, duplicate, tab: None }
     }
 
     pub fn shows(&self, item: &Item) -> bool {
-        item.fingerprint().is_some_and(|print| self.first == Some(print) || self.item.fingerprint() == Some(print))
+        let shown = item.fingerprint();
+        shown.is_some() && (self.first == shown || self.item.fingerprint() == shown)
     }
 
     /// Makes `new` its latest form. Where anything inside differs, `merge` gets its children and both forms.
     pub fn update(&mut self, new: &Item, base: &Arc<Url>, merge: impl FnOnce(&mut Children, &Element, &Element)) {
         // What it says now may be held nowhere else.
-        self.echo =
-            self.echo && (new.gist.size == 0 || new.gist.wording == self.item.gist.wording || self.item.covers(new));
+        self.duplicate = self.duplicate && (new.size == 0 || new.wording == self.item.wording || self.item.covers(new));
         let mut latest = new.clone();
-        if new.places.is_sticky && self.item.gist.content == new.gist.content {
+        if new.places.is_sticky && self.item.content == new.content {
             // It still belongs where it was before it stuck.
             (latest.places.on, latest.places.across) = (self.item.places.on, self.item.places.across);
         }
         if let (Some(old), Some(now)) = (self.item.element(), new.element()) {
-            if old.digest() == now.digest() && Gist::of(old).marks == Gist::of(now).marks {
+            if is_unchanged(old, now) {
                 return self.item = latest;
             }
             merge(self.children.get_or_insert_with(|| Box::new(Children::of(old, &self.base))), old, now);
@@ -108,45 +124,52 @@ impl Entry {
 
     /// Whether anything that the page removed is held inside it.
     pub fn holds_retired(&self) -> bool {
-        self.children.as_deref().is_some_and(|children| {
-            children.entries.len() > children.live.len() || children.entries.iter().any(Self::holds_retired)
-        })
+        self.children.as_ref().is_some_and(|held| held.has_retired() || held.entries.iter().any(Self::holds_retired))
     }
 
     fn is_worth_keeping(&self, turns_page: bool) -> bool {
         let item = &self.item;
-        let is_content = item.row || !item.gist.is_disposable() || item.is_cell() || self.holds_retired();
-        !self.echo
+        let is_content = item.row || !item.is_disposable() || item.is_cell() || self.holds_retired();
+        !self.duplicate
             && !item.element().is_some_and(|element| element.hints.overlay)
             && (is_content || turns_page && item.is_resource())
     }
 }
 
-fn lead(parent: &Element, item: &Item) -> Vec<Node> {
-    let before = &parent.children[..item.at];
-    before[before.iter().rposition(|node| !item::is_trivia(node)).map_or(0, |at| at + 1)..].to_vec()
+/// Whether two elements have the same markup and the same hints.
+pub fn is_unchanged(old: &Element, new: &Element) -> bool {
+    old.digest() == new.digest() && old.summary().hints == new.summary().hints
+}
+
+/// The white space and comments that `nodes` end with.
+pub fn closing_trivia(nodes: &[Node]) -> &[Node] {
+    &nodes[nodes.iter().rposition(|node| !is_trivia(node)).map_or(0, |at| at + 1)..]
 }
 
 impl Children {
     fn of(element: &Element, base: &Arc<Url>) -> Self {
-        let items = item::items(element);
+        let items = items(element);
         let mut children = Self { live: vec![0; items.len()], ..Self::default() };
-        for at in window::visual_order(&items) {
+        for at in visual_order(&items) {
             children.live[at] = children.entries.len();
             children.note(&items[at]);
-            children.entries.push(Entry::new(items[at].clone(), lead(element, &items[at]), base));
+            children.entries.push(Entry::new(&items[at], &element.children, base));
         }
         children
     }
 
     fn note(&mut self, item: &Item) {
-        if let Some(print) = item.fingerprint() {
-            *self.seen.entry(print).or_default() += 1;
+        if let Some(fingerprint) = item.fingerprint() {
+            *self.seen.entry(fingerprint).or_default() += 1;
         }
     }
 
+    pub fn has_retired(&self) -> bool {
+        self.entries.len() > self.live.len()
+    }
+
     pub fn times_held(&self, item: &Item) -> u32 {
-        item.fingerprint().and_then(|print| self.seen.get(&print).copied()).unwrap_or(0)
+        item.fingerprint().and_then(|fingerprint| self.seen.get(&fingerprint).copied()).unwrap_or(0)
     }
 
     /// The items of the latest view.
@@ -161,9 +184,9 @@ impl Children {
         outgoing.iter().for_each(|&at| self.entries[at].live = false);
         let mut arrivals = Vec::new();
         let mut next = self.entries.len();
-        for index in window::visual_order(new).into_iter().rev() {
+        for index in visual_order(new).into_iter().rev() {
             let item = &new[index];
-            let entry = || Entry::new(item.clone(), lead(parent, item), &intake.base);
+            let entry = || Entry::new(item, &parent.children, &intake.base);
             match fates[index] {
                 Fate::Continues(at) => {
                     if self.times_held(item) == 0 {
@@ -177,7 +200,7 @@ impl Children {
                     }
                     (self.entries[at], self.live[index], next) = (entry(), at, at);
                 }
-                Fate::Echoes => arrivals.push((next, index, Entry { echo: true, ..entry() })),
+                Fate::Duplicate => arrivals.push((next, index, Entry { duplicate: true, ..entry() })),
                 fate @ (Fate::New | Fate::Before(_)) => {
                     next = if let Fate::Before(at) = fate { at } else { next };
                     arrivals.push((next, index, entry()));
@@ -189,7 +212,7 @@ impl Children {
         let mut dropped = Vec::new();
         for at in outgoing.into_iter().filter(|&at| !self.entries[at].live) {
             if self.entries[at].is_worth_keeping(intake.turns_page) {
-                intake.retired_bytes += self.entries[at].item.gist.memory + size_of::<Entry>();
+                intake.retired_bytes += self.entries[at].item.memory + size_of::<Entry>();
             } else {
                 dropped.push(at);
             }
@@ -197,41 +220,34 @@ impl Children {
         arrivals.reverse();
         arrivals.sort_by_key(|&(before, ..)| before);
         dropped.sort_unstable();
-        self.splice(arrivals, &dropped, fates);
+        self.splice(arrivals, &dropped);
     }
 
     /// Inserts and removes entries, and brings `live` up to date. The work starts at the end, where lists grow.
-    fn splice(&mut self, mut arrivals: Vec<(usize, usize, Entry)>, dropped: &[usize], fates: &[Fate]) {
-        let shifted = |at: usize, added: usize| at + added - dropped.partition_point(|&gone| gone < at);
-        for (at, fate) in self.live.iter_mut().zip(fates) {
-            if matches!(fate, Fate::Continues(_) | Fate::Replaces(_)) {
-                *at = shifted(*at, arrivals.partition_point(|&(before, ..)| before <= *at));
-            }
-        }
-        for (added, &(before, index, _)) in arrivals.iter().enumerate() {
-            self.live[index] = shifted(before, added);
-        }
+    fn splice(&mut self, arrivals: Vec<(usize, usize, Entry)>, dropped: &[usize]) {
         let start = arrivals.first().map(|&(before, ..)| before).into_iter().chain(dropped.first().copied()).min();
         let Some(start) = start else { return };
-        arrivals.reverse();
-        for (at, entry) in (start..).zip(self.entries.split_off(start)) {
-            while let Some((.., arrival)) = arrivals.pop_if(|(before, ..)| *before == at) {
+        // The places of the arrivals are not yet set, and are overwritten below.
+        for at in &mut self.live {
+            let added = arrivals.partition_point(|&(before, ..)| before <= *at);
+            *at = *at + added - dropped.partition_point(|gone| gone < at);
+        }
+        let (mut arrivals, tail) = (arrivals.into_iter().peekable(), self.entries.split_off(start));
+        for (at, entry) in (start..).zip(tail.into_iter().map(Some).chain([None])) {
+            while let Some((_, index, arrival)) = arrivals.next_if(|&(before, ..)| before == at) {
+                self.live[index] = self.entries.len();
                 self.entries.push(arrival);
             }
-            if dropped.binary_search(&at).is_err() {
-                self.entries.push(entry);
-            }
+            self.entries.extend(entry.filter(|_| dropped.binary_search(&at).is_err()));
         }
-        self.entries.extend(arrivals.into_iter().rev().map(|(.., arrival)| arrival));
     }
 }
 
-impl Intake {
+impl Intake<'_> {
     pub fn count(&mut self, item: &Item) {
-        if item.row || !item.gist.is_disposable() && !item.is_pager() {
-            let inner = || item.element().map_or(0, |element| item::main_list(element).len() as u32);
-            self.gain.rows += if item.row || item.is_list_item() { 1 } else { inner() };
-            self.gain.text += item.gist.size;
+        if item.row || !item.is_disposable() && !item.is_pager(self.rules) {
+            self.gain.rows += if item.row || item.is_list_item() { 1 } else { item.main_list().len() as u32 };
+            self.gain.text += item.size;
         }
     }
 }
