@@ -20,9 +20,9 @@ use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
 use super::Visit;
+use super::agent::Agent;
 use super::cdp::{Session, command};
 use super::intercept::{self, Paused};
-use super::steward::Agent;
 use crate::clock::Clock;
 use crate::identity::Identity;
 use crate::lock;

@@ -1,6 +1,7 @@
 //! Finding, starting and ending Chrome, or connecting to one that is already running.
 
 use std::env;
+use std::net::SocketAddr;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -17,7 +18,6 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
 use super::cdp::{Connection, Session, command};
 use super::profile::Profile;
-use super::{Launch, Mode};
 use crate::{Error, ErrorKind};
 
 const NAMES: [&str; 6] =
@@ -73,6 +73,21 @@ const PROCESS_MEMORY: libc::rlim_t = 4 << 30;
 
 /// Pages measure against the screen too, and the default one is smaller than our window.
 const SCREEN: &str = "--screen-info={1920x1200}";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Headless,
+    Headful,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    pub chrome: Option<PathBuf>,
+    /// The DevTools address of a Chrome that the user already runs.
+    pub cdp: Option<String>,
+    /// Our own in-process HTTP proxy.
+    pub proxy: Option<SocketAddr>,
+}
 
 pub struct Chrome {
     pub session: Session,

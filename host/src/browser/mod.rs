@@ -1,23 +1,25 @@
 //! Chrome, and the agent in its pages.
 //!
-//! `chrome` starts the browser and `cdp` speaks to it. A visit takes a `tab`, whose events the `steward` attends to,
-//! while `run` passes messages between the agents and their journals, and the `backstop` checks what leaves it.
+//! `chrome` starts the browser and `cdp` speaks to it. A visit takes a `tab`, and `events` listens to it.
+//! `run` drives the core's session with what it hears, and the `backstop` checks what leaves the tab.
 
+mod agent;
 mod backstop;
 mod cdp;
 mod chrome;
 mod csp;
-mod errands;
+mod events;
+mod frames;
 mod intercept;
+mod pending_scripts;
+mod pointer;
 mod profile;
 mod run;
 mod scripts;
-mod steward;
 mod tab;
+mod tab_event;
 mod traffic;
 
-use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -38,7 +40,7 @@ use url::Url;
 
 pub(crate) use self::cdp::gone;
 use self::chrome::Chrome;
-pub use self::chrome::{has_display, has_sandbox, locate};
+pub use self::chrome::{Launch, Mode, has_display, has_sandbox, locate};
 pub use self::scripts::AGENT_WASM;
 use self::tab::Tab;
 use crate::clock::Clock;
@@ -55,21 +57,6 @@ const RESULT_FIRST: Duration = Duration::from_millis(5);
 const MAX_FRESH_STARTS: usize = 4;
 const CHECK_TIME: Duration = Duration::from_secs(20);
 const SCREENSHOT_TIME: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    Headless,
-    Headful,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Launch {
-    pub chrome: Option<PathBuf>,
-    /// The DevTools address of a Chrome that the user already runs.
-    pub cdp: Option<String>,
-    /// Our own in-process HTTP proxy.
-    pub proxy: Option<SocketAddr>,
-}
 
 pub(crate) struct Visit {
     pub url: Url,

@@ -15,12 +15,15 @@ use serde_json::Value;
 use tokio::time::{Instant, interval_at, sleep_until, timeout};
 
 use super::Visit;
+use super::agent::Agent;
 use super::backstop::Backstop;
 use super::cdp::gone;
-use super::errands::{self, Owner, Scripts};
+use super::frames::{self, Owner};
 use super::intercept::Response;
-use super::steward::{self, Agent, Happening};
+use super::pending_scripts::PendingScripts;
 use super::tab::Tab;
+use super::tab_event::TabEvent;
+use super::{events, pointer};
 use crate::event::Progress;
 use crate::{Error, ErrorKind};
 
@@ -55,7 +58,7 @@ pub struct Run<'a> {
     responses: HashMap<String, Response>,
     /// That of the page itself, as opposed to a later page of its list.
     response: Option<Response>,
-    scripts: Scripts,
+    scripts: PendingScripts,
     challenged: Option<Instant>,
     is_stopping: bool,
     is_over: bool,
@@ -64,7 +67,7 @@ pub struct Run<'a> {
 /// Loads the URL and runs the tree in it. Also says whether a script asked for data or made a frame.
 pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Response, Record, bool), Error> {
     let events = tab.events.take().ok_or_else(gone)?;
-    let (mut happenings, backstop) = steward::attend(tab, events, visit, brief.shares_workers);
+    let (mut tab_events, backstop) = events::listen(tab, events, visit, brief.shares_workers);
     let mut run = Run::new(tab, visit, brief, backstop);
     let mut navigation = Box::pin(tab.session.ask::<Value>(NavigateParams::new(visit.url.as_str())));
     let mut is_navigating = true;
@@ -74,7 +77,7 @@ pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Respon
             tokio::select! {
                 biased;
                 () = past_deadline(visit, Duration::ZERO), if !run.is_stopping => run.stop(),
-                happening = happenings.recv() => run.handle(happening.ok_or_else(gone)?).await?,
+                event = tab_events.recv() => run.handle(event.ok_or_else(gone)?).await?,
                 outcome = &mut navigation, if is_navigating => {
                     is_navigating = false;
                     run.navigated(outcome?["errorText"].as_str())?;
@@ -122,7 +125,7 @@ impl<'a> Run<'a> {
             agents: HashMap::new(),
             responses: HashMap::new(),
             response: None,
-            scripts: Scripts::default(),
+            scripts: PendingScripts::default(),
             challenged: None,
             is_stopping: false,
             is_over: false,
@@ -141,22 +144,22 @@ impl<'a> Run<'a> {
         if self.is_over { Ok(()) } else { Err(network_error(error, reached.unwrap_or_else(|| self.visit.url.clone()))) }
     }
 
-    async fn handle(&mut self, happening: Happening) -> Result<(), Error> {
-        match happening {
-            Happening::Said { frame, agent, json } => self.hear(frame, agent, json).await?,
-            Happening::Answered { frame, response } => self.answered(frame, response),
-            Happening::FrameGone(frame) => {
+    async fn handle(&mut self, event: TabEvent) -> Result<(), Error> {
+        match event {
+            TabEvent::Said { frame, agent, json } => self.hear(frame, agent, json).await?,
+            TabEvent::Answered { frame, response } => self.answered(frame, response),
+            TabEvent::FrameGone(frame) => {
                 if let Some(depth) = self.depth_of(&frame).filter(|depth| *depth > 0) {
                     self.end(depth);
                 }
             }
-            Happening::ScriptAsked { frame, request, url, may_block } => {
+            TabEvent::ScriptAsked { frame, request, url, may_block } => {
                 self.scripts.asked(request, frame, url, may_block)
             }
-            Happening::WorkerAsked { frame, request, url } => self.scripts.asked_by_worker(request, frame, url),
-            Happening::FrameAsked { frame, request, url } => self.scripts.asked_by_frame(request, frame, url),
-            Happening::RequestEnded(request) => self.scripts.ended(&request),
-            Happening::Crashed => return Err(Error::new(ErrorKind::Browser, "the page crashed its tab")),
+            TabEvent::WorkerAsked { frame, request, url } => self.scripts.asked_by_worker(request, frame, url),
+            TabEvent::FrameAsked { frame, request, url } => self.scripts.asked_by_frame(request, frame, url),
+            TabEvent::RequestEnded(request) => self.scripts.ended(&request),
+            TabEvent::Crashed => return Err(Error::new(ErrorKind::Browser, "the page crashed its tab")),
         }
         Ok(())
     }
@@ -262,7 +265,7 @@ impl<'a> Run<'a> {
         if let Some(request) =
             self.responses.get_mut(&self.levels[depth].frame).and_then(|response| response.request.take())
         {
-            errands::reveal_closed_roots(agent, &request).await.ok();
+            frames::reveal_closed_roots(agent, &request).await.ok();
         }
         let answer = match question {
             Question::Backstop => {
@@ -273,11 +276,11 @@ impl<'a> Run<'a> {
             Question::Point { x, y, click } => {
                 let owners: Vec<_> = self.levels[..=depth].iter().filter_map(|level| level.owner.as_ref()).collect();
                 // A click that removes its own frame is never acknowledged.
-                let pointed = timeout(CLICK, errands::point(&self.tab.session, &owners, (x, y), click)).await;
+                let pointed = timeout(CLICK, pointer::point(&self.tab.session, &owners, (x, y), click)).await;
                 Answer::of(!matches!(pointed, Ok(Err(_))))
             }
             Question::Frame { mission, has_source } => {
-                match errands::pointed_frame(agent).await.zip(self.levels[depth].journal.for_frame(mission)) {
+                match frames::pointed_frame(agent).await.zip(self.levels[depth].journal.for_frame(mission)) {
                     Some(((frame, owner), journal)) => {
                         self.levels.push(Level {
                             frame,

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::backstop::Backstop;
 use super::cdp::Session;
 use super::intercept::{MEDIA_PIECES, Paused, Response};
-use super::steward::Happening;
+use super::tab_event::TabEvent;
 use crate::http::retry_delay;
 
 pub struct Traffic {
@@ -26,10 +26,10 @@ impl Traffic {
         Self { backstop, media: HashMap::new(), posts: HashSet::new() }
     }
 
-    pub fn paused(&mut self, paused: Paused, session: Session, main_frame: &str) -> Option<Happening> {
+    pub fn paused(&mut self, paused: Paused, session: Session, main_frame: &str) -> Option<TabEvent> {
         let frame = paused.frame_id.clone();
         if !paused.is_outgoing() {
-            return Some(Happening::Answered { frame, response: paused.resolve(&session)? });
+            return Some(TabEvent::Answered { frame, response: paused.resolve(&session)? });
         }
         let pieces = paused.media().map(|url| self.media.entry(url.into()).and_modify(|n| *n += 1).or_insert(1));
         if pieces.is_none_or(|pieces| *pieces <= MEDIA_PIECES) {
@@ -39,7 +39,7 @@ impl Traffic {
     }
 
     /// `worker_of` is the frame of the worker that sends it, if one does.
-    pub fn sent(&mut self, sent: &Value, worker_of: Option<&String>, main_frame: &str) -> Option<Happening> {
+    pub fn sent(&mut self, sent: &Value, worker_of: Option<&String>, main_frame: &str) -> Option<TabEvent> {
         let text = |value: &Value| value.as_str().map(String::from);
         let (request, url) = (text(&sent["requestId"])?, text(&sent["request"]["url"])?);
         if sent["request"]["method"] != "GET" {
@@ -53,17 +53,17 @@ impl Traffic {
         let frame = worker_of.cloned().or_else(|| text(&sent["frameId"]))?;
         match kind {
             "EventSource" => None,
-            _ if worker_of.is_some() => Some(Happening::WorkerAsked { frame, request, url }),
+            _ if worker_of.is_some() => Some(TabEvent::WorkerAsked { frame, request, url }),
             "Script" if sent["loaderId"] != "" => {
                 let may_block = sent["initiator"]["type"] == "parser" && sent["request"]["initialPriority"] != "Low";
-                Some(Happening::ScriptAsked { frame, request, url, may_block })
+                Some(TabEvent::ScriptAsked { frame, request, url, may_block })
             }
-            "Document" | "XHR" | "Fetch" if frame != main_frame => Some(Happening::FrameAsked { frame, request, url }),
+            "Document" | "XHR" | "Fetch" if frame != main_frame => Some(TabEvent::FrameAsked { frame, request, url }),
             _ => None,
         }
     }
 
-    pub fn received(&self, Received { request_id, kind, frame_id, response }: Received) -> Option<Happening> {
+    pub fn received(&self, Received { request_id, kind, frame_id, response }: Received) -> Option<TabEvent> {
         let header = |wanted: &str| {
             response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.clone())
         };
@@ -74,13 +74,13 @@ impl Traffic {
         self.backstop.answered(&request_id);
         let frame = frame_id.filter(|_| kind == "Document" && response.from_service_worker)?;
         let response = Response::new(response.url.clone(), Some(request_id), response.status, &header);
-        Some(Happening::Answered { frame, response: Response { is_from_worker: true, ..response } })
+        Some(TabEvent::Answered { frame, response: Response { is_from_worker: true, ..response } })
     }
 
-    pub fn ended(&mut self, request: String) -> Happening {
+    pub fn ended(&mut self, request: String) -> TabEvent {
         self.backstop.answered(&request);
         self.posts.remove(&request);
-        Happening::RequestEnded(request)
+        TabEvent::RequestEnded(request)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Attends to a tab's events. Whatever would block the page is dealt with here and now; the rest is passed on.
+//! Listens to a tab's events. Whatever would block the page is dealt with here and now; the rest is passed on.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,73 +7,22 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams
 use chromiumoxide_cdp::cdp::browser_protocol::{fetch, network};
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, CallFunctionOnParams, RunIfWaitingForDebuggerParams};
 use domloader_core::effects::Request;
-use domloader_core::protocol::{ToAgent, Voucher};
+use domloader_core::protocol::Voucher;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::mpsc;
 
+use super::agent::Agent;
 use super::backstop::Backstop;
 use super::cdp::{Event, Session, SessionId, command};
 use super::intercept::{Paused, Response};
 use super::scripts::{BINDING, WORKER, WORLD};
+use super::tab_event::TabEvent;
 use super::traffic::Traffic;
 use super::{Visit, tab};
 use crate::identity::Identity;
 
-/// The agent of one document.
-#[derive(Clone)]
-pub struct Agent {
-    pub session: Session,
-    pub context: i64,
-}
-
-impl Agent {
-    pub fn tell(&self, message: &ToAgent) {
-        self.session.post(command!(CallFunctionOnParams, {
-            "functionDeclaration": "(message) => domloader.receive(message)",
-            "executionContextId": self.context,
-            "arguments": [{ "value": message }],
-        }));
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.context == other.context && self.session.is_same(&other.session)
-    }
-}
-
-pub enum Happening {
-    Said {
-        frame: String,
-        agent: Agent,
-        json: String,
-    },
-    Answered {
-        frame: String,
-        response: Response,
-    },
-    FrameGone(String),
-    ScriptAsked {
-        frame: String,
-        request: String,
-        url: String,
-        may_block: bool,
-    },
-    WorkerAsked {
-        frame: String,
-        request: String,
-        url: String,
-    },
-    /// A frame's request for its document or for data.
-    FrameAsked {
-        frame: String,
-        request: String,
-        url: String,
-    },
-    RequestEnded(String),
-    Crashed,
-}
-
-struct Steward {
+struct Listener {
     tab: Session,
     identity: Arc<Identity>,
     backstop: Arc<Backstop>,
@@ -88,17 +37,17 @@ struct Steward {
     main_frame: String,
 }
 
-/// The happenings end when the tab or Chrome does.
-pub fn attend(
+/// The events end when the tab or Chrome does.
+pub fn listen(
     tab: &tab::Tab,
     mut events: mpsc::UnboundedReceiver<Event>,
     visit: &Visit,
     shares_workers: bool,
-) -> (mpsc::UnboundedReceiver<Happening>, Arc<Backstop>) {
-    let (sender, happenings) = mpsc::unbounded_channel();
+) -> (mpsc::UnboundedReceiver<TabEvent>, Arc<Backstop>) {
+    let (sender, receiver) = mpsc::unbounded_channel();
     let (catch_up, mut waiting) = mpsc::unbounded_channel();
     let backstop = Arc::new(Backstop::new(tab.session.clone(), visit, catch_up));
-    let mut steward = Steward {
+    let mut listener = Listener {
         tab: tab.session.clone(),
         identity: visit.identity.clone(),
         backstop: backstop.clone(),
@@ -116,16 +65,16 @@ pub fn attend(
                 () = sender.closed() => break,
                 event = events.recv() => {
                     let Some(event) = event else { break };
-                    if let Some(happening) = steward.handle(event) {
-                        sender.send(happening).ok();
+                    if let Some(event) = listener.handle(event) {
+                        sender.send(event).ok();
                     }
                 }
                 Some(done) = waiting.recv() => done.send(()).unwrap_or_default(),
             }
         }
-        steward.backstop.close();
+        listener.backstop.close();
     });
-    (happenings, backstop)
+    (receiver, backstop)
 }
 
 /// What a document or a worker says to the backstop. It must not queue behind the views that the run is merging.
@@ -147,8 +96,8 @@ struct BindingCalled {
     execution_context_id: i64,
 }
 
-impl Steward {
-    fn handle(&mut self, Event { session: id, method, params }: Event) -> Option<Happening> {
+impl Listener {
+    fn handle(&mut self, Event { session: id, method, params }: Event) -> Option<TabEvent> {
         let session = self.tab.with_id(id.clone());
         let fields = || serde_json::from_str::<Value>(params.get()).ok();
         let text = |value: &Value| value.as_str().map(String::from);
@@ -161,7 +110,7 @@ impl Steward {
                     self.hear(serde_json::from_str(&payload).ok()?, agent);
                     return None;
                 }
-                return Some(Happening::Said { frame: self.frames.get(&(id, context))?.clone(), agent, json: payload });
+                return Some(TabEvent::Said { frame: self.frames.get(&(id, context))?.clone(), agent, json: payload });
             }
             "Runtime.executionContextCreated" => {
                 let context = &fields()?["context"];
@@ -191,17 +140,17 @@ impl Steward {
             "Page.frameDetached" => {
                 let detached = fields()?;
                 return (detached["reason"] == "remove")
-                    .then(|| text(&detached["frameId"]).map(Happening::FrameGone))?;
+                    .then(|| text(&detached["frameId"]).map(TabEvent::FrameGone))?;
             }
             "Target.attachedToTarget" => {
                 let attached = fields()?;
                 let child = session.with_id(attached["sessionId"].as_str()?.into());
                 self.attach(id, child, attached["sessionId"].as_str()?.into(), &attached["targetInfo"]);
             }
-            "Inspector.targetCrashed" if session.is_same(&self.tab) => return Some(Happening::Crashed),
+            "Inspector.targetCrashed" if session.is_same(&self.tab) => return Some(TabEvent::Crashed),
             // A frame's crash is that frame's loss. A service worker sends this whenever it stops.
             "Inspector.targetCrashed" => {
-                return Some(Happening::Answered { frame: self.children.remove(&id)?, response: Response::default() });
+                return Some(TabEvent::Answered { frame: self.children.remove(&id)?, response: Response::default() });
             }
             _ => {}
         }
