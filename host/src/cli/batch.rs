@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use tokio::task::{JoinError, JoinSet};
 
 use super::display::Display;
-use super::fetch::Job;
 use super::intake::{Intake, Task};
+use super::job::Job;
 use super::list::{Entry, Source};
 use super::sink::{Sink, Written};
 use super::{Exit, say};

@@ -1,24 +1,16 @@
 //! `domloader fetch`.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::args::{FetchArgs, Format, OutputArgs};
 use super::batch;
 use super::display::Display;
+use super::job::Job;
+use super::jsonl::json_line;
 use super::list::Source;
 use super::sink::{self, Sink};
-use super::{Exit, debug, interruption, say, usage};
-use crate::event::{Event, Progress, Steps};
-use crate::target::Target;
-use crate::{Content, Error, FetchResult, Fetcher, Loader, Options, joined, lock};
-
-/// What every fetch of one command shares.
-pub struct Job {
-    pub loader: Loader,
-    pub options: Options,
-    debug_dir: Option<PathBuf>,
-}
+use super::{Exit, interruption, say, usage};
+use crate::{Content, Error, Fetcher, Options, joined};
 
 pub async fn run(args: FetchArgs) -> Result<Exit, Error> {
     let urls = [args.urls, args.url].concat();
@@ -75,7 +67,7 @@ async fn one(
     drop(display);
     result.warnings.iter().for_each(|warning| say("warning", warning));
     if as_json {
-        sink::write_one(output.output.as_deref(), &sink::json_line(&result), true)?;
+        sink::write_one(output.output.as_deref(), &json_line(&result), true)?;
     } else if let Some(bytes) = result.bytes() {
         sink::write_one(output.output.as_deref(), bytes, result.html.is_some())?;
     }
@@ -86,35 +78,6 @@ async fn one(
         say("partial", &format!("{} ({}); {}", lead.seen, lead.reason.name(), lead.advice));
     }
     Ok(Exit::of(&result))
-}
-
-impl Job {
-    pub async fn fetch(&self, url: &str, show: Option<Box<dyn Fn(Progress) + Send + Sync>>) -> FetchResult {
-        let log = Arc::new(Mutex::new(String::new()));
-        let is_watched = show.is_some();
-        let written = log.clone();
-        let listener = move |event| match event {
-            Event::Log { at_ms, text } => lock(&written).push_str(&format!("{at_ms:>6} ms  {text}\n")),
-            Event::Progress(progress) => show.iter().for_each(|show| show(progress.clone())),
-        };
-        let steps = match (&self.debug_dir, is_watched) {
-            (Some(_), _) => Steps::logging(listener),
-            (None, true) => Steps::progress_only(listener),
-            (None, false) => Steps::default(),
-        };
-        let mut result = self.loader.fetch(url, &Options { steps, ..self.options.clone() }).await;
-        if let Some(folder) = &self.debug_dir {
-            let log = std::mem::take(&mut *lock(&log));
-            let given = &self.options.identity;
-            let sent =
-                Target::parse(url).map_or(given.clone(), |target| given.bound_to(&target.url, target.authorization));
-            match debug::save(folder, &result, &log, &sent) {
-                Ok(saved) => say("debug", &saved.display().to_string()),
-                Err(error) => result.warnings.push(format!("cannot save debug files in {}: {error}", folder.display())),
-            }
-        }
-        result
-    }
 }
 
 impl OutputArgs {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::sink::{Journal, Record, cannot_write, json_line};
+use super::jsonl::{Journal, Record, cannot_write, json_line};
 use super::usage;
 use crate::state::{self, TEMPORARY_PREFIX};
 use crate::{Content, Error, FetchResult, StopReason};

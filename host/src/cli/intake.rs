@@ -7,7 +7,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 use url::Origin;
 
-use super::fetch::Job;
+use super::job::Job;
 use super::list::{Entry, Source};
 use super::usage;
 use crate::identity::Identity;

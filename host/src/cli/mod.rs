@@ -9,6 +9,8 @@ mod extension;
 mod fetch;
 mod folder;
 mod intake;
+mod job;
+mod jsonl;
 mod list;
 mod manual;
 mod recipes;

@@ -4,12 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
 use super::args::OutputArgs;
 use super::folder::Folder;
+use super::jsonl::{Journal, Record, cannot_write, json_line};
 use super::{printable, say, usage};
-use crate::{Content, Error, ErrorKind, FetchResult, state};
+use crate::{Content, Error, FetchResult, state};
 
 /// The results of a batch.
 pub enum Sink {
@@ -26,14 +25,6 @@ pub enum Sink {
 pub enum Written {
     Yes,
     ReaderGone,
-}
-
-/// A result, and where in the list it came from.
-#[derive(Serialize)]
-pub struct Record<'a> {
-    pub line: u64,
-    #[serde(flatten)]
-    pub result: &'a FetchResult,
 }
 
 impl Sink {
@@ -84,38 +75,6 @@ impl Sink {
     }
 }
 
-/// A file that grows by whole lines.
-pub struct Journal {
-    file: File,
-    path: PathBuf,
-}
-
-impl Journal {
-    fn create(path: PathBuf) -> Result<Self, Error> {
-        File::create(&path).map_err(|error| cannot_write(&path, &error))?;
-        Self::open(path)
-    }
-
-    pub fn open(path: PathBuf) -> Result<Self, Error> {
-        let file = File::options().create(true).append(true).open(&path);
-        Ok(Self { file: file.map_err(|error| cannot_write(&path, &error))?, path })
-    }
-
-    pub fn append(&mut self, line: &[u8]) -> Result<(), Error> {
-        let length = self.file.metadata().map_err(|error| cannot_write(&self.path, &error))?.len();
-        self.file.write_all(line).map_err(|error| {
-            _ = self.file.set_len(length);
-            cannot_write(&self.path, &error)
-        })
-    }
-}
-
-pub fn json_line(value: &impl Serialize) -> Vec<u8> {
-    let mut line = serde_json::to_vec(value).expect("a result has only string keys");
-    line.push(b'\n');
-    line
-}
-
 /// Fails before a fetch, rather than after it, where its result could not be saved.
 pub fn check_destination(output: Option<&Path>) -> Result<(), Error> {
     let Some(path) = destination(output).filter(|path| !is_device(path)) else { return Ok(()) };
@@ -161,11 +120,4 @@ fn piped(outcome: io::Result<()>, path: &Path) -> Result<Written, Error> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Written::ReaderGone),
         Err(error) => Err(cannot_write(path, &error)),
     }
-}
-
-pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
-    let is_full =
-        matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge);
-    let advice = if is_full { "; what was written before is intact, so make room and run again" } else { "" };
-    Error::new(ErrorKind::Io, format!("cannot write {}: {error}{advice}", path.display()))
 }
