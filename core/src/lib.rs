@@ -26,6 +26,8 @@ pub mod merge;
 #[cfg(feature = "host")]
 pub mod output;
 #[cfg(feature = "host")]
+pub mod session;
+#[cfg(feature = "host")]
 pub mod site;
 #[cfg(feature = "host")]
 pub mod triage;

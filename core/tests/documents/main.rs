@@ -11,6 +11,7 @@ mod overlaps;
 mod pagers;
 mod pinned;
 mod properties;
+mod session;
 mod soup;
 mod unfolding;
 mod windows;
