@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Conductor, TIMEOUT_SECONDS, causeOf } from './conductor.js';
-import { Journal, Recipe, defaultTuning, initSync, skipOf } from './engine.js';
+import { Recipe, Session, defaultTuning, initSync, skipOf } from './engine.js';
 import { DevToolsTab } from './tab.js';
 
 /** A timer fires at once if it is set for longer. */
@@ -32,13 +32,13 @@ export async function loadWholePage(page, { url, content = 'html', timeout = TIM
 
   const started = performance.now();
   const plan = recipe ? Recipe.parse(recipe).planFor(url ?? page.url()) : undefined;
-  const journal = new Journal(JSON.stringify(tuning), plan, true, JSON.stringify({ rate, concurrency }), timeout * 1000);
+  const session = new Session(JSON.stringify(tuning), plan, true, JSON.stringify({ rate, concurrency }), timeout * 1000);
   const tab = new DevToolsTab(page);
-  const conductor = new Conductor(tab, journal);
-  const stopIfAborted = () => signal?.aborted && conductor.stop('stopped', 'the caller stopped it');
+  const conductor = new Conductor(tab, session);
+  const stopIfAborted = () => signal?.aborted && conductor.stop('the caller stopped it');
   try {
     await inTime(tab.open(url), timeout, signal);
-    const gathered = await conductor.run(tab.main, url ?? page.url(), timeout * 1000 - (performance.now() - started), stopIfAborted);
+    const { page: gathered } = await conductor.run(tab.main, url ?? page.url(), timeout * 1000 - (performance.now() - started), stopIfAborted);
     const { has_document: hasDocument, ...summary } = JSON.parse(gathered.summary());
     const html = gathered.render(content);
     gathered.free();

@@ -13,7 +13,6 @@ import { BETWEEN_DOCUMENTS_MS, causeOf, sleep } from './conductor.js';
 
 const WORLD = 'domloader';
 const BINDING = 'domloaderSend';
-const FRAME_LOAD_MS = 15_000;
 const DETACH_MS = 1000;
 
 /** @param {string} name */
@@ -111,12 +110,12 @@ export class DevToolsTab {
     return (await asked?.catch(() => null))?.result.value ?? 0;
   }
 
-  /** @param {Frame} frame @param {boolean} hasSource @returns {Promise<Frame | null>} */
-  async pointedFrame(frame, hasSource) {
+  /** @param {Frame} frame @param {boolean} hasSource @param {Line} line @returns {Promise<Frame | null>} */
+  async pointedFrame(frame, hasSource, line) {
     const { session } = frame;
     const contextId = [...this.#agents.values()].find((agent) => agent.frame === frame)?.contextId;
     const { result } = await session.send('Runtime.evaluate', { expression: 'domloader.pointedAt()', contextId });
-    for (const end = performance.now() + FRAME_LOAD_MS; performance.now() < end; await sleep(20)) {
+    for (; line.isOpen; await sleep(20)) {
       const { node } = await session.send('DOM.describeNode', { objectId: result.objectId });
       if (!node.frameId) return null;
       const owner = { frame, backendNodeId: node.backendNodeId };
@@ -124,7 +123,7 @@ export class DevToolsTab {
       const own = node.contentDocument ? null : await this.#sessionOf(node.frameId);
       if (own) return { ...(await this.#attend(own)), owner };
     }
-    throw new Error('the document did not load');
+    return null;
   }
 
   /** A session for a frame that has a process of its own. @param {string} id @returns {Promise<Session | null>} */

@@ -1,11 +1,11 @@
 // The keeper, an offscreen document: it holds each tab's run and result, so that they outlast the popup, the page's
 // documents and the service worker. It closes itself when it holds nothing.
 import { call, isOurs, serve } from '../calls.js';
-import { causeOf } from '../conductor.js';
+import { causeOf, documentEvent } from '../conductor.js';
 import { Recipe } from '../engine.js';
 import { engineIsLoaded, recipeOf, saveRecipe } from '../store.js';
 import { KINDS, TEACHABLE, namesOf } from '../words.js';
-import { Session, journalFor } from './session.js';
+import { Session, engineSessionFor } from './session.js';
 import { expectedPorts, newName } from './tab.js';
 
 const IDLE_MS = 60_000;
@@ -53,10 +53,10 @@ function learn(port, domain) {
 /** The message with which a run at `url` would start. @param {string} url */
 async function startFor(url) {
   await engineIsLoaded;
-  const journal = journalFor(url);
-  const { start } = JSON.parse(journal.arrive(url, 200)).tell;
-  journal.free();
-  return start;
+  const session = engineSessionFor(url);
+  const commands = JSON.parse(session.handle(0, JSON.stringify(documentEvent(0, { url, status: 200 }))));
+  session.free();
+  return commands.at(-1).tell[1].start;
 }
 
 serve('keeper', {

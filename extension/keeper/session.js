@@ -1,7 +1,7 @@
 // One run in one tab, and then its result.
 import { call } from '../calls.js';
 import { Conductor, causeOf } from '../conductor.js';
-import { Journal, Recipe, skipOf } from '../engine.js';
+import { Recipe, Session as EngineSession, skipOf } from '../engine.js';
 import { limits, recipeOf, skipped } from '../store.js';
 import { Tab } from './tab.js';
 
@@ -28,10 +28,10 @@ const BADGES = {
   failed: { text: '×', color: '#c0302b', title: 'domloader could not read this page' },
 };
 
-/** A journal under the person's options, and their recipe for the site. @param {string} url */
-export function journalFor(url) {
+/** The engine's session under the person's options, and their recipe for the site. @param {string} url */
+export function engineSessionFor(url) {
   const tuning = { ...limits(), skip: JSON.parse(skipOf(skipped().join())) };
-  return new Journal(JSON.stringify(tuning), recipeOf(Recipe.domainOf(url))?.planFor(url), false, '{}', limits().timeout * 1000);
+  return new EngineSession(JSON.stringify(tuning), recipeOf(Recipe.domainOf(url))?.planFor(url), false, '{}', limits().timeout * 1000);
 }
 
 export class Session {
@@ -61,15 +61,19 @@ export class Session {
   /** @param {string} url */
   async #run(url) {
     const { id, origin, lacking } = this.#tab;
-    const conductor = (this.#conductor = new Conductor(this.#tab, journalFor(url)));
-    const report = () => this.#show({ phase: conductor.isHidden ? 'hidden' : 'running', ...conductor.progress(), elapsedMs: conductor.elapsedMs });
+    const conductor = (this.#conductor = new Conductor(this.#tab, engineSessionFor(url)));
+    const report = () => {
+      const { isHidden, ...progress } = conductor.progress();
+      this.#show({ phase: isHidden ? 'hidden' : 'running', ...progress });
+    };
     const running = conductor.run(0, url, limits().timeout * 1000, report);
     const isTracked = call('worker', 'trackFromStart', id, origin).catch(() => false);
-    this.#page = await running.finally(() => isTracked.then(() => call('worker', 'stopTracking', id)).catch(() => {}));
-    const summary = JSON.parse(this.#page.summary());
+    const { page, elapsedMs } = await running.finally(() => isTracked.then(() => call('worker', 'stopTracking', id)).catch(() => {}));
+    this.#page = page;
+    const summary = JSON.parse(page.summary());
     if (this.#tab.documents > 1 && summary.pages > 1 && !(await isTracked)) lacking.add(origin);
     const phase = summary.complete ? 'complete' : summary.has_document ? 'partial' : 'failed';
-    this.#show({ ...summary, phase, elapsedMs: conductor.elapsedMs, wanted: [...lacking] });
+    this.#show({ ...summary, phase, elapsedMs, wanted: [...lacking] });
   }
 
   /** @param {State} state */
@@ -85,7 +89,7 @@ export class Session {
   }
 
   stop() {
-    this.#conductor?.stop('stopped', 'you stopped it');
+    this.#conductor?.stop('you stopped it');
   }
 
   /** The address of the result in this form, for as long as the session lasts. @param {'html' | 'markdown'} content */

@@ -4,7 +4,6 @@ import { BETWEEN_DOCUMENTS_MS, causeOf, sleep } from '../conductor.js';
 
 /** @typedef {import('../conductor.js').Line} Line */
 
-const FRAME_LOAD_MS = 8000;
 /** A script that is sent to a document as it is left may never be answered, so another soon follows. */
 const RETRY_MS = { first: 25, longest: 1000 };
 
@@ -46,10 +45,10 @@ export class Tab {
     expectedPorts.delete(name);
   }
 
-  /** @param {number} frame @param {boolean} hasSource */
-  async pointedFrame(frame, hasSource) {
-    const [name, end] = [newName(), performance.now() + FRAME_LOAD_MS];
-    while (performance.now() < end) {
+  /** @param {number} frame @param {boolean} hasSource @param {Line} line */
+  async pointedFrame(frame, hasSource, line) {
+    const name = newName();
+    while (line.isOpen) {
       const origins = await call('worker', 'describeFrame', this.id, frame);
       if (!origins) return null;
       const { source, parent } = origins;
@@ -61,7 +60,7 @@ export class Tab {
       if (found) return /** @type {number} */ (found);
       await sleep(30);
     }
-    throw new Error('the document could not be reached');
+    return null;
   }
 
   /** A real click takes the `debugger` permission, which is too much to ask. */

@@ -3,9 +3,9 @@
 //! It only exposes `domloader-core`. Values cross as JSON, and `extension/conductor.js` does the I/O.
 
 mod backstop;
-mod journal;
 mod page;
 mod recipe;
+mod session;
 
 use domloader_core::tuning::{Skip, Tuning};
 use serde::Serialize;

@@ -1,23 +1,23 @@
-//! One frame's run.
+//! One run in one tab.
 
-use domloader_core::journal::{self, Next};
-use domloader_core::outcome::StopReason;
-use domloader_core::protocol::{Brief, ToAgent, ToHost};
+use std::iter;
+
+use domloader_core::protocol::{Brief, ToHost};
 use domloader_core::recipe::Plan;
+use domloader_core::session::{self, Event, FrameEvent};
 use serde_json::json;
 use url::Url;
 use wasm_bindgen::prelude::*;
 
 use crate::page::Page;
-use crate::{named, to_json};
+use crate::to_json;
 
-/// Methods that return a step give `{tell}` with a message for the agent, `{ask}` with a question for the host,
-/// `{finish}`, or `{}`.
+/// Each method that takes the time, in milliseconds since the run began, returns a list of commands as JSON.
 #[wasm_bindgen]
-pub struct Journal(journal::Journal);
+pub struct Session(session::Session);
 
 #[wasm_bindgen]
-impl Journal {
+impl Session {
     /// `plan` is what `Recipe.planFor` gave, if there is a recipe. `pace` is `{concurrency, rate}`, each optional.
     #[wasm_bindgen(constructor)]
     pub fn new(
@@ -26,7 +26,7 @@ impl Journal {
         has_pointer: bool,
         pace: &str,
         time_ms: f64,
-    ) -> Result<Journal, JsError> {
+    ) -> Result<Session, JsError> {
         let plan: Option<Plan> = plan.as_deref().map(serde_json::from_str).transpose()?;
         // Without a pointer, what brought nothing elsewhere cannot be told from what ignores us.
         let plan = plan.map(|plan| if has_pointer { plan } else { Plan { duds: Vec::new(), ..plan } });
@@ -40,65 +40,45 @@ impl Journal {
             time_ms: Some(time_ms as u32),
             ..Brief::default()
         };
-        Ok(Self(journal::Journal::new(brief)))
+        Ok(Self(session::Session::new(brief)))
     }
 
-    /// A document has an agent. Returns a step.
-    pub fn arrive(&mut self, url: &str, status: u16) -> String {
-        step(self.0.arrive(url, status))
+    #[wasm_bindgen(js_name = heartbeatMs)]
+    pub fn heartbeat_ms() -> u32 {
+        session::HEARTBEAT_MS as u32
     }
 
-    /// Takes a message from the agent. Returns a step.
-    pub fn record(&mut self, message: &str) -> String {
-        step(self.0.record(serde_json::from_str(message).unwrap_or_else(|error| ToHost::Failed(error.to_string()))))
+    pub fn handle(&mut self, now: f64, event: &str) -> Result<String, JsError> {
+        Ok(self.commands_after(now, serde_json::from_str(event)?))
     }
 
-    /// The journal for a frame of this document, unless there are too many.
-    #[wasm_bindgen(js_name = forFrame)]
-    pub fn for_frame(&mut self, mission: &str) -> Result<Option<Journal>, JsError> {
-        Ok(self.0.for_frame(named(mission)?).map(Self))
+    /// Takes a message as the agent wrote it. One that cannot be read ends only its own frame.
+    pub fn hear(&mut self, now: f64, depth: usize, message: &str) -> String {
+        let message = serde_json::from_str(message).unwrap_or_else(|error| ToHost::Failed(error.to_string()));
+        self.commands_after(now, Event::Frame(depth, FrameEvent::Message(message)))
     }
 
-    /// Takes in a frame's run. Returns a step.
-    #[wasm_bindgen(js_name = addFrame)]
-    pub fn add_frame(&mut self, frame: Journal) -> String {
-        step(Next::Tell(ToAgent::Answer(self.0.add_frame(frame.0))))
+    /// Apart from `handle`, since JSON has no infinite deadline.
+    pub fn tick(&mut self, now: f64, deadline: f64) -> String {
+        self.commands_after(now, Event::Tick { deadline })
     }
 
-    #[wasm_bindgen(js_name = fallShort)]
-    pub fn fall_short(&mut self, reason: &str, detail: &str) -> Result<(), JsError> {
-        self.0.fall_short(named::<StopReason>(reason)?, detail);
-        Ok(())
+    fn commands_after(&mut self, now: f64, event: Event) -> String {
+        self.0.handle(now, event);
+        to_json(&iter::from_fn(|| self.0.next_command()).collect::<Vec<_>>())
     }
 
-    /// Whether the agent let a navigation through, and its document has yet to come.
-    #[wasm_bindgen(js_name = isLeaving)]
-    pub fn is_leaving(&self) -> bool {
-        self.0.is_leaving()
-    }
-
-    #[wasm_bindgen(js_name = isPaging)]
-    pub fn is_paging(&self) -> bool {
-        self.0.is_paging()
-    }
-
-    /// `{step, rows, pages}`.
+    /// `{step, rows, pages, elapsedMs, isHidden}`.
     pub fn progress(&self) -> String {
-        json!({ "step": self.0.step(), "rows": self.0.rows(), "pages": self.0.pages() }).to_string()
+        let session::Progress { step, rows, pages } = self.0.progress();
+        let (elapsed, is_hidden) = (self.0.elapsed_ms(), self.0.is_hidden());
+        json!({ "step": step, "rows": rows, "pages": pages, "elapsedMs": elapsed, "isHidden": is_hidden }).to_string()
     }
 
-    /// Ends the run. `url` and `status` are those of the page itself, which a request for `asked` led to.
-    pub fn finish(self, asked: &str, url: &str, status: u16) -> Result<Page, JsError> {
-        let asked = Url::parse(asked)?;
-        Ok(Page::new(self.0.rows(), self.0.finish(), &asked, Url::parse(url).unwrap_or(asked.clone()), status))
-    }
-}
-
-fn step(next: Next) -> String {
-    match next {
-        Next::Nothing | Next::Log(_) => "{}".into(),
-        Next::Tell(message) => format!(r#"{{"tell":{}}}"#, to_json(&message)),
-        Next::Answer(question) => json!({ "ask": question }).to_string(),
-        Next::Finish => json!({ "finish": true }).to_string(),
+    /// Ends the run. `asked` is the URL that was asked for.
+    pub fn finish(self, asked: &str) -> Result<Page, JsError> {
+        let (asked, (url, status)) = (Url::parse(asked)?, self.0.page().unwrap_or(("", 200)));
+        let url = Url::parse(url).unwrap_or(asked.clone());
+        Ok(Page::new(self.0.progress().rows, self.0.finish(), &asked, url, status))
     }
 }
