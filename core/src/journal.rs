@@ -6,11 +6,12 @@ use url::Url;
 
 use crate::dom::Document;
 use crate::judge::steps_on;
+use crate::list::Link;
 use crate::list::{self, Views};
 use crate::markup::Page;
 use crate::merge::{self, MEMORY_BUDGET, Merge};
 use crate::outcome::{Act, Kind, Refusal, StopReason};
-use crate::protocol::{Answer, Brief, Change, Ending, Link, Mission, Question, Start, ToAgent, ToHost};
+use crate::protocol::{Answer, Brief, Change, Ending, Mission, Question, Start, ToAgent, ToHost};
 use crate::recipe::{Plan, Target};
 use crate::triage::refusal;
 use crate::verdict::{Lead, Ledger};

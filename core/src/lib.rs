@@ -12,6 +12,7 @@ pub mod patience;
 pub mod protocol;
 pub mod recipe;
 pub mod rules;
+mod target;
 pub mod tuning;
 pub mod verdict;
 
@@ -25,6 +26,8 @@ pub mod journal;
 pub mod merge;
 #[cfg(feature = "host")]
 pub mod output;
+#[cfg(feature = "host")]
+pub mod session;
 #[cfg(feature = "host")]
 pub mod site;
 #[cfg(feature = "host")]

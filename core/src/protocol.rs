@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::list::Link;
 use crate::outcome::{Act, Kind, Refusal};
 use crate::pace::Limits;
 use crate::patience::Work;
@@ -63,14 +64,6 @@ pub enum ToHost<Nodes> {
     Done(Ending),
     /// The agent itself broke.
     Failed(String),
-}
-
-/// The way to a list's next page.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Link {
-    pub url: String,
-    /// Only its place speaks for it, so what it leads to has to prove that it continues the list.
-    pub is_guess: bool,
 }
 
 /// The word that a request has been through the gate in the page.

@@ -27,9 +27,8 @@ mod result;
 pub mod service;
 pub mod state;
 mod target;
+mod tasks;
 mod waterfall;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use domloader_core::outcome::{Act, Kind, Refusal, StopReason};
 pub use domloader_core::output::Content;
@@ -45,28 +44,7 @@ pub use politeness::Politeness;
 pub use proxy::{Guard, Upstream};
 pub use result::FetchResult;
 pub use state::{A3NodeStorage, RecipeSummary};
-
-/// A panic in one fetch must not take its neighbours with it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs work on `bytes` of a page, off the async threads when it is long enough to hold up other fetches.
-async fn compute<T: Send + 'static>(bytes: usize, work: impl FnOnce() -> T + Send + 'static) -> T {
-    if bytes < 64 << 10 {
-        return work();
-    }
-    joined(tokio::task::spawn_blocking(work).await).await
-}
-
-/// The value of a task that nobody aborts. Only a runtime that is shutting down cancels it, and its waiter with it.
-async fn joined<T>(outcome: Result<T, tokio::task::JoinError>) -> T {
-    match outcome.map_err(tokio::task::JoinError::try_into_panic) {
-        Ok(value) => value,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        Err(Err(_)) => std::future::pending().await,
-    }
-}
+pub(crate) use tasks::{compute, joined, lock};
 
 /// The settings of every property test: quick and repeatable. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override them.
 #[cfg(test)]

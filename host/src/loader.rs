@@ -14,6 +14,7 @@ use crate::politeness::{Hosts, Robots};
 use crate::proxy::Proxy;
 use crate::state::{A3NodeStorage, Tiers};
 use crate::target::{self, Target};
+use crate::waterfall::Shared;
 use crate::{Error, ErrorKind, FetchResult, Guard, Options, Politeness, Upstream, http, state, waterfall};
 
 const HTTP_CONCURRENCY: usize = 64;
@@ -106,22 +107,6 @@ fn browser_concurrency() -> usize {
 /// Fetches pages. Clones share the browsers, the connections and the limits, and any number of fetches may run at once.
 #[derive(Clone)]
 pub struct Loader(Arc<Shared>);
-
-pub(crate) struct Shared {
-    pub client: http::Client,
-    pub headless: Browser,
-    pub headful: Browser,
-    /// Whether the browser is the user's own.
-    pub attached: bool,
-    pub http_slots: Arc<Semaphore>,
-    pub browser_slots: Arc<Semaphore>,
-    pub hosts: Arc<Hosts>,
-    pub robots: Option<Robots>,
-    pub tiers: Tiers,
-    pub recipes: A3NodeStorage,
-    pub rules: Arc<Rules>,
-    pub proxy: Option<Proxy>,
-}
 
 impl Loader {
     pub fn builder() -> Builder {

@@ -8,7 +8,7 @@ import { clickable, entries, noteChanges, scrollListened, touch, watch, wheelLis
 /** As in `core/src/protocol.rs`. `core/src/view.rs` gives the format of the nodes. */
 const PRESSED = 2;
 const TICKING = 4;
-/** The offset of a row that follows the screen, as in `core/src/merge/places.rs`. */
+/** The offset of a row that follows the screen, as in `core/src/merge/tree/places.rs`. */
 const STUCK = -(2 ** 31);
 const MAX_DEPTH = 500;
 const MAX_ELEMENTS = 2_000_000;

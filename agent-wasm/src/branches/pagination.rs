@@ -1,9 +1,10 @@
 //! The next page of the same list, in this document or by loading another.
 
 use domloader_core::judge::{Reason, Verdict};
+use domloader_core::list::Link;
 use domloader_core::markup::Element;
 use domloader_core::outcome::{Kind, StopReason};
-use domloader_core::protocol::{Change, Link, Question, ToHost};
+use domloader_core::protocol::{Change, Question, ToHost};
 
 use crate::page::Page;
 use crate::page::act::Outcome;

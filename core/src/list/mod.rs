@@ -8,6 +8,7 @@ mod edges;
 mod feed;
 #[cfg(feature = "host")]
 pub(crate) mod key;
+mod link;
 mod make;
 mod rows;
 #[cfg(feature = "host")]
@@ -20,6 +21,7 @@ mod vacancy;
 pub use count::{Count, Range};
 pub use edges::{Edge, Side};
 pub use feed::{Exchange, Feed};
+pub use link::Link;
 pub use make::Make;
 pub use rows::{List, are_rows, lists};
 #[cfg(feature = "host")]

@@ -9,10 +9,10 @@ use super::template::{is_scripted, template};
 use super::walk::{any, letters};
 use crate::dom::{Document, Element};
 use crate::judge::{self, Candidate, Control, FrameRole, Refresh, candidates, frame_role, stays_in_list, wall};
+use crate::list::Link;
 use crate::list::{self, List, Vacancy};
 use crate::markup::{Element as _, Page, Parsed};
 use crate::outcome::Kind;
-use crate::protocol::Link;
 use crate::rules::Rules;
 use crate::tuning::Skip;
 

@@ -4,7 +4,7 @@ use domloader_core::triage::Block;
 use domloader_core::tuning::Tuning;
 use tokio::time::Instant;
 
-use super::Fetch;
+use super::fetch::Fetch;
 use super::retry::is_transient;
 use super::tier_result::TierResult;
 use crate::browser::{self, Gathered, Visit};

@@ -1,43 +1,30 @@
 //! One fetch: which tiers it tries, in which order, and which result it keeps.
 
 mod browse;
+mod fetch;
 mod pager;
 mod replay;
 mod request;
 mod retry;
+mod shared;
 mod tier_result;
 
 use std::sync::Arc;
 
 use domloader_core::outcome::StopReason;
-use domloader_core::site;
 use domloader_core::triage::{self, Inventory, Need};
 use domloader_core::tuning::Skip;
 use domloader_core::verdict::{Fault, Lead, Ledger};
+use fetch::Fetch;
 use request::Landing;
+pub(crate) use shared::Shared;
 use tier_result::TierResult;
-use url::Url;
 
-use crate::clock::Clock;
-use crate::http::{Failure, Response, Session};
-use crate::loader::Shared;
-use crate::politeness::{Host, Slot};
+use crate::http::{Failure, Response};
+use crate::politeness::Slot;
 use crate::state::Recollection;
 use crate::target::Target;
 use crate::{Error, ErrorKind, FetchResult, Fetcher, Options, Tier, compute, lock};
-
-/// What the steps of one fetch share.
-struct Fetch {
-    shared: Arc<Shared>,
-    options: Options,
-    url: Url,
-    domain: String,
-    shape: String,
-    host: Arc<Host>,
-    session: Session,
-    clock: Arc<Clock>,
-    warnings: std::sync::Mutex<Vec<String>>,
-}
 
 pub(crate) async fn fetch(shared: Arc<Shared>, target: Target, options: &Options) -> Result<FetchResult, Error> {
     let fetch = Fetch::new(shared.clone(), &target, options.clone());
@@ -65,20 +52,6 @@ pub(crate) async fn download(shared: Arc<Shared>, target: Target, options: &Opti
 }
 
 impl Fetch {
-    fn new(shared: Arc<Shared>, Target { url, authorization, .. }: &Target, options: Options) -> Arc<Self> {
-        Arc::new(Self {
-            url: url.clone(),
-            domain: site::domain(url),
-            shape: site::shape(url),
-            host: shared.hosts.get(url),
-            session: Session::new(options.identity.bound_to(url, authorization.clone())),
-            clock: Arc::new(Clock::new(options.timeout)),
-            warnings: Default::default(),
-            shared,
-            options,
-        })
-    }
-
     async fn run(self: &Arc<Self>) -> Result<FetchResult, Error> {
         let best = match self.options.fetcher {
             Fetcher::Simple => self.simple().await,
@@ -314,35 +287,11 @@ impl Fetch {
         plain.unchecked(&browser)
     }
 
-    async fn http_slot(&self) -> Slot {
-        self.clock.queued(self.host.http_slot(&self.shared.http_slots)).await
-    }
-
-    async fn browser_slot(&self) -> Slot {
-        self.clock.queued(self.host.browser_slot(&self.shared.browser_slots)).await
-    }
-
     /// A slot for a fetch that begins in the browser, and so has not been through robots.txt and the host's pace.
     async fn browser_turn(&self) -> Result<Slot, Error> {
         let slot = self.browser_slot().await;
         self.obey_robots(&self.url).await?;
         self.host.turn(&self.clock).await?;
         Ok(slot)
-    }
-
-    fn log(&self, text: impl FnOnce() -> String) {
-        if self.options.steps.is_logging() {
-            self.options.steps.log(text());
-        }
-    }
-
-    fn warn(&self, text: String) {
-        self.log(|| text.clone());
-        lock(&self.warnings).push(text);
-    }
-
-    /// Behind our proxy a client sees only a closed connection, and the proxy knows why.
-    fn proxy_failure(&self, url: &Url, error: &Error) -> Option<Error> {
-        self.shared.proxy.as_ref().filter(|_| error.kind == ErrorKind::Connection)?.failure(url)
     }
 }

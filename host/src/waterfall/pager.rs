@@ -8,17 +8,18 @@ use std::sync::Arc;
 
 use domloader_core::dom::Document;
 use domloader_core::judge::steps_on;
+use domloader_core::list::Link;
 use domloader_core::list::{self, Views};
 use domloader_core::markup::Page;
 use domloader_core::merge::{MEMORY_BUDGET, Merge};
 use domloader_core::outcome::{Act, Kind, StopReason};
-use domloader_core::protocol::{Change, Link};
+use domloader_core::protocol::Change;
 use domloader_core::triage::{self, Need, Reason};
 use domloader_core::verdict::Lead;
 use tokio::task::JoinSet;
 use url::Url;
 
-use super::Fetch;
+use super::fetch::Fetch;
 use super::request::Landing;
 use super::retry::is_transient;
 use super::tier_result::TierResult;

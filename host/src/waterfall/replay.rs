@@ -4,7 +4,7 @@ use domloader_core::recipe::Plan;
 use domloader_core::tuning::Skip;
 use tokio::task::spawn_blocking;
 
-use super::Fetch;
+use super::fetch::Fetch;
 use super::tier_result::TierResult;
 use crate::joined;
 

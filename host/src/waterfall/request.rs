@@ -1,13 +1,13 @@
 //! One page over HTTP: its redirects, its retries, and what the answer shows.
 
+use domloader_core::list::Link;
 use domloader_core::outcome::StopReason;
-use domloader_core::protocol::Link;
 use domloader_core::rules::Rules;
 use domloader_core::triage::{self, Block, Need, Reason};
 use domloader_core::tuning::Skip;
 use url::Url;
 
-use super::Fetch;
+use super::fetch::Fetch;
 use super::retry::is_transient;
 use super::tier_result::TierResult;
 use crate::event::Progress;

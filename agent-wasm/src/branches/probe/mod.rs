@@ -3,10 +3,11 @@
 mod trial;
 
 use domloader_core::judge::{self, Candidate, Place, Reason, Verdict};
+use domloader_core::list::Link;
 use domloader_core::list::Side;
 use domloader_core::markup::{self, Element};
 use domloader_core::outcome::{Kind, StopReason};
-use domloader_core::protocol::{Change, Link, ToHost, marks};
+use domloader_core::protocol::{Change, ToHost, marks};
 use domloader_core::verdict::Lead;
 
 use self::trial::Trial;

@@ -121,7 +121,7 @@ impl Trial {
         let look = |(place, block): (&Place<Live>, &Anchor)| {
             let (content, position) = match (place, block.now()) {
                 (Place::Edge { list, .. }, Some(holder)) => (list.keys_in(&holder), position_of(&holder, page)),
-                (_, block) => (block.as_ref().map(texts_of).unwrap_or_default(), None),
+                (_, block) => (block.as_ref().map(|block| texts_of(block, page)).unwrap_or_default(), None),
             };
             Look { content, position, style: style.clone() }
         };
@@ -200,7 +200,7 @@ fn position_of(holder: &Live, page: &Page) -> Option<usize> {
 }
 
 /// The texts of a block, each once. Prices are left out, since a switch of currency changes nothing else.
-fn texts_of(block: &Live) -> Vec<String> {
+fn texts_of(block: &Live, page: &Page) -> Vec<String> {
     let (mut texts, mut waiting) = (Vec::new(), vec![block.clone()]);
     for _ in 0..SAMPLE_ELEMENTS {
         let Some(part) = waiting.pop() else { break };
@@ -208,7 +208,7 @@ fn texts_of(block: &Live) -> Vec<String> {
         texts.extend(
             own.iter()
                 .map(|text| text.trim_ascii())
-                .filter(|text| text.len() > 40 || !text.is_empty() && !judge::has_price(text))
+                .filter(|text| text.len() > 40 || !text.is_empty() && !judge::has_price(text, &page.brief.rules))
                 .map(String::from),
         );
         waiting
