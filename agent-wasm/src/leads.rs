@@ -79,6 +79,11 @@ fn unkept_promise(page: &Page, list: &List<Live>, feed: &Feed, is_paged: bool) -
     let (rules, edges) = (&page.brief.rules, list.edges());
     let edges = || edges.iter().filter(|edge| edge.is_adjacent);
     let counts = |(line, _): &(String, Live)| feed.total.is_some_and(|total| Count::is_in(line, total)) && list.is_main;
+    let has_reached_its_end =
+        |(count, _): (Count, Live)| matches!(count, Count::Rows(range) if range.last == range.total);
+    if edges().flat_map(|edge| edge.counts(rules)).any(has_reached_its_end) {
+        return None;
+    }
     let count = edges().flat_map(|edge| edge.lines(rules)).find(counts).map(|(_, part)| part);
     let wall = || {
         edges()

@@ -4,6 +4,8 @@
 use crate::markup::Page;
 use crate::rules::{Mark, Rules, Sense, UrlWord};
 
+const LONGEST_LIST_NAME: usize = 24;
+
 /// Where one address leads, seen from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -114,7 +116,9 @@ pub fn is_same_path(from: &str, to: &str) -> bool {
 pub fn is_nearby(from: &str, to: &str) -> bool {
     let (here, there) = (Address::of(from), Address::of(to));
     let is_above = there.path.len() < here.path.len() && here.path.starts_with(&there.path);
-    is_same_site(from, to) && here.path.first() == there.path.first() && !is_above
+    // A page that is named by its title is an article, and what lies beside it is another.
+    let is_titled = here.path != there.path && here.path.last().is_some_and(|name| name.len() > LONGEST_LIST_NAME);
+    is_same_site(from, to) && here.path.first() == there.path.first() && !is_above && !is_titled
 }
 
 pub fn is_same_site(from: &str, to: &str) -> bool {

@@ -91,7 +91,7 @@ pub fn candidates<E: Element>(lists: &[List<E>], loose: impl Iterator<Item = E>,
 impl<E: Element> Candidate<E> {
     /// Whether it is a control after the page's main list, and so more likely than not to extend it.
     pub fn ends_the_list(&self) -> bool {
-        matches!(&self.places[0], Place::Edge { list, side: Side::After, .. } if list.is_main && !list.is_prose())
+        matches!(&self.places[0], Place::Edge { list, side: Side::After, .. } if list.is_main && list.has_records())
     }
 }
 
@@ -160,7 +160,7 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
         let may_continue = |control: &Control| match (&control.href, control.step) {
             (None, _) => !control.around.in_navigation || side == Side::After,
             (_, Some(Step::Forward)) => true,
-            _ if list.is_prose() || side == Side::Before => false,
+            _ if side == Side::Before || !list.has_records() => false,
             (_, Some(Step::Onward | Step::Perhaps)) => control.label.number.is_none(),
             (Some(link), step) => {
                 step == Some(Step::Away) && list.is_main && links <= MOST_LINKS && address::is_nearby(page.url, link)

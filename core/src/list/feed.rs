@@ -35,6 +35,8 @@ pub struct Feed {
     pub total: Option<usize>,
     /// By a flag or an unspent cursor. None if it does not say.
     pub has_more: Option<bool>,
+    /// The rows in the answers so far, which the page may have let go of again.
+    pub delivered: usize,
 }
 
 impl Feed {
@@ -46,13 +48,14 @@ impl Feed {
         let latest = exchanges[fed..].iter().rfind(|later| later.is_round_of(&exchanges[fed]))?;
         let feed = latest.promise(rules);
         let is_past_the_end = latest.rows == 0 && latest.samples.is_empty() && feed.has_more.is_none();
-        Some(Self { has_more: if is_past_the_end { Some(false) } else { feed.has_more }, ..feed })
+        let delivered = exchanges.iter().filter(|round| round.is_round_of(latest)).map(|round| round.rows).sum();
+        Some(Self { has_more: if is_past_the_end { Some(false) } else { feed.has_more }, delivered, ..feed })
     }
 
     /// Whether there is more than the `held` rows. None are given where the page has let go of some.
     pub fn promises_more(&self, held: Option<usize>) -> bool {
         match self.total.zip(held) {
-            Some((total, held)) => held < total && self.has_more != Some(false),
+            Some((total, held)) => held.max(self.delivered) < total && self.has_more != Some(false),
             None => self.has_more == Some(true),
         }
     }
@@ -67,7 +70,7 @@ impl Exchange {
         let totals = self.fields.iter().filter(|(key, _)| rules.note(key).has(Note::TOTAL));
         let total = totals.filter_map(|(_, value)| value.parse().ok()).max().filter(|total| *total >= self.rows);
         let has_more = flag(Note::HAS_MORE).or(flag(Note::IS_LAST).map(|is_last| !is_last)).or(cursor);
-        Feed { label: self.label.clone(), total, has_more }
+        Feed { label: self.label.clone(), total, has_more, delivered: self.rows }
     }
 
     /// Whether it asks what `earlier` asked, if perhaps for another part. One address may serve many operations.

@@ -105,6 +105,15 @@ impl<E: Element> List<E> {
         self.model.tag() == "p" && self.model.attr("class").is_none()
     }
 
+    /// Whether its rows are records, which are about as long as one another, rather than the sections of a page.
+    pub fn has_records(&self) -> bool {
+        let sizes: Vec<_> = self.rows().take(END).map(|row| row.size()).collect();
+        let (least, most) = (sizes.iter().min().unwrap_or(&0), sizes.iter().max().unwrap_or(&0));
+        !self.is_prose()
+            && sizes.len() > 2
+            && (*most <= 4 * least || sizes.len() > 4 && Make::of(&self.model).is_list_item())
+    }
+
     /// Two like boxes may as well be two columns.
     pub fn is_plain(&self) -> bool {
         Make::of(&self.model).is_list_item() || self.rows().nth(2).is_some()

@@ -54,6 +54,11 @@ fn an_apis_total_is_a_lead_unless_the_list_is_a_teaser() {
 }
 
 #[test]
+fn rows_that_the_page_let_go_of_count_as_held() {
+    browse("leads/replacing.html").complete().rows(".item", 1..=30);
+}
+
+#[test]
 fn a_slow_refresh_from_a_notice_is_followed() {
     for page in ["leads/moved.html", "leads/moved.html?header=yes"] {
         Cli::new().fetch(&Site::new().url(page), &[]).complete().lacks("has moved");
