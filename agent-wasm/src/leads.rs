@@ -1,6 +1,6 @@
 //! The signs of more content that are left once nothing in a page or a tab remains to be pressed.
 
-use domloader_core::list::{self, Count, Feed, List, Side, Vacancy};
+use domloader_core::list::{self, Count, Exchange, Feed, List, Side, Vacancy};
 use domloader_core::markup::Element;
 use domloader_core::markup::walk::selector;
 use domloader_core::outcome::{Kind, StopReason};
@@ -8,6 +8,7 @@ use domloader_core::verdict::Lead;
 
 use crate::page::Page;
 use crate::page::element::Live;
+use crate::runtime::tracker;
 
 /// A page without a list and with less text than this may only be saying that its content will come.
 const NOTICE_CHARS: u32 = 600;
@@ -35,15 +36,17 @@ pub fn open(page: &mut Page, feeding: Feeding) -> Vec<Lead> {
     if Kind::ALL.iter().any(|kind| page.brief.tuning.skip.has(*kind) && !kind.is_obstacle()) {
         return Vec::new();
     }
-    let feed = page.feed();
+    // Most answers promise nothing, and then matter only to a sign of loading.
+    let promises = |exchange: &Exchange| exchange.promise(&page.brief.rules).promises_more(Some(0));
+    let feed =
+        (!page.snapshot.signs.is_empty() || tracker::exchanges().iter().any(promises)).then(|| page.feed()).flatten();
     let held = |list: &List<Live>| {
         (!feeding.by_paging && page.snapshot.recyclers.is_empty()).then(|| list.keys_in(&list.holder).len())
     };
-    let is_spent = |feed: &Feed| feed.has_more == Some(false) || feed.has_more.is_none() && feed.total.is_none();
-    let has_more = feed.as_ref().filter(|(list, feed)| !is_spent(feed) && feed.promises_more(held(list)));
+    let has_more = feed.as_ref().filter(|(list, feed)| feed.promises_more(held(list)));
     let has_ended = has_more.is_none()
         && (feeding.by_scrolling
-            || feed.as_ref().is_some_and(|(_, feed)| feed.has_more.or(feed.total.map(|_| true)).is_some()));
+            || feed.as_ref().is_some_and(|(_, feed)| feed.has_more.is_some() || feed.total.is_some()));
     let promised = has_more.and_then(|(list, feed)| unkept_promise(page, list, feed, feeding.by_paging));
     [still_loading(page, has_ended), never_filled(page), promised].into_iter().flatten().collect()
 }

@@ -14,7 +14,9 @@ use crate::branches::{Status, accordion, frame, load_more, obstacle};
 use crate::leads::{self, Feeding};
 use crate::page::Page;
 use crate::page::element::Live;
-use crate::runtime::{host, tracker};
+use crate::page::snapshot::micros_since;
+use crate::runtime::host::{self, log};
+use crate::runtime::{glue, tracker};
 
 /// Timers that are further off are left alone, even on a page that waits for something.
 const FAR_TIMERS_MS: u32 = 30_000;
@@ -43,8 +45,10 @@ const SELECTOR: &[Sequence] = &[
 /// A condition, then an action. The action succeeds if it got somewhere, having exhausted the triggers of its kind.
 struct Sequence {
     when: fn(&mut Tree, &mut Page) -> bool,
-    then: for<'a> fn(&'a mut Tree, &'a mut Page) -> Pin<Box<dyn Future<Output = Status> + 'a>>,
+    then: for<'a> fn(&'a mut Tree, &'a mut Page) -> Action<'a>,
 }
+
+type Action<'a> = Pin<Box<dyn Future<Output = Status> + 'a>>;
 
 /// What the branches remember.
 pub struct Tree {
@@ -85,7 +89,7 @@ impl Tree {
                 return;
             }
         }
-        if self.is_due(page) || self.view.cycles >= max_cycles && self.probe(page).await == Status::Success {
+        if self.is_due(page) || self.probe(page).await == Status::Success {
             host::fall_short(StopReason::MaxCycles, format!("triggers remain after {max_cycles} cycles"));
         }
     }
@@ -175,6 +179,7 @@ impl Tree {
 
     /// The last resort. Unless it finds a way to more, it reports the leads that are left open.
     async fn probe(&mut self, page: &mut Page) -> Status {
+        let started = glue::now();
         let feeding = Feeding { by_scrolling: self.view.scrolling.has_fed(), by_paging: self.pagers.have_turned() };
         // They are read from the page as it is before any probe.
         let mut open = if page.snapshot.is_spoiled() { Vec::new() } else { leads::open(page, feeding) };
@@ -207,6 +212,7 @@ impl Tree {
                 // A list that has been fed to its end has had its control, and no other is in doubt.
                 let is_fed = feeding.by_paging || page.controls.has_extended();
                 open.extend(self.view.probes.doubts.drain(..).filter(|_| !is_fed));
+                log!("probes and leads: {} open after {} us", open.len(), micros_since(started));
                 open.into_iter().for_each(host::report);
                 return Status::Failure;
             }

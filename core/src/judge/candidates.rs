@@ -50,7 +50,6 @@ pub enum Place<E> {
 /// The candidates of a page, the likeliest first. `loose` are the controls of its content that the judge passed over.
 pub fn candidates<E: Element>(lists: &[List<E>], loose: impl Iterator<Item = E>, page: &Page) -> Vec<Candidate<E>> {
     let mut found: Vec<Candidate<E>> = Vec::new();
-    // What stands before a list mostly sorts or filters it, so it comes last.
     let at_edges = lists.iter().filter(|list| list.is_plain()).flat_map(|list| at_the_edges(list, page));
     let (ends, starts): (Vec<_>, Vec<_>) = at_edges.partition(|(.., side)| *side == Side::After);
     let ends = ends.into_iter().map(|(e, place, _)| (e, Some(place)));
@@ -77,18 +76,24 @@ pub fn candidates<E: Element>(lists: &[List<E>], loose: impl Iterator<Item = E>,
         if let Some(Place::Strip { tabs: fellows, .. } | Place::Head { heads: fellows, .. }) = places.last() {
             taken.extend(fellows.iter().cloned());
         }
-        found.extend((!places.is_empty()).then_some(Candidate { element, control, places }));
+        if !places.is_empty() {
+            let candidate = Candidate { element, control, places };
+            found.insert(found.partition_point(|known| known.rank() <= candidate.rank()), candidate);
+        }
     }
-    // A strip may take the others away.
-    found.sort_by_key(|known| match known.places[0] {
-        Place::Edge { side: Side::Before, .. } => 2,
-        Place::Strip { .. } => 1,
-        _ => 0,
-    });
     found
 }
 
 impl<E: Element> Candidate<E> {
+    /// A strip may take the others away, and what stands before a list mostly sorts or filters it.
+    fn rank(&self) -> u8 {
+        match self.places[0] {
+            Place::Edge { side: Side::Before, .. } => 2,
+            Place::Strip { .. } => 1,
+            _ => 0,
+        }
+    }
+
     /// Whether it is a control after the page's main list, and so more likely than not to extend it.
     pub fn ends_the_list(&self) -> bool {
         matches!(&self.places[0], Place::Edge { list, side: Side::After, .. } if list.is_main && list.has_records())
@@ -181,9 +186,12 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
         }
         // Of a row of bare arrows, the one that leads on is the first of the later half.
         let half = unknown.iter().take_while(|(_, control)| control.label.is_wordless()).count() / 2;
-        unknown.rotate_left(half);
-        unknown.sort_by_key(|(_, control)| (control.step != Some(Step::Forward), control.label.icon.has(Mark::LEFT)));
-        found.extend(unknown.into_iter().take(MOST_AFTER).map(|(at, _)| {
+        let rank = |control: &Control| {
+            if control.step == Some(Step::Forward) { 0 } else { 1 + u8::from(control.label.icon.has(Mark::LEFT)) }
+        };
+        let in_order = || unknown[half..].iter().chain(&unknown[..half]);
+        let ranked = (0..3).flat_map(|wanted| in_order().filter(move |(_, control)| rank(control) == wanted));
+        found.extend(ranked.take(MOST_AFTER).map(|&(at, _)| {
             let twin = at
                 .checked_sub(1)
                 .map(|earlier| controls[earlier].clone())

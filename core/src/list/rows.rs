@@ -138,7 +138,8 @@ pub(super) fn is_aside(e: &impl Element, rules: &Rules) -> bool {
 /// The lists that are shown in the content at or below `root`, largest first.
 pub fn lists<E: Element>(root: &E, rules: &Rules) -> Vec<List<E>> {
     let least = (root.size() / SMALLEST_SHARE).max(2 * PIECE_SIZE);
-    let (mut found, mut waiting, mut content) = (Vec::new(), vec![root.clone()], root.size());
+    let mut found: Vec<(usize, List<E>)> = Vec::new();
+    let (mut waiting, mut content) = (vec![root.clone()], root.size());
     for _ in 0..MAX_VISITS {
         let Some(e) = waiting.pop() else { break };
         if is_landmark(&e) || is_aside(&e, rules) || !e.is_visible() {
@@ -153,9 +154,10 @@ pub fn lists<E: Element>(root: &E, rules: &Rules) -> Vec<List<E>> {
         };
         let tail = successors(e.last_child(), E::previous_sibling).take(MAX_CHILDREN);
         waiting.extend(tail.filter(|child| child.size() >= least && !is_row(child)));
-        found.extend(list.map(|list| (list.size(), list)));
+        if let Some((size, list)) = list.map(|list| (list.size(), list)) {
+            found.insert(found.partition_point(|(other, _)| *other >= size), (size, list));
+        }
     }
-    found.sort_by_key(|(size, _)| std::cmp::Reverse(*size));
     if let Some((size, list)) = found.first_mut() {
         list.is_main = 3 * *size >= content;
     }

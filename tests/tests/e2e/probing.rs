@@ -9,8 +9,12 @@ fn a_load_more_in_slang() {
 
 #[test]
 fn decoys_before_it_leave_no_trace() {
-    for decoys in ["write,leave", "shuffle,dialog", "swap,shuffle,dialog"] {
-        browse(&format!("probing/load-more.html?decoys={decoys}")).complete().rows(".item", 1..=30).lacks("Sunsets");
+    for decoys in ["write,leave", "thank", "shuffle,dialog", "swap,shuffle,dialog"] {
+        browse(&format!("probing/load-more.html?decoys={decoys}"))
+            .complete()
+            .rows(".item", 1..=30)
+            .lacks("Sunsets")
+            .lacks("obliged");
     }
 }
 

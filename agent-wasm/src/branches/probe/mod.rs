@@ -8,6 +8,7 @@ use domloader_core::list::Side;
 use domloader_core::markup::{self, Element};
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Change, ToHost, marks};
+use domloader_core::recipe::Target;
 use domloader_core::verdict::Lead;
 
 use self::trial::Trial;
@@ -29,6 +30,8 @@ pub struct Probes {
     tried: Vec<String>,
     /// Each is about a control that may have had content to give.
     pub doubts: Vec<Lead>,
+    /// Those controls.
+    doubted: Vec<Target>,
 }
 
 pub enum Finding {
@@ -81,7 +84,11 @@ impl Probes {
             }
             let after = trial.look(page);
             match trial.proof(page, &before, &after, &effect).await {
-                Some(_) if page.snapshot.is_spoiled() => return Finding::NeedsFreshStart,
+                Some(_) if page.snapshot.is_spoiled() => {
+                    // With the way to more found, those in doubt need not spoil the next try too.
+                    self.doubted.drain(..).for_each(|target| host::tell(ToHost::Dud(target)));
+                    return Finding::NeedsFreshStart;
+                }
                 Some((kind, at)) => {
                     page.controls.prove(fellows[at].clone(), kind, &page.brief.rules);
                     return accept(page, &trial, kind, at, &control);
@@ -139,7 +146,7 @@ impl Probes {
         // What a recipe has ruled out stays in it.
         ruled_out.into_iter().for_each(|trial| host::tell(ToHost::Dud(trial.dud)));
         if let Some(known) = trials.iter().position(|trial| page.controls.has_worked(&trial.target)) {
-            trials[..=known].rotate_right(1);
+            trials.swap(0, known);
         }
         log!("probe: {} candidates in {} us", trials.len(), micros_since(started));
         trials
@@ -166,6 +173,7 @@ impl Probes {
             }
             (_, Some(trouble)) if !has_changed && (trial.candidate.ends_the_list() || !is_at_an_edge) => {
                 self.doubts.push(Lead::new(StopReason::Unverified, trouble).at(trial.selector()));
+                self.doubted.push(trial.dud);
             }
             // One that did nothing may only have had nothing more to give.
             _ if has_shown || effect.writes => host::tell(ToHost::Dud(trial.dud)),

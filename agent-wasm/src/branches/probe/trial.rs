@@ -60,7 +60,7 @@ impl Anchor {
 impl Look {
     /// How much of its content `other` does not have.
     pub fn lacked_by(&self, other: &Self) -> usize {
-        let mut known: Vec<_> = other.content.iter().collect();
+        let mut known = other.content.clone();
         known.sort_unstable();
         self.content.iter().filter(|key| known.binary_search(key).is_err()).count()
     }
