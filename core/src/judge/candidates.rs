@@ -165,6 +165,8 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
         let may_continue = |control: &Control| match (&control.href, control.step) {
             (None, _) => !control.around.in_navigation || side == Side::After,
             (_, Some(Step::Forward)) => true,
+            // Its address speaks against it, but only what it leads to can tell.
+            (Some(link), _) if control.rel_next => list.has_records() && address::is_same_site(page.url, link),
             _ if side == Side::Before || !list.has_records() => false,
             (_, Some(Step::Onward | Step::Perhaps)) => control.label.number.is_none(),
             (Some(link), step) => {
@@ -181,7 +183,9 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
         let most = if list.is_prose() { usize::from(side == Side::After) * MOST_LINKS } else { most };
         if unknown.len() > most {
             unknown.retain(|(_, control)| {
-                control.step == Some(Step::Forward) || control.label.is_wordless() && most > MOST_LINKS
+                control.step == Some(Step::Forward)
+                    || control.rel_next
+                    || control.label.is_wordless() && most > MOST_LINKS
             });
         }
         // Of a row of bare arrows, the one that leads on is the first of the later half.

@@ -92,6 +92,13 @@ fn a_link_in_slang_is_followed_only_if_it_continues_the_list() {
 }
 
 #[test]
+fn a_next_link_with_an_odd_address_is_judged_by_where_it_leads() {
+    let site = Site::new();
+    Cli::new().fetch(&site.url("probing/history.html"), &[]).complete().rows(".item", 1..=30);
+    site.unharmed();
+}
+
+#[test]
 fn a_pager_looks_beyond_two_equal_pages() {
     let (site, cli) = (Site::new(), Cli::new());
     for fetcher in ["simple", "headless"] {
