@@ -334,6 +334,13 @@ export function mark(element, marks, frame) {
   touch(element);
 }
 
+/** @param {Element} element @param {number} marks */
+export function unmark(element, marks) {
+  const entry = entries.get(element);
+  if (entry) entry.marks &= ~marks;
+  touch(element);
+}
+
 /** Leaves what an element says out of the views, for as long as it says just that. @param {Element} element */
 export function omit(element) {
   const entry = entries.get(element) ?? entryOf(element, null);

@@ -1,7 +1,7 @@
 //! Pressing a control to see what it does. Only reads may leave, and nothing is kept until the caller says so.
 
 use domloader_core::outcome::{Act, Kind};
-use domloader_core::protocol::{Change, ToHost};
+use domloader_core::protocol::{Change, ToHost, marks};
 use domloader_core::recipe::Target;
 
 use super::element::Live;
@@ -82,6 +82,15 @@ impl Page {
         let is_spoiled =
             self.snapshot.is_spoiled() || has_changed || now.gain_since(before) > 0 || now.pieces < before.pieces;
         self.snapshot.trace = if is_spoiled { Trace::Spoiled } else { Trace::Slight(now) };
+    }
+
+    /// Lets the texts of a control that proved to be no trigger count as content again, which is no gain.
+    pub fn unmark_probed(&mut self, control: &Live) {
+        glue::unmark(control.node(), marks::PRESSED);
+        self.look();
+        if let Trace::Slight(totals) = &mut self.snapshot.trace {
+            *totals = self.snapshot.totals;
+        }
     }
 
     /// Runs the timers that are otherwise too far off to matter. Says whether they brought what the page waits for.

@@ -31,6 +31,7 @@ extern "C" {
     pub fn changed_boxes() -> Vec<Element>;
     #[wasm_bindgen(js_name = takeChangedAfterStandIn)]
     pub fn take_changed_after_stand_in() -> Vec<Element>;
+    pub fn unmark(element: &Element, marks: u8);
     pub fn omit(element: &Element);
 
     pub fn now() -> f64;

@@ -2,6 +2,7 @@
 
 use super::address::{self, Step};
 use super::control::Control;
+use super::label::LONGEST_LABEL;
 use super::reason::Reason;
 use super::surroundings::{Follows, Surroundings};
 use super::verdict::{Verdict, classify, describe, is_harmful};
@@ -19,6 +20,8 @@ const MOST_AFTER: usize = 6;
 const MOST_BEFORE: usize = 4;
 /// More links than this are a menu or a cloud of tags, unless their addresses count on.
 const MOST_LINKS: usize = 2;
+/// Texts and pictures in one control.
+const MOST_PIECES: usize = 5;
 const MOST_TABS: usize = 12;
 /// Controls that are looked at for a strip, a section or an excerpt.
 const MAX_LOOSE: usize = 40;
@@ -102,6 +105,10 @@ impl<E: Element> Candidate<E> {
 
 /// Describes a control, unless something speaks against pressing it or says what else it is.
 fn unknown<E: Element>(e: &E, page: &Page) -> Option<Control> {
+    // Some frameworks listen on every box, and one that holds many texts is content.
+    if e.size() > e.text(LONGEST_LABEL).len() + MOST_PIECES * PIECE_SIZE {
+        return None;
+    }
     let mut control = describe(e, page);
     let Verdict::Pass(Reason::Ordinary | Reason::NotNext | Reason::OtherPage) = classify(&control, page) else {
         return None;

@@ -76,6 +76,11 @@ fn bare_sections_are_opened_on_every_page() {
 }
 
 #[test]
+fn a_panel_that_listens_is_no_candidate() {
+    browse("probing/listening-panel.html").complete().rows(".item", 1..=30);
+}
+
+#[test]
 fn texts_that_trail_off_are_unfolded() {
     browse("probing/excerpts.html").complete().rows(".item", 1..=4);
 }

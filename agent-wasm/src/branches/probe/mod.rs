@@ -74,7 +74,8 @@ impl Probes {
             let Some(control) = control else { continue };
             let (storage, before) = (glue::copy_storage(), trial.look(page));
             let fellows: Vec<_> = places.iter().map(|place| fellows_of(&control, place)).collect();
-            if matches!(places[..], [Place::Edge { .. } | Place::Excerpt { .. }]) {
+            let is_marked = matches!(places[..], [Place::Edge { .. } | Place::Excerpt { .. }]);
+            if is_marked {
                 glue::mark(control.node(), marks::PRESSED, 0);
             }
             let mut effect = page.probe(&control, &trial.target, false).await;
@@ -98,6 +99,9 @@ impl Probes {
             let changes = || before.iter().zip(&after).filter(|(before, after)| before.content != after.content);
             has_lost_rows |= changes().any(|(before, after)| 2 * before.lacked_by(after) > before.content.len());
             self.discard(page, trial, effect, changes().next().is_some());
+            if is_marked {
+                page.unmark_probed(&control);
+            }
         }
         Finding::Nothing
     }
