@@ -2,12 +2,12 @@
 
 use domloader_core::outcome::Kind;
 
-use crate::branches::{accordion, load_more, obstacle};
+use crate::branches::{load_more, obstacle};
 use crate::page::Page;
 use crate::page::controls::Trigger;
 use crate::runtime::host::log;
 
-/// Does the recipe's acts in order, up to the first that leaves the current view. Tabs, pagers and scrolling need
+/// Does the recipe's acts in order, up to the first that leaves the current view. Sections, tabs, pagers and scrolling need
 /// each view finished before the next, which is the tree's job.
 pub async fn replay(page: &mut Page) {
     for act in page.brief.plan.as_ref().map(|plan| plan.acts.clone()).unwrap_or_default() {
@@ -22,8 +22,8 @@ pub async fn replay(page: &mut Page) {
                 };
                 load_more::exhaust_where(page, &is_meant).await;
             }
-            Kind::Accordion => drop(accordion::open_all(page).await),
-            Kind::Tab | Kind::Pagination | Kind::InfiniteScroll => return,
+
+            Kind::Accordion | Kind::Tab | Kind::Pagination | Kind::InfiniteScroll => return,
         }
     }
 }

@@ -10,15 +10,13 @@ use crate::runtime::{glue, host, tracker};
 use crate::tree::Tree;
 
 pub fn run(start: Start) -> impl Future<Output = ()> {
-    let (is_next_page, may_hurry, mut tree) = (start.is_next_page, start.may_hurry, Tree::new(start.turned));
-    let refresh = start.refresh.clone();
-    let mut page = Page::new(start);
-    page.acting.change = if is_next_page { Change::Page } else { Change::InPlace };
+    let (mut tree, mut page) = (Tree::new(start.turned), Page::new(start.clone()));
+    page.acting.change = if start.is_next_page { Change::Page } else { Change::InPlace };
     async move {
         glue::set_running(true);
         gate::open(&page.brief);
-        tracker::start(may_hurry, !page.brief.lacks_pointer);
-        executor::unless(host::is_stopped, reveal(&mut page, &mut tree, is_next_page, refresh)).await;
+        tracker::start(start.may_hurry, !page.brief.lacks_pointer);
+        executor::unless(host::is_stopped, reveal(&mut page, &mut tree, start)).await;
         page.snapshot.send_view(page.acting.change);
         let (reacts_to_scroll, needs_consent) = (page.waits.reacts_to_scroll, obstacle::needs_consent(&page));
         gate::end_act();
@@ -35,7 +33,7 @@ pub fn run(start: Start) -> impl Future<Output = ()> {
     }
 }
 
-async fn reveal(page: &mut Page, tree: &mut Tree, is_next_page: bool, refresh: Option<String>) {
+async fn reveal(page: &mut Page, tree: &mut Tree, start: Start) {
     until(glue::is_parsed).await;
     page.acting.since = glue::now();
     if !glue::has_scripting() {
@@ -45,10 +43,13 @@ async fn reveal(page: &mut Page, tree: &mut Tree, is_next_page: bool, refresh: O
     glue::watch_document();
     let has_backstop = host::ask(Question::Backstop).await.yes;
     tracker::guard_hidden(!has_backstop || page.brief.shares_workers, !has_backstop);
-    page.await_load(refresh).await;
+    page.await_load(start.refresh).await;
     if page.brief.mission == Mission::Answer {
         obstacle::clear(page).await;
-    } else if !is_next_page || shows_next_page(page).await {
+    } else if !start.is_next_page || shows_next_page(page).await {
+        if !start.is_next_page {
+            pagination::rewind(page, start.is_rewinding).await;
+        }
         replay(page).await;
         tree.exhaust(page).await;
         obstacle::report(page);

@@ -6,6 +6,7 @@ use std::pin::Pin;
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::verdict::Lead;
 
+use crate::branches::accordion::Opened;
 use crate::branches::pagination::{self, Pagers, Turn};
 use crate::branches::probe::{Finding, Probes, Setting};
 use crate::branches::scroll::{self, Scrolling};
@@ -25,7 +26,10 @@ const FAR_TIMERS_MS: u32 = 30_000;
 const SELECTOR: &[Sequence] = &[
     Sequence { when: |_, page| page.has_obstacle(), then: |_, page| Box::pin(obstacle::clear(page)) },
     Sequence { when: |_, page| load_more::is_due(page), then: |_, page| Box::pin(load_more::exhaust(page)) },
-    Sequence { when: |_, page| accordion::is_due(page), then: |_, page| Box::pin(accordion::open_all(page)) },
+    Sequence {
+        when: |tree, page| accordion::is_due(page, tree.view.section.as_ref()),
+        then: |tree, page| Box::pin(tree.open_sections(page)),
+    },
     Sequence { when: |_, page| frame::is_due(page), then: |_, page| Box::pin(frame::gather_all(page)) },
     Sequence {
         when: |tree, page| tree.view.tabs.next_tour(page).is_some(),
@@ -66,6 +70,8 @@ struct View {
     tabs: Tabs,
     hovered: Vec<Live>,
     probes: Probes,
+    /// The panel of a section that has to stay open, so that those outside it are left closed.
+    section: Option<Live>,
 }
 
 impl Tree {
@@ -112,6 +118,31 @@ impl Tree {
         SELECTOR.iter().any(|branch| (branch.when)(self, page))
     }
 
+    /// A section with tabs or a pager is a view of its own, since the next section may close it.
+    async fn open_sections(&mut self, page: &mut Page) -> Status {
+        let mut status = Status::Failure;
+        loop {
+            match accordion::open_some(page, self.view.section.as_ref()).await {
+                Opened::All(last) => return if last == Status::Success { last } else { status },
+                Opened::Nested(panel) => {
+                    let (tabs, scrolling) =
+                        (self.view.tabs.in_section(panel.clone()), self.view.scrolling.for_next_view());
+                    self.visit(page, View { tabs, scrolling, section: Some(panel), ..View::default() }).await;
+                    status = Status::Success;
+                }
+            }
+        }
+    }
+
+    async fn visit(&mut self, page: &mut Page, inner: View) {
+        let outer = std::mem::replace(&mut self.view, inner);
+        self.pagers.start_afresh();
+        Box::pin(self.exhaust(page)).await;
+        let inner = std::mem::replace(&mut self.view, outer);
+        self.view.tabs.extend(inner.tabs);
+        self.view.scrolling = inner.scrolling;
+    }
+
     async fn visit_tabs(&mut self, page: &mut Page) -> Status {
         while let Some(tour) = self.view.tabs.next_tour(page) {
             self.tour(page, tour).await;
@@ -122,17 +153,8 @@ impl Tree {
     async fn tour(&mut self, page: &mut Page, mut tour: Tour) {
         loop {
             self.require_unspoiled(page).await;
-            let inner = View {
-                tabs: self.view.tabs.within(&tour),
-                scrolling: self.view.scrolling.for_next_view(),
-                ..View::default()
-            };
-            let outer = std::mem::replace(&mut self.view, inner);
-            self.pagers.start_afresh();
-            Box::pin(self.exhaust(page)).await;
-            let inner = std::mem::replace(&mut self.view, outer);
-            self.view.tabs.extend(inner.tabs);
-            self.view.scrolling = inner.scrolling;
+            let (tabs, scrolling) = (self.view.tabs.within(&tour), self.view.scrolling.for_next_view());
+            self.visit(page, View { tabs, scrolling, section: self.view.section.clone(), ..View::default() }).await;
             if !tour.advance(page, &mut self.view.scrolling).await {
                 return self.view.tabs.finish(tour);
             }
@@ -172,9 +194,10 @@ impl Tree {
         self.view = View {
             tabs: self.view.tabs.for_next_page(),
             scrolling: self.view.scrolling.for_next_view(),
+            section: self.view.section.take(),
             ..View::default()
         };
-        page.controls.start_afresh();
+        page.controls.start_afresh(self.view.section.as_ref());
     }
 
     /// The last resort. Unless it finds a way to more, it reports the leads that are left open.
@@ -196,7 +219,7 @@ impl Tree {
             }
             Finding::Tabs { from, to } => {
                 if let Some(tour) = Tour::after_probe(page, from, to) {
-                    page.controls.start_afresh();
+                    page.controls.start_afresh(None);
                     self.tour(page, tour).await;
                 }
             }

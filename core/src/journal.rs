@@ -6,8 +6,7 @@ use url::Url;
 
 use crate::dom::Document;
 use crate::judge::steps_on;
-use crate::list::Link;
-use crate::list::{self, Views};
+use crate::list::{self, Evidence, Link, Views};
 use crate::markup::Page;
 use crate::merge::{self, MEMORY_BUDGET, Merge};
 use crate::outcome::{Act, Kind, Refusal, StopReason};
@@ -72,8 +71,11 @@ pub struct Journal {
     detours: Vec<String>,
     later: VecDeque<Link>,
     queued: HashSet<String>,
-    /// The address that a guess has led to, until its document proves to continue the list.
-    guess: Option<String>,
+    /// What spoke for the link that was followed, until its document proves to continue the list.
+    guess: Option<Evidence>,
+    /// The page as it opened, if the run has gone back from there to the list's first page.
+    midway: Option<Document>,
+    rewind: Option<String>,
     /// The agent of the current document has finished.
     is_done: bool,
     url: Option<String>,
@@ -93,6 +95,7 @@ enum Departure {
     Own,
     Answer,
     Pager,
+    Rewind,
 }
 
 impl Journal {
@@ -106,7 +109,7 @@ impl Journal {
 
     /// Whether the documents that come now are further pages rather than the page itself.
     pub fn is_paging(&self) -> bool {
-        self.turned > 0 || self.guess.is_some() || self.departure == Some(Departure::Pager)
+        self.turned > 0 || self.guess.is_some() || self.midway.is_some() || self.departure == Some(Departure::Pager)
     }
 
     /// Whether the agent let a navigation through, and its document has yet to come.
@@ -134,6 +137,11 @@ impl Journal {
             }
             self.turned += u32::from(self.guess.is_none());
             self.detours.clear();
+        } else if departure == Some(Departure::Rewind) {
+            if status >= 400 || self.queued.len() > self.brief.tuning.max_pages as usize {
+                return self.cut_short(StopReason::LoadFailed, "the first page of the list could not be reached");
+            }
+            (self.merge, self.has_view) = (Merge::new(self.brief.rules.clone()), false);
         } else if self.detours.len() >= MAX_DETOURS {
             return self.cut_short(StopReason::LoadFailed, "the page keeps reloading or redirecting");
         } else if departure.is_none() && !self.acts.is_empty() && self.guess.is_none() {
@@ -156,6 +164,7 @@ impl Journal {
             brief: self.brief.clone(),
             turned: self.turned,
             is_next_page: by_pager || self.is_astray || self.guess.is_some(),
+            is_rewinding: departure == Some(Departure::Rewind),
             answered: self.answered.clone(),
             refresh: self.refresh.take(),
             may_hurry: status < 400 && (by_pager || !is_repeat || departure == Some(Departure::Answer)),
@@ -189,10 +198,8 @@ impl Journal {
                     None => Departure::Own,
                 });
             }
-            ToHost::Later(link) if !self.queued.insert(link.url.clone()) => {}
-            ToHost::Later(link) => {
-                self.later.insert(self.later.partition_point(|known| known.is_guess <= link.is_guess), link)
-            }
+            ToHost::Later(link) => self.put_by(link),
+            ToHost::Rewind(url) => self.rewind(url),
             ToHost::Abandoned(request) => push_new(&mut self.abandoned, request),
             ToHost::Refused(refusal) => self.add_refusal(refusal),
             // A page that a guess has led to is not yet the result's concern.
@@ -209,22 +216,39 @@ impl Journal {
         Next::Nothing
     }
 
+    fn put_by(&mut self, link: Link) {
+        let here = Page { url: self.url.as_deref().unwrap_or_default(), rules: &self.brief.rules };
+        let counts_on = steps_on(&here, &link.url);
+        if let Some(link) = link.weighed(self.turned > 0, counts_on).filter(|link| self.queued.insert(link.url.clone()))
+        {
+            self.later.insert(self.later.partition_point(|known| known.evidence <= link.evidence), link);
+        }
+    }
+
+    fn rewind(&mut self, url: Option<String>) {
+        let Some((opening, latest)) = self.merge.ends().map(|(first, latest)| (first.clone(), latest.clone())) else {
+            return;
+        };
+        if self.midway.is_none() {
+            // The way forward leads through this page again.
+            self.queued.clear();
+            self.midway = Some(opening);
+        }
+        if url.is_none() {
+            (self.merge, self.extra_pages, self.trying) = (Merge::new(self.brief.rules.clone()), 0, None);
+            self.merge.add(&latest, Change::InPlace);
+        }
+        self.rewind = url;
+    }
+
     fn add_view(&mut self, change: Change, base: &str, tokens: Vec<Token>) -> Next {
         let opens_document = std::mem::take(&mut self.is_new_document);
         let (Some(root), Ok(base)) = (self.mirror.update(tokens), Url::parse(base)) else {
             return self.cut_short(StopReason::LoadFailed, "the page could not be read");
         };
         let view = Document { root, base };
-        if let Some(url) = &self.guess {
-            let rules = &self.brief.rules;
-            let continues = |(_, page): (_, &Document)| {
-                list::continues(
-                    page,
-                    &view,
-                    self.turned > 0 || steps_on(&Page { url: page.base.as_str(), rules }, url),
-                    rules,
-                )
-            };
+        if let Some(evidence) = self.guess {
+            let continues = |(_, page): (_, &Document)| list::continues(page, &view, evidence, &self.brief.rules);
             self.is_new_page = change == Change::Page && self.merge.ends().is_some_and(continues);
             if !self.is_new_page {
                 return Next::Nothing;
@@ -286,14 +310,18 @@ impl Journal {
 
     /// Loads the next of the pages that were put by.
     fn go_on(&mut self) -> Next {
-        let Some(Link { url, is_guess }) = self.later.pop_front() else { return Next::Finish };
-        if self.is_at_the_cap() && !is_guess {
+        if let Some(url) = self.rewind.take() {
+            self.departure = Some(Departure::Rewind);
+            return Next::Tell(ToAgent::Go(url));
+        }
+        let Some(link) = self.later.pop_front() else { return Next::Finish };
+        if self.is_at_the_cap() && !link.is_guess() {
             return self.end_at_the_cap();
         }
-        self.guess = is_guess.then(|| url.clone());
+        self.guess = link.is_guess().then_some(link.evidence);
         self.trying = Some(Act { kind: Kind::Pagination, cycles: 1, target: None, rows: 0 });
         self.departure = Some(Departure::Pager);
-        Next::Tell(ToAgent::Go(url))
+        Next::Tell(ToAgent::Go(link.url))
     }
 
     /// Counts what was last tried as done.
@@ -383,6 +411,11 @@ impl Journal {
     }
 
     pub fn finish(mut self) -> Record {
+        // The page that was asked for is in the result, even if the way forward has not led to it again.
+        if let Some(midway) = self.midway.take() {
+            self.has_view = true;
+            self.extra_pages += u32::from(self.merge.add(&midway, Change::Page).rows > 0);
+        }
         let document = self.document();
         if let Some((merged, (first, latest))) = document.as_ref().zip(self.merge.ends()) {
             let batches = self

@@ -52,6 +52,8 @@ pub enum ToHost<Nodes> {
     },
     /// The next page of a list, to be visited once this document is done.
     Later(Link),
+    /// The list has opened past its first page. The run begins again from this address, or from the page as it is now.
+    Rewind(Option<String>),
     /// A request that is no longer waited for.
     Abandoned(String),
     Refused(Refusal),
@@ -161,6 +163,8 @@ pub struct Start {
     pub turned: u32,
     /// Whether a pager brought this document.
     pub is_next_page: bool,
+    /// The run is on its way back to the list's first page.
+    pub is_rewinding: bool,
     /// Obstacles whose answer loaded a document.
     pub answered: Vec<Kind>,
     /// The `Refresh` header of this document.

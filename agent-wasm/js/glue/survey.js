@@ -36,6 +36,7 @@ let revision = 0;
 let novel = 0;
 let afterScroll = false;
 let isFirst = true;
+let hasOmissions = false;
 
 /** @param {Element} element @param {Entry | null} parent @returns {Entry} */
 function entryOf(element, parent) {
@@ -98,7 +99,7 @@ function visit(element, parent, depth, above) {
   entry.revision++;
 
   let children = depth < MAX_DEPTH && elements < MAX_ELEMENTS ? childrenOf(element, entry) : [new Text(element.textContent ?? '')];
-  if (entry.omitted !== null && entry.omitted === element.textContent) children = [];
+  if (hasOmissions) children = children.filter((child) => !isOmitted(child));
   if (tag === 'style') children = withScriptedRules(/** @type {HTMLStyleElement} */ (element), children);
   if (element.getAttribute('role') === 'row') children = inColumnOrder(element, children);
   let offsets = null;
@@ -146,6 +147,15 @@ function visit(element, parent, depth, above) {
   nodes.push([entry.id, tag, count, attributes, entry.marks | (ticking ? TICKING : 0), entry.frame, offsets]);
   if (!here.unread) sort(element, entry, { isPressable, inControl: above.inControl, ownText, isBox: rowPrints.length > 0 });
   return entry;
+}
+
+/** @param {Node} node */
+function isOmitted(node) {
+  const entry = entries.get(node);
+  if (!entry || entry.omitted !== node.textContent) return false;
+  // It is read afresh if it ever says something else.
+  entry.changed = false;
+  return (entry.moved = true);
 }
 
 /** @type {WeakSet<Element>} */
@@ -341,11 +351,12 @@ export function unmark(element, marks) {
   touch(element);
 }
 
-/** Leaves what an element says out of the views, for as long as it says just that. @param {Element} element */
+/** Leaves an element out of the views, for as long as it says just that. @param {Element} element */
 export function omit(element) {
   const entry = entries.get(element) ?? entryOf(element, null);
   entry.omitted = element.textContent;
-  touch(element);
+  hasOmissions = true;
+  touch(element.parentNode);
 }
 
 /** @param {Element} element */

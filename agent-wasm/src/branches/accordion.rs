@@ -13,23 +13,41 @@ use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
 use crate::page::press::BATCH_SIZE;
+use crate::page::snapshot::Totals;
 use crate::page::waits::Depth;
 use crate::runtime::{glue, tracker};
 
 /// Less text than this in a panel may be a placeholder.
 const HELD_CHARS: u32 = 40;
 
-pub fn is_due(page: &mut Page) -> bool {
-    page.controls.due(Kind::Accordion).next().is_some()
+/// The sections that are still to be opened, of those `within` a panel if one is given.
+fn due<'a>(page: &'a Page, within: Option<&'a Live>) -> impl Iterator<Item = &'a Trigger> {
+    page.controls
+        .due(Kind::Accordion)
+        .filter(move |trigger| within.is_none_or(|panel| panel.encloses(&trigger.element)))
 }
 
-pub async fn open_all(page: &mut Page) -> Status {
+pub fn is_due(page: &Page, within: Option<&Live>) -> bool {
+    due(page, within).next().is_some()
+}
+
+pub enum Opened {
+    All(Status),
+    /// The panel of one that closes the others, and has tabs or a pager to be gone through first.
+    Nested(Live),
+}
+
+pub async fn open_all(page: &mut Page) {
+    while let Opened::Nested(_) = open_some(page, None).await {}
+}
+
+pub async fn open_some(page: &mut Page, within: Option<&Live>) -> Opened {
     let mut opened = false;
     // Once sections have closed one another, the rest probably will.
     let mut one_by_one = false;
     loop {
-        let mut due = page.controls.due(Kind::Accordion).peekable();
-        let Some(&first) = due.peek() else { return Status::of(opened) };
+        let mut due = due(page, within).peekable();
+        let Some(&first) = due.peek() else { return Opened::All(Status::of(opened)) };
         let first = first.clone();
         one_by_one |= first.history.presses.get() > 0;
         let batch: Vec<_> =
@@ -50,7 +68,27 @@ pub async fn open_all(page: &mut Page) -> Status {
         if frame::is_due(page) {
             frame::gather_all(page).await;
         }
+        if let Some(panel) = one_by_one.then(|| nested_panel(page, &first)).flatten() {
+            return Opened::Nested(panel);
+        }
     }
+}
+
+fn nested_panel(page: &mut Page, section: &Trigger) -> Option<Live> {
+    let head = &section.element;
+    let panel = section.panel().or_else(|| head.ancestors().take(3).find(|above| above.chars() > head.chars()))?;
+    let holds = |trigger: &Trigger| panel.encloses(&trigger.element);
+    let is_own = section.panel().is_some() || !page.controls.due(Kind::Accordion).any(holds);
+    (is_own && page.controls.due(Kind::Tab).chain(page.controls.due(Kind::Pagination)).any(holds)).then_some(panel)
+}
+
+/// Whether a press has only put fields to fill in on the page, as a row's editor does. `before` is what it held then.
+fn has_opened_an_editor(page: &Page, before: Totals) -> bool {
+    let has_field =
+        |part: &Live| part.node().query_selector("textarea, input[type=text]").is_ok_and(|field| field.is_some());
+    page.snapshot.totals.novel == before.novel
+        && tracker::status().requests == 0
+        && Live::all(glue::changed_boxes()).iter().any(has_field)
 }
 
 /// A section that was closed again needs no second opening if its content stayed, with nothing in it left to do.
@@ -97,7 +135,12 @@ async fn open(page: &mut Page, trigger: &Trigger) -> Outcome {
     }
     if matches!(outcome, Outcome::Ignored) || is_closed_node() && !matches!(outcome, Outcome::Gained | Outcome::Refused)
     {
+        let before = page.snapshot.totals;
         outcome = page.operate(trigger, Change::InPlace, Policy::Stay).await;
+        if has_opened_an_editor(page, before) {
+            let is_fellow = |other: &&Trigger| other.element.text(40) == trigger.element.text(40);
+            page.controls.unspent(Kind::Accordion).filter(is_fellow).for_each(|other| other.history.spent.set(true));
+        }
     }
     trigger.history.spent.set(true);
     if matches!(outcome, Outcome::Gained | Outcome::Reacted { .. }) {

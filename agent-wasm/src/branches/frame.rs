@@ -15,6 +15,7 @@ use crate::runtime::host::{self, log};
 
 /// Anything smaller is a pixel, a badge or a button.
 const MIN_SIDE: f64 = 40.0;
+const MIN_COLUMN: f64 = 200.0;
 
 pub fn is_due(page: &Page) -> bool {
     next_frame(page).is_some()
@@ -57,7 +58,13 @@ fn source_of(frame: &Live) -> String {
 
 fn next_frame(page: &Page) -> Option<Live> {
     let is_done = |frame: &Live| page.entered.iter().any(|(done, source)| done == frame && *source == source_of(frame));
-    let is_sizeable = |frame: &Live| frame.is_visible() && frame.rect().width().min(frame.rect().height()) >= MIN_SIDE;
+    // One that spans a column and has no height yet is waiting for its document to say how tall it is.
+    let sizes_itself = |frame: &Live| {
+        frame.rect().height() == 0.0 && frame.rect().width() >= MIN_COLUMN && source_of(frame).starts_with("http")
+    };
+    let is_sizeable = |frame: &Live| {
+        frame.is_visible() && (frame.rect().width().min(frame.rect().height()) >= MIN_SIDE || sizes_itself(frame))
+    };
     // A lazy loader has yet to give it its source.
     let is_waiting = |frame: &Live| frame.attr("data-src").is_some() && !source_of(frame).starts_with("http");
     let is_content = |frame: &Live| matches!(role_of(page, frame), FrameRole::Content) && !page.obstacles.covers(frame);

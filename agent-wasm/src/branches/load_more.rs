@@ -76,6 +76,12 @@ async fn press_once(page: &mut Page, trigger: &Trigger) -> bool {
         return false;
     }
     let (height, before) = (page::length(), page.snapshot.totals);
+    let closed: Vec<_> = page
+        .controls
+        .unspent(Kind::Accordion)
+        .filter(|_| !history.proven.get())
+        .map(|section| section.element.clone())
+        .collect();
     let outcome = page.operate(trigger, Change::InPlace, Policy::Stay).await;
     let missed_before = history.missed.replace(!matches!(outcome, Outcome::Gained));
     match outcome {
@@ -84,10 +90,25 @@ async fn press_once(page: &mut Page, trigger: &Trigger) -> bool {
             page.credit();
             return true;
         }
+        Outcome::Turned => {
+            log!("{:?} is a pager", trigger.name());
+            history.turns_page.set(true);
+            page.credit();
+            page.controls.start_afresh(None);
+            if !closed.iter().all(Live::is_connected) {
+                let detail = format!("{:?} turned the page before its sections had been opened", trigger.name());
+                host::fall_short(StopReason::Unverified, detail);
+            }
+            return true;
+        }
         // Rows that were there but hidden, or a batch that a filter emptied: the next press may bring more.
         Outcome::Reacted { .. } if page::length() > height => history.missed.set(false),
         Outcome::Reacted { asked: true } if !missed_before => {}
         Outcome::Vetoed(attempt) if attempt.turns_page() => history.turns_page.set(true),
+        Outcome::Vetoed(_) if let Some(link) = trigger.control.next_link() => {
+            history.spent.set(true);
+            host::tell(ToHost::Later(link));
+        }
         Outcome::Strayed => give_up_on_all_named(page, trigger.name()),
         Outcome::Refused => {}
         _ => {

@@ -1,18 +1,18 @@
 //! The next page of the same list, in this document or by loading another.
 
-use domloader_core::judge::{Reason, Verdict};
-use domloader_core::list::Link;
-use domloader_core::markup::Element;
+use domloader_core::judge::{self, Reason, Verdict};
+use domloader_core::list::{Evidence, Link};
+use domloader_core::markup::walk::selector;
+use domloader_core::markup::{self, Element};
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Change, Question, ToHost};
 
-use crate::page::Page;
 use crate::page::act::Outcome;
 use crate::page::controls::Trigger;
 use crate::page::element::Live;
 use crate::page::guard::Policy;
+use crate::page::{self, Page};
 use crate::runtime::host::{self, log};
-use domloader_core::markup::walk::selector;
 
 /// A box with more text than this holds rows too.
 const PAGER_CHARS: u32 = 100;
@@ -113,7 +113,15 @@ pub async fn turn_page(page: &mut Page, pagers: &mut Pagers, panel: Option<&Live
     while let Some(trigger) = next_control(page, pagers, panel) {
         let (pager, cap) = (pagers.at(&place_of(&trigger)), page.brief.tuning.max_pages);
         trigger.history.proven.set(pager.turned > 0);
-        if pager.turned + 1 >= cap {
+        let counts_on =
+            |link: &Link| judge::steps_on(&markup::Page { url: &page::url(), rules: &page.brief.rules }, &link.url);
+        let link = trigger.control.next_link();
+        let is_sure =
+            |link: &Link| link.clone().weighed(pager.turned > 0, counts_on(link)).is_some_and(|link| !link.is_guess());
+        if let Some(guess) = link.filter(|link| !is_sure(link)) {
+            // A press could not be undone if it led to another article.
+            host::tell(ToHost::Later(guess));
+        } else if pager.turned + 1 >= cap {
             host::fall_short(StopReason::MaxPages, format!("the list goes on after {cap} pages"));
         } else if press(page, &trigger, panel.is_some()).await {
             pager.turned += 1;
@@ -151,10 +159,44 @@ async fn press(page: &mut Page, trigger: &Trigger, is_in_a_tab: bool) -> bool {
             false
         }
         Outcome::Vetoed(attempt) if attempt.turns_page() && !attempt.is_post => {
-            host::tell(ToHost::Later(Link { url: attempt.url, is_guess: false }));
+            host::tell(ToHost::Later(Link { url: attempt.url, evidence: Evidence::Address }));
             false
         }
         _ => false,
+    }
+}
+
+/// Goes back to the first page of a list that has opened further on without being asked to. `is_under_way`: an earlier
+/// document has begun that.
+pub async fn rewind(page: &mut Page, is_under_way: bool) {
+    let mut has_turned = false;
+    for steps in 1.. {
+        let is_way_back = |trigger: &&Trigger| {
+            trigger.verdict == Verdict::Pass(Reason::FirstPage)
+                && (is_under_way || has_turned || trigger.control.is_start_unasked())
+                && trigger.element.is_visible()
+        };
+        let way_back =
+            page.controls.judged().iter().find(is_way_back).filter(|_| !page.brief.tuning.skip.has(Kind::Pagination));
+        let Some(mut trigger) = way_back.cloned() else { break };
+        if steps >= page.brief.tuning.max_pages {
+            host::fall_short(StopReason::MaxPages, "the list has earlier pages than max_pages allows".into());
+            break;
+        } else if let Some(url) = trigger.control.href.clone() {
+            host::tell(ToHost::Rewind(Some(url)));
+            return page.end_now().await;
+        }
+        trigger.verdict = Verdict::Trigger(Kind::Pagination);
+        if !matches!(page.operate(&trigger, Change::Page, Policy::Stay).await, Outcome::Gained) {
+            host::fall_short(
+                StopReason::Unverified,
+                "the list opens past its first page, which could not be reached".into(),
+            );
+            break;
+        }
+        has_turned = true;
+        host::tell(ToHost::Rewind(None));
+        page.review();
     }
 }
 

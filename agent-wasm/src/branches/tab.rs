@@ -18,6 +18,8 @@ pub struct Tabs {
     /// The tab lists that this view lies in, outermost first.
     path: Vec<Group>,
     done: Vec<Group>,
+    /// The section that this view is, if it lies within the last of those.
+    section: Option<Live>,
 }
 
 /// A tab list. A page may render it anew, so it is also known by its text.
@@ -58,19 +60,29 @@ impl Group {
         let selected = tabs.iter().map(|tab| &tab.element).find(|tab| judge::is_selected_tab(*tab, &page.brief.rules));
         let named = selected.and_then(|tab| tab.by_id(tab.attr("aria-controls")?)).filter(|_| !self.owns_pager);
         let list = tabs.first().and_then(|tab| Self::of(&tab.element)).map_or(self.list.clone(), |group| group.list);
-        named.or_else(|| list.ancestors().find(|ancestor| ancestor.chars() > list.chars() + 60))
+        // The tabs of a sidebar switch nothing in the page's main part.
+        let holder = || {
+            list.ancestors().find(|ancestor| {
+                ancestor.chars() > list.chars() + 60 || ancestor.matches("aside, [role=complementary]")
+            })
+        };
+        named.or_else(holder)
     }
 }
 
 impl Tabs {
     /// For the next page of a pager, where every tab has something new.
     pub fn for_next_page(&self) -> Self {
-        Self { path: self.path.clone(), done: Vec::new() }
+        Self { path: self.path.clone(), done: Vec::new(), section: self.section.clone() }
+    }
+
+    pub fn in_section(&self, panel: Live) -> Self {
+        Self { section: Some(panel), ..self.for_next_page() }
     }
 
     /// For the tab that a tour is at.
     pub fn within(&self, tour: &Tour) -> Self {
-        Self { path: self.path.iter().chain([&tour.group]).cloned().collect(), done: Vec::new() }
+        Self { path: self.path.iter().chain([&tour.group]).cloned().collect(), ..Self::default() }
     }
 
     /// Takes in what was done in one of its tabs.
@@ -82,9 +94,9 @@ impl Tabs {
         self.done.push(tour.group);
     }
 
-    /// That of the tab being visited. What lies outside it belongs to the page around it.
+    /// That of the tab or section being visited. What lies outside it belongs to the page around it.
     pub fn panel(&self, page: &Page) -> Option<Live> {
-        self.path.last().map(|group| group.panel(page).unwrap_or(group.list.clone()))
+        self.section.clone().or_else(|| self.path.last().map(|group| group.panel(page).unwrap_or(group.list.clone())))
     }
 
     /// A tour of the next tab list that has not had one.
@@ -143,7 +155,8 @@ impl Tour {
                     (0..self.count).filter(|seen| *seen != index && !self.waiting.contains(seen)).collect();
                 self.waiting.extend(seen.into_iter().rev());
             }
-            page.controls.start_afresh();
+            let panel = self.group.panel(page);
+            page.controls.start_afresh(panel.as_ref());
             return true;
         }
         false

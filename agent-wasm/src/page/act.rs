@@ -25,6 +25,8 @@ const BATCH_PIECES: u32 = 3;
 pub enum Outcome {
     /// New content came.
     Gained,
+    /// It was taken for a load-more, but has shown the next page.
+    Turned,
     /// The page did something, but shows nothing new. `asked`: it made a request.
     Reacted {
         asked: bool,
@@ -81,7 +83,7 @@ impl Page {
     }
 
     /// Waits for the action's effects, and sends the page to be kept.
-    pub async fn conclude(&mut self, kind: Kind, before: &Before, change: Change, depth: Depth) -> Outcome {
+    pub async fn conclude(&mut self, kind: Kind, before: &Before, mut change: Change, depth: Depth) -> Outcome {
         let expects = matches!(kind, Kind::LoadMore | Kind::Pagination | Kind::Tab).then_some(before.totals);
         self.acting.change = change;
         self.settle(Wait { depth, change, expects }).await;
@@ -97,10 +99,18 @@ impl Page {
         if matches!(kind, Kind::LoadMore | Kind::Accordion) && before.is_left() {
             return self.go_back().await;
         }
-        if kind == Kind::InfiniteScroll && self.subject.is_left() {
+        if kind == Kind::InfiniteScroll && self.has_run_into_another_article().await {
             log!("scrolling has led on to another article, which is left out");
             self.snapshot.trace = Trace::Spoiled;
             return self.end_now().await;
+        }
+        if kind == Kind::LoadMore && self.omit_repeated_batch(before.totals) {
+            log!("the batch repeats the one before it, so the list has ended");
+            return Outcome::Reacted { asked: false };
+        }
+        let has_turned = kind == Kind::LoadMore && self.has_replaced_rows(before.totals);
+        if has_turned {
+            change = Change::Page;
         }
         let gain = self.snapshot.totals.gain_since(before.totals);
         let (asked, all_failed) = (status.requests > 0, status.failures.len() as u32 >= status.requests);
@@ -129,6 +139,7 @@ impl Page {
             (_, Some(failure)) => Outcome::Failed(failure),
             _ if is_refused => Outcome::Refused,
             (Some(attempt), _) if gain == 0 => Outcome::Vetoed(attempt),
+            _ if has_turned => Outcome::Turned,
             _ if gain > 0 || (change == Change::Page && has_moved_on) => Outcome::Gained,
             _ if asked || glue::changes() != before.changes => Outcome::Reacted { asked },
             _ => Outcome::Ignored,
@@ -149,6 +160,22 @@ impl Page {
             host::fall_short(StopReason::Unverified, detail);
         }
         !fruitless.is_empty() && kind != Kind::InfiniteScroll
+    }
+
+    /// A page that pulls in the next article takes its address and title only once it is read. So a headline that
+    /// scrolling has brought is scrolled to, before anything is kept.
+    async fn has_run_into_another_article(&mut self) -> bool {
+        if let Some((headline, window)) = self.subject.new_headline().zip(window::document().scrolling_element()) {
+            let top = window.scroll_top();
+            for top in [f64::from(top) + headline.rect().top, top.into()] {
+                if !self.subject.is_left() {
+                    glue::scroll_to(&window, 0.0, top);
+                    frame().await;
+                    self.settle(Wait { depth: Depth::Thorough, change: Change::Scrolled, expects: None }).await;
+                }
+            }
+        }
+        self.subject.is_left()
     }
 
     /// An API may fail under a status of 200, and then only the page's own words say so.

@@ -20,6 +20,8 @@ pub struct Acting {
     pub since: f64,
     /// For each section or tab that is pressed, where its content would show.
     pub(super) regions: Vec<Region>,
+    /// The keys of the main list's rows, if it is not yet known what the control does to them.
+    pub(super) rows: Vec<String>,
     /// The obstacle's answer.
     pub(super) answer: Option<Live>,
     pub(super) trial: Option<Trial>,

@@ -307,10 +307,20 @@ impl Controls {
         found.map_or_else(Rc::default, |index| self.orphans.remove(index).1)
     }
 
-    /// Another page or tab is showing, where the same controls may hold other content.
-    pub fn start_afresh(&mut self) {
+    /// Another page or tab is showing, where the same controls may hold other content. A tab leaves those outside its
+    /// `panel` as they were.
+    pub fn start_afresh(&mut self, panel: Option<&Live>) {
         self.orphans.clear();
-        for trigger in self.judged.iter().filter(|trigger| trigger.kind() != Some(Kind::Pagination)) {
+        let is_afresh = |trigger: &&Trigger| {
+            let is_rewritten = || {
+                trigger.kind().is_some() && key_of(&trigger.element, &trigger.control, trigger.verdict) != trigger.key
+            };
+            trigger.kind() != Some(Kind::Pagination)
+                && panel.is_none_or(|panel| {
+                    panel.encloses(&trigger.element) || trigger.kind() == Some(Kind::Tab) || is_rewritten()
+                })
+        };
+        for trigger in self.judged.iter().filter(is_afresh) {
             trigger.history.presses.set(0);
             trigger.history.spent.set(false);
             trigger.history.extends.set(false);

@@ -20,6 +20,7 @@ mod regions;
 
 mod state;
 
+mod batch;
 mod held;
 mod late;
 

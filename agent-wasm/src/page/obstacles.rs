@@ -158,6 +158,7 @@ fn by_judgement(search: &mut Search, overlay: Live) -> Option<Found> {
         })
     };
     let found = match judged {
+        Some(obstacle) if obstacle.kind == Kind::Popup && is_the_subject(&overlay) => None,
         Some(obstacle) if !obstacle.answers.is_empty() => Some(Found::new(overlay, obstacle, &controls, false)),
         unanswerable => framed()
             .or_else(|| by_corner_icon(&overlay, &controls))
@@ -168,6 +169,16 @@ fn by_judgement(search: &mut Search, overlay: Live) -> Option<Found> {
         search.obstacles.harmless.push(state);
     }
     found
+}
+
+/// Whether the page is named after it, as when an address opens an article in a dialog.
+fn is_the_subject(overlay: &Live) -> bool {
+    let heading = overlay.node().query_selector("h1, h2, h3").ok().flatten().map(|heading| Live::new(heading).text(80));
+    let is_only_one =
+        |heading: &String| Live::query("h1").iter().all(|other| overlay.encloses(other) || other.text(80) != *heading);
+    heading.is_some_and(|heading| {
+        heading.contains(' ') && window::document().title().starts_with(&heading) && is_only_one(&heading)
+    })
 }
 
 pub fn is_modal(overlay: &Live) -> bool {

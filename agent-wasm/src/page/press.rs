@@ -153,6 +153,9 @@ impl Page {
         log!("{}: pressing {:?}", kind.name(), trigger.name());
         let before = self.begin(kind, Some(self.controls.target_of(trigger)), 1, policy);
         self.acting.watch(std::slice::from_ref(trigger), None);
+        if kind == Kind::LoadMore && trigger.control.may_turn_the_page() && !trigger.history.proven.get() {
+            self.watch_rows();
+        }
         // Its content came without anything but a read when it was probed.
         if self.controls.proved_as(&trigger.element).is_some() {
             gate::blame(0, kind, true, trigger.name());

@@ -28,6 +28,8 @@ pub struct Effect {
     /// What may have kept its content away: a request that failed or was refused, or an error.
     pub trouble: Option<String>,
     pub is_ignored: bool,
+    /// Something has come to float over the page.
+    pub opened_overlay: bool,
 }
 
 impl Page {
@@ -35,6 +37,8 @@ impl Page {
         let name = target.name.as_deref().unwrap_or(&target.value);
         log!("probe: pressing {name:?}");
         let before = self.begin(Kind::LoadMore, Some(target.clone()), 1, Policy::Stay);
+        let overlays = |page: &Self| page.snapshot.overlays.iter().filter(|overlay| overlay.is_on_screen()).count();
+        let overlays_before = overlays(self);
         gate::blame(0, Kind::LoadMore, true, name);
         if !(is_real && real_pointer(control, true).await) {
             glue::press(control.node());
@@ -64,7 +68,8 @@ impl Page {
         }
         self.look();
         let writes = trouble.is_none() && !refused.is_empty();
-        Effect { before: before.totals, vetoed, strayed, url: before.url, writes, trouble, is_ignored }
+        let opened_overlay = overlays(self) > overlays_before;
+        Effect { before: before.totals, vetoed, strayed, url: before.url, writes, trouble, is_ignored, opened_overlay }
     }
 
     /// Keeps what the last probe brought, as an act of this kind.

@@ -9,11 +9,25 @@ pub struct Subject {
     url: String,
     title: String,
     headlines: usize,
+    has_been_doubted: bool,
 }
 
 impl Subject {
     pub fn now() -> Self {
-        Self { url: window::url(), title: window::document().title(), headlines: Live::query("h1").len() }
+        Self {
+            url: window::url(),
+            title: window::document().title(),
+            headlines: Live::query("h1").len(),
+            has_been_doubted: false,
+        }
+    }
+
+    /// The first headline that has come since, once.
+    pub fn new_headline(&mut self) -> Option<Live> {
+        let headline = (!self.has_been_doubted && self.headlines > 0)
+            .then(|| Live::query("h1").into_iter().nth(self.headlines))??;
+        self.has_been_doubted = true;
+        Some(headline)
     }
 
     /// A feed may change its address and its title as it scrolls, but it does not add a headline as well.

@@ -3,6 +3,7 @@
 mod arena;
 pub(crate) mod links;
 mod parse;
+pub mod pictures;
 mod serialize;
 
 pub use parse::parse;

@@ -2,7 +2,7 @@
 //! normalised addresses, so splitting them is enough.
 
 use crate::markup::Page;
-use crate::rules::{Mark, Rules, Sense, UrlWord};
+use crate::rules::{Mark, Rules, Sense, UrlWord, numbers};
 
 const LONGEST_LIST_NAME: usize = 24;
 
@@ -112,13 +112,33 @@ pub fn is_same_path(from: &str, to: &str) -> bool {
     is_same_site(from, to) && Address::of(from).path == Address::of(to).path
 }
 
-/// Whether `to` lies in the part of the site that `from` does, and is not one of the pages above it.
+/// Whether `to` could be a later part of `from`: it has the same path, or one beside or below it that holds a number.
 pub fn is_nearby(from: &str, to: &str) -> bool {
     let (here, there) = (Address::of(from), Address::of(to));
-    let is_above = there.path.len() < here.path.len() && here.path.starts_with(&there.path);
+    let is_numbered = there.path.iter().any(|name| !here.path.contains(name) && name.contains(char::is_numeric));
     // A page that is named by its title is an article, and what lies beside it is another.
     let is_titled = here.path != there.path && here.path.last().is_some_and(|name| name.len() > LONGEST_LIST_NAME);
-    is_same_site(from, to) && here.path.first() == there.path.first() && !is_above && !is_titled
+    is_same_site(from, to)
+        && here.path.first() == there.path.first()
+        && (here.path == there.path || is_numbered && !is_titled)
+}
+
+/// Whether the address of a page leaves open which page of its list that is, going by a link to `another` page: that
+/// says all that it says, and more. Without a link, it must not have the `current` page's number or any position.
+pub fn leaves_page_open(&Page { url, rules }: &Page, another: Option<&str>, current: u32) -> bool {
+    let here = Address::of(url);
+    let Some(there) = another.map(Address::of) else {
+        let is_position =
+            |word: &&str| is_page_word(word, rules) || rules.url_word(word).has(UrlWord::OFFSET | UrlWord::CURSOR);
+        let mut names = here.query.iter().flat_map(|(key, _)| words(key));
+        return !names.any(|word| is_position(&word))
+            && !numbers(url.splitn(4, '/').nth(3).unwrap_or_default()).any(|number| number == current);
+    };
+    let length = |address: &Address| address.path.len() + address.query.len();
+    there.origin == here.origin
+        && there.path.starts_with(&here.path)
+        && here.query.iter().all(|pair| there.query.contains(pair))
+        && length(&there) > length(&here)
 }
 
 pub fn is_same_site(from: &str, to: &str) -> bool {

@@ -4,12 +4,12 @@ use super::address::{self, Step};
 use super::control::Control;
 use super::label::LONGEST_LABEL;
 use super::reason::Reason;
+use super::sideline::is_sideline;
 use super::surroundings::{Follows, Surroundings};
 use super::verdict::{Verdict, classify, describe, is_harmful};
 use crate::list::{List, Side};
 use crate::markup::walk::{
-    after, attr, before, cell, cell_parts, children, controlled, holds_current, inside, is_heading, is_landmark,
-    levels, stands_out,
+    after, attr, before, cell, cell_parts, children, holds_current, inside, is_heading, is_landmark, levels, stands_out,
 };
 use crate::markup::{Element, PIECE_SIZE, Page};
 use crate::outcome::Kind;
@@ -29,6 +29,7 @@ const LONGEST_TAB: usize = 60 + PIECE_SIZE;
 /// A shorter label beside an icon is that of a plain button.
 const LONGEST_ORDER: usize = 20 + PIECE_SIZE;
 const LONGEST_EXCERPT: usize = 2000;
+const LONGEST_NOTE: usize = 240;
 
 #[derive(Clone)]
 pub struct Candidate<E> {
@@ -46,7 +47,7 @@ pub enum Place<E> {
     Strip { tabs: Vec<E>, at: usize, marked: usize, panel: E },
     /// One of the `heads` of a run of like blocks that show nothing else.
     Head { heads: Vec<E>, block: E },
-    /// After a text that trails off.
+    /// After a text that trails off, or in a box that holds the place of what it would load.
     Excerpt { block: E },
 }
 
@@ -64,7 +65,10 @@ pub fn candidates<E: Element>(lists: &[List<E>], loose: impl Iterator<Item = E>,
         if is_taken || found.iter().any(|known| known.element == element) {
             continue;
         }
-        let own = in_strip(&element, page).or_else(|| as_head(&element)).or_else(|| after_excerpt(&element));
+        let own = in_strip(&element, page)
+            .or_else(|| as_head(&element))
+            .or_else(|| after_excerpt(&element))
+            .or_else(|| in_placeholder(&element, page));
         let places: Vec<_> = edge.into_iter().chain(own).collect();
         let Some(control) = (!places.is_empty()).then(|| unknown(&element, page)).flatten() else { continue };
         let is_a_menu = (control.marks | control.around.close).has(Mark::MENU);
@@ -116,7 +120,7 @@ fn unknown<E: Element>(e: &E, page: &Page) -> Option<Control> {
     control.around = Surroundings::of(e, page.rules, control.is_submit);
     let (label, around) = (&control.label, &control.around);
     let widgets = Mark::CAROUSEL | Mark::CALENDAR | Mark::WIZARD | Mark::CHOICE | Mark::NEIGHBOUR;
-    let others = widgets | Mark::FILTER | Mark::CHAT | Mark::PROMO | Mark::NOISE;
+    let others = widgets | Mark::FILTER | Mark::CHAT | Mark::PROMO | Mark::NOISE | Mark::SHARE;
     let goes_back = label.has(Sense::PREVIOUS | Sense::LAST) && label.spoken.unknown() <= 1
         || (control.marks | label.icon).has(Mark::PREVIOUS | Mark::LAST | Mark::CLOSE) && !label.icon.has(Mark::RIGHT);
     let says_otherwise =
@@ -124,9 +128,6 @@ fn unknown<E: Element>(e: &E, page: &Page) -> Option<Control> {
     let answers = Sense::ACCEPT | Sense::REJECT | Sense::YES | Sense::NO | Sense::DECLINE | Sense::SAVE | Sense::PROMO;
     let says_otherwise = says_otherwise
         || label.reads(|words| words.first.has(answers) && words.unknown() == 0 && !words.has(Sense::MORE));
-    let jumps = attr(e, "href").len() > 1
-        && controlled(e).is_some_and(|target| target.is_visible())
-        && e.attr("aria-controls").is_none();
     let is_other = control.disabled
         || around.in_disabled_cell
         || around.in_menu
@@ -135,7 +136,13 @@ fn unknown<E: Element>(e: &E, page: &Page) -> Option<Control> {
         || control.submits() && around.follows == Follows::Fields
         || e.tag() == "label"
         || e.attr("target") == Some("_blank");
-    (!is_other && !goes_back && !says_otherwise && !jumps && !is_harmful(&control, page)).then_some(control)
+    (!is_other
+        && !goes_back
+        && !says_otherwise
+        && !control.jumps
+        && !is_harmful(&control, page)
+        && !is_sideline(e, page.rules))
+    .then_some(control)
 }
 
 fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Side)> {
@@ -171,11 +178,11 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
         let links = controls.iter().filter(|e| e.link().is_some()).count();
         let may_continue = |control: &Control| match (&control.href, control.step) {
             (None, _) => !control.around.in_navigation || side == Side::After,
-            (_, Some(Step::Forward)) => true,
-            // Its address speaks against it, but only what it leads to can tell.
-            (Some(link), _) if control.rel_next => list.has_records() && address::is_same_site(page.url, link),
+            (_, Some(Step::Forward)) => links <= MOST_LINKS || control.label.spoken.unknown() <= 2,
             _ if side == Side::Before || !list.has_records() => false,
-            (_, Some(Step::Onward | Step::Perhaps)) => control.label.number.is_none(),
+            (_, Some(Step::Onward | Step::Perhaps)) => {
+                control.label.number.is_none() && control.name.len() < LONGEST_TAB
+            }
             (Some(link), step) => {
                 step == Some(Step::Away) && list.is_main && links <= MOST_LINKS && address::is_nearby(page.url, link)
             }
@@ -190,9 +197,7 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
         let most = if list.is_prose() { usize::from(side == Side::After) * MOST_LINKS } else { most };
         if unknown.len() > most {
             unknown.retain(|(_, control)| {
-                control.step == Some(Step::Forward)
-                    || control.rel_next
-                    || control.label.is_wordless() && most > MOST_LINKS
+                control.step == Some(Step::Forward) || control.label.is_wordless() && most > MOST_LINKS
             });
         }
         // Of a row of bare arrows, the one that leads on is the first of the later half.
@@ -246,7 +251,12 @@ fn in_strip<E: Element>(e: &E, page: &Page) -> Option<Place<E>> {
 fn as_head<E: Element>(e: &E) -> Option<Place<E>> {
     let has_twin =
         |block: &E| after(block).take(1).chain(before(block).take(1)).any(|other| head_of(&other, e).is_some());
-    let blocks: Vec<E> = levels(e).skip(1).take(3).take_while(|block| head_of(block, e).as_ref() == Some(e)).collect();
+    // The cells of a row are alike too, and a grid's may each listen.
+    let is_cell = |block: &E| {
+        matches!(block.tag(), "td" | "th" | "tr") || matches!(attr(block, "role"), "gridcell" | "cell" | "row")
+    };
+    let is_headed = |block: &E| !is_cell(block) && head_of(block, e).as_ref() == Some(e);
+    let blocks: Vec<E> = levels(e).skip(1).take(3).take_while(is_headed).collect();
     let mut blocks = blocks.into_iter();
     let is_titled = || is_heading(e) || inside(e, 4).iter().any(|part| is_heading(part) || part.tag() == "svg");
     let Some(block) = blocks.clone().find(has_twin) else {
@@ -285,4 +295,15 @@ fn after_excerpt<E: Element>(e: &E) -> Option<Place<E>> {
     let excerpt = text.rsplit_once(&own).map_or(&*text, |(excerpt, _)| excerpt).trim_ascii_end();
     (excerpt.len() > 2 * PIECE_SIZE && (excerpt.ends_with('…') || excerpt.ends_with("...")))
         .then_some(Place::Excerpt { block })
+}
+
+/// The one control of a box that says next to nothing else, if it names an address to load or offers to show something.
+fn in_placeholder<E: Element>(e: &E, page: &Page) -> Option<Place<E>> {
+    let note = cell(e).parent().filter(|note| note.size() < LONGEST_NOTE && note.size() > e.size())?;
+    let names_source = ["data-href", "data-url", "data-src", "hx-get"].iter().any(|name| e.attr(name).is_some());
+    let offers = names_source || page.rules.read(&e.text(LONGEST_LABEL)).first.has(Sense::SHOW);
+    let is_alone =
+        || inside(&note, 12).iter().all(|part| !part.is_control() || levels(part).take(3).any(|level| level == *e));
+    // The note itself may be what is replaced.
+    (offers && is_alone()).then(|| Some(Place::Excerpt { block: note.parent()? }))?
 }

@@ -3,9 +3,11 @@
 use super::address::{self, Step};
 use super::label::{LONGEST_LABEL, Label};
 use super::parts::{Pager, Section, Tab};
-use super::surroundings::Surroundings;
+use super::sideline::Teasers;
+use super::surroundings::{Follows, Surroundings};
 use crate::markup::walk::{attr, attr_is, controlled, has_token, is_heading, is_set, marks, toggles};
 use crate::markup::{Element, Page};
+use crate::outcome::Kind;
 use crate::rules::{Mark, Sense};
 
 /// What there is to know about something that can be pressed.
@@ -24,6 +26,15 @@ pub struct Control {
     /// How `href` relates to the page's own address.
     pub(super) step: Option<Step>,
     pub(super) rel_next: bool,
+    /// Its `href` has the page's own host, and its path too.
+    pub(super) is_same_site: bool,
+    pub(super) is_same_path: bool,
+    /// The address of a batch of rows, which it gives in place of `href`.
+    pub(super) batch: Option<String>,
+    /// It links to a part of the page that is on show, as a skip link, a footnote or a permalink does.
+    pub(super) jumps: bool,
+    /// It belongs to a list of teasers for other pages.
+    pub(super) teasers: Option<Teasers>,
     /// It opens a menu, a list of options or a dialog.
     pub(super) pops_up: bool,
     /// Its attributes give away that it changes something, whatever it is called.
@@ -37,8 +48,28 @@ pub struct Control {
 }
 
 impl Control {
-    pub(super) fn submits(&self) -> bool {
+    pub fn submits(&self) -> bool {
         self.is_submit && self.around.in_form
+    }
+
+    /// Whether it stands beside a list, where a pager would too.
+    pub fn may_turn_the_page(&self) -> bool {
+        self.around.follows == Follows::List || self.pager.is_some()
+    }
+
+    /// Whether the list that it extends only points to other pages.
+    pub fn is_for_teasers(&self) -> bool {
+        self.teasers.is_some()
+    }
+
+    /// Below an article, only bare arrows are passed over: a numbered pager or a load-more may be the page's own.
+    pub(super) fn leads_to_teasers(&self, kind: Kind) -> bool {
+        let is_counted = self.pager.is_some_and(|pager| pager.has_numbers || pager.has_counter);
+        match self.teasers {
+            Some(Teasers::InSideline) => kind.extends_list(),
+            Some(Teasers::BelowArticle) => kind == Kind::Pagination && !is_counted,
+            None => false,
+        }
     }
 }
 
@@ -85,7 +116,12 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
     let href = leaves(e).then(|| e.link()).flatten().filter(|link| !address::is_same_document(page.url, link));
     // The address of a batch of rows is for a script to fetch, and is no page to go to.
     let asks_for_more = label.has(Sense::LOAD_MORE | Sense::MORE | Sense::OLDER) || marks.has(Mark::MORE);
-    let href = href.filter(|link| !(asks_for_more && address::is_batch(page, link)));
+    let (batch, href) = match href {
+        Some(link) if asks_for_more && address::is_batch(page, &link) => (Some(link), None),
+        href => (None, href),
+    };
+    let is_scripted = ["aria-controls", "aria-expanded", "onclick"].iter().any(|name| e.attr(name).is_some());
+    let anchor = attr(e, "href").strip_prefix('#').filter(|id| !id.is_empty() && !is_scripted && toggles(e).is_empty());
     let role = match (attr(e, "role").split_ascii_whitespace().next(), e.tag()) {
         (Some(role), _) if !matches!(role, "none" | "presentation") => role,
         (_, "a") if e.attr("href").is_some() => "link",
@@ -107,6 +143,10 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
             || is_set(e, "data-disabled")
             || marks.has(Mark::DISABLED),
         rel_next: has_token(attr(e, "rel"), "next"),
+        is_same_site: href.as_ref().is_some_and(|link| address::is_same_site(page.url, link)),
+        is_same_path: href.as_ref().is_some_and(|link| address::is_same_path(page.url, link)),
+        jumps: anchor.and_then(|id| e.by_id(id)).is_some_and(|target| target.is_visible()),
+        batch,
         pops_up: is_set(e, "aria-haspopup")
             || e.attr("popovertarget").is_some()
             || matches!(toggles(e), "dropdown" | "modal" | "offcanvas" | "popover")

@@ -50,9 +50,12 @@ pub fn frame_role(frame: &impl Element, page: &Page) -> FrameRole {
         named |= marks(&wrapper, rules) | rules.marks(attr(&wrapper, "aria-label"));
     }
     let is_speck = ["width", "height"].iter().all(|side| matches!(attr(frame, side).trim_end_matches("px"), "0" | "1"));
+    // Slides and sandboxes ask for the full screen too, but are not named for what they play.
+    let may_play = frame.attr("allowfullscreen").is_some() || attr(frame, "allow").contains("autoplay");
+    let is_player = named.has(Mark::PLAYER) && (may_play || !host.is_empty());
     if named.has(Mark::CONSENT) {
         FrameRole::Consent
-    } else if named.has(Mark::NOISE | Mark::CHAT) || is_speck {
+    } else if named.has(Mark::NOISE | Mark::CHAT | Mark::SHARE) || is_speck || is_player {
         FrameRole::Noise
     } else {
         FrameRole::Content

@@ -2,6 +2,7 @@
 
 use super::address::Step;
 use super::control::Control;
+use super::parts::Pager;
 use super::reason::{Opinion, Reason};
 use super::surroundings::Follows;
 use crate::outcome::Kind;
@@ -76,6 +77,21 @@ pub fn judge(control: &Control) -> Opinion {
     if wording == Wording::None || wording == Wording::Loose && !after_list {
         return None;
     }
+    // "Next 50" beside "Previous 50", or "Older" beside "Newer", turns the page.
+    let has_twin = |pager: Pager| {
+        if label.has(Sense::PREVIOUS) {
+            pager.has_next
+        } else {
+            pager.has_previous && label.has(Sense::NEXT | Sense::OLDER)
+        }
+    };
+    if control.pager.is_some_and(has_twin) && !label.has(Sense::MORE | Sense::LOAD_MORE) {
+        return None;
+    }
+    let only_asks_for_more = label.reads(|words| words.has(Sense::LOAD_MORE | Sense::MORE) && words.unknown() == 0);
+    if control.jumps && !(only_asks_for_more && wording == Wording::Plain) {
+        return Some(Err(Reason::Jump));
+    }
     // In Czech, one word is both "more" and "next".
     if label.has(Sense::NEXT) && !label.has(Sense::SHOW) && around.widget.has(Mark::PAGER) {
         return None;
@@ -98,10 +114,14 @@ pub fn judge(control: &Control) -> Opinion {
         if label.has(Sense::MENU) && !label.has(Sense::ITEMS | Sense::LOAD_MORE)
             || around.in_menu
             || control.marks.has(Mark::MENU)
+            || (control.marks | around.close).has(Mark::SHARE)
             || overflows
         {
             Err(Reason::Menu)
-        } else if around.close.has(Mark::FILTER) || control.marks.has(Mark::FILTER) {
+        } else if around.close.has(Mark::FILTER)
+            || control.marks.has(Mark::FILTER)
+            || control.href.is_some() && around.in_navigation && around.near.has(Mark::FILTER)
+        {
             Err(Reason::Filter)
         } else if let Some(step) = control.step {
             match step {

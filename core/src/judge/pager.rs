@@ -1,16 +1,18 @@
 //! The way to the next page of the same list.
 
-use super::address::Step;
+use super::address::{Step, leaves_page_open};
 use super::control::Control;
 use super::label::{Label, page_number};
 use super::parts::Pager;
 use super::reason::{Opinion, Reason};
 use super::slides;
 use super::surroundings::Follows;
-use crate::markup::Element;
+use crate::list::{Evidence, Link};
 use crate::markup::walk::{
-    after, ancestors, attr, before, cell, cell_parts, holds_current, inside, is_set, levels, marks, stands_out,
+    after, ancestors, attr, before, cell, cell_parts, children, holds_current, inside, is_set, levels, marks,
+    stands_out,
 };
+use crate::markup::{Element, Page};
 use crate::outcome::Kind;
 use crate::rules::{Mark, Rules, Sense, numbers};
 
@@ -31,6 +33,7 @@ pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
     let label = &control.label;
     control.rel_next
         || says_next(label)
+        || label.has(Sense::PREVIOUS) && label.has(Sense::SHOW)
         || label.number.is_some()
         || is_gap(label)
         || (control.marks | label.icon).has(Mark::NEXT)
@@ -39,8 +42,8 @@ pub fn may_be_next(e: &impl Element, control: &Control, rules: &Rules) -> bool {
 }
 
 impl Pager {
-    pub fn of<E: Element>(e: &E, control: &Control, rules: &Rules) -> Self {
-        let cell = cell(e);
+    pub fn of<E: Element>(e: &E, control: &Control, page: &Page) -> Self {
+        let (cell, rules) = (cell(e), page.rules);
         let mut pager =
             Self { cell: if cell == *e { Mark::default() } else { marks(&cell, rules) }, ..Self::default() };
         pager.posts_back = attr(e, "href").contains("Page$") || attr(e, "onclick").contains("Page$");
@@ -79,7 +82,10 @@ impl Pager {
         pager.has_numbers |= row.windows(2).any(|pair| pair[0].0.checked_add(1) == Some(pair[1].0));
 
         let signs = |other: &E| {
-            let label = Label::of(other, rules);
+            let sends_form = |part: &E| attr(part, "type") == "submit";
+            let submit =
+                cell_parts(other).find(|part| part.tag() == "form").and_then(|form| children(&form).find(sends_form));
+            let label = Label::of(submit.as_ref().unwrap_or(other), rules);
             let named = cell_parts(other).fold(label.icon, |all, part| all | marks(&part, rules));
             (label, named)
         };
@@ -89,6 +95,8 @@ impl Pager {
                 pager.has_next |=
                     is_next && !named.has(Mark::LAST) && !label.has(Sense::LAST) && label.spoken.unknown() <= 1;
             }
+            pager.has_last =
+                later.first().map(signs).is_some_and(|(label, named)| label.has(Sense::LAST) || named.has(Mark::LAST));
             let is_back =
                 |(label, named): (Label, Mark)| label.has(Sense::PREVIOUS) || named.has(Mark::PREVIOUS | Mark::LEFT);
             pager.has_previous |= earlier.iter().take(3).chain(earlier.last()).map(signs).any(is_back);
@@ -105,7 +113,11 @@ impl Pager {
             };
         }
         pager.has_current = row.iter().any(|(_, other)| holds_current(other, rules));
-        pager.is_successor = is_successor(&cell, &control.label, &row, rules);
+        let current = current_of(&row, rules);
+        pager.is_successor = is_successor(&cell, &control.label, &row, current);
+        if let Some((current, _)) = current.filter(|(current, _)| row[0].1 == cell && row[0].0 < *current) {
+            (pager.is_first, pager.is_unasked) = (true, leaves_page_open(page, control.href.as_deref(), *current));
+        }
         pager
     }
 }
@@ -116,7 +128,15 @@ fn is_below_stepper<E: Element>(e: &E, rules: &Rules) -> bool {
     levels(e).take(4).any(|level| before(&level).take(6).any(is_stepper))
 }
 
-fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &Rules) -> bool {
+/// The number that is marked as the current page. A kit may give every control a class such as "active", which then
+/// marks none of them.
+fn current_of<'a, E: Element>(row: &'a [(u32, E)], rules: &Rules) -> Option<&'a (u32, E)> {
+    let is_declared = |(_, cell): &&(u32, E)| cell_parts(cell).any(|part| is_set(&part, "aria-current"));
+    let mut marked = row.iter().filter(|(_, cell)| holds_current(cell, rules));
+    row.iter().find(is_declared).or_else(|| marked.next().filter(|_| marked.next().is_none()))
+}
+
+fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], current: Option<&(u32, E)>) -> bool {
     let is_live = |cell: &E| {
         cell_parts(cell).any(|part| {
             part.attr("disabled").is_none()
@@ -136,13 +156,8 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &R
         let mut earlier = numbers(&text).take_while(|number| Some(*number) != label.number);
         return text.len() < LONGEST_PAGER && earlier.any(|number| number.checked_add(1) == label.number);
     };
-    // A kit may give every control a class such as "active", which then marks none of them.
-    let is_declared = |cell: &E| cell_parts(cell).any(|part| is_set(&part, "aria-current"));
-    if row.iter().any(|(_, other)| is_declared(other)) {
-        return is_declared(&previous);
-    }
-    if row.iter().filter(|(_, other)| holds_current(other, rules)).count() == 1 {
-        return holds_current(&previous, rules);
+    if let Some((_, current)) = current {
+        return *current == previous;
     }
     let others: Vec<E> = row.iter().map(|(_, other)| other.clone()).filter(|other| *other != previous).collect();
     // Of two buttons, either stands out from the other.
@@ -150,6 +165,25 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], rules: &R
 }
 
 impl Control {
+    /// Where a load-more or a pager leads, if it is a link.
+    pub fn next_link(&self) -> Option<Link> {
+        let pager = self.pager.filter(|_| self.batch.is_none());
+        let evidence = match self.step {
+            Some(Step::Forward | Step::Onward) => Evidence::Address,
+            Some(Step::Perhaps) if pager.is_none_or(|pager| pager.has_numbers || pager.has_counter) => {
+                Evidence::Address
+            }
+            Some(Step::Back) if self.label.number.is_none() => Evidence::Countdown,
+            _ => Evidence::Pager,
+        };
+        Some(Link { url: self.href.clone().or(self.batch.clone())?, evidence })
+    }
+
+    /// For the way to a list's first page: whether the page's address leaves open which page it is.
+    pub fn is_start_unasked(&self) -> bool {
+        self.pager.is_some_and(|pager| pager.is_unasked)
+    }
+
     /// How surely it leads to the very next page. When a pager offers several ways there, take the highest.
     pub fn next_page_rank(&self) -> u8 {
         let label = &self.label;
@@ -184,7 +218,11 @@ pub fn judge(control: &Control) -> Opinion {
     let says_page = label.has(Sense::PAGE) || label.has(Sense::ITEMS) && !is_single || pager.posts_back;
     let is_named = widget.has(Mark::PAGER) || around.titles.has(Sense::PAGE);
     let after_list = around.follows == Follows::List;
-    let goes_back = label.has(Sense::PREVIOUS) && !label.has(Sense::OLDER) || own.has(Mark::PREVIOUS);
+    // "Older" and "Newer" name no direction. Beside numbers, the control's own name does.
+    let is_older = label.has(Sense::OLDER) && !pager.has_numbers && !pager.has_current;
+    let is_named_next = own.has(Mark::NEXT) && (pager.has_numbers || pager.has_current);
+    let goes_back = label.has(Sense::PREVIOUS) && !label.has(Sense::OLDER) && !is_named_next
+        || own.has(Mark::PREVIOUS) && !(is_older && says_page);
     let skips = label.has(Sense::LAST) && !label.has(Sense::NEXT)
         || own.has(Mark::LAST) && (!is_next || label.spoken.numbers > 0)
         || label.icon.has(Mark::LAST) && !is_next && pager.has_next;
@@ -193,7 +231,8 @@ pub fn judge(control: &Control) -> Opinion {
     if pager.has_more_slides && !goes_back && !asks_something && control.step.is_none() {
         return Some(Ok(Kind::LoadMore));
     }
-    let objection = if widget.has(Mark::CAROUSEL)
+    // A box may be named for the way that its numbers slide.
+    let objection = if widget.has(Mark::CAROUSEL) && !(is_named && control.step == Some(Step::Forward))
         || around.follows == Follows::Slides && !is_named && !says_page && control.step.is_none()
     {
         Some(Reason::Carousel)
@@ -211,6 +250,10 @@ pub fn judge(control: &Control) -> Opinion {
         && (is_numbered || control.step != Some(Step::Forward))
     {
         Some(Reason::OtherPage)
+    } else if control.jumps && !is_named && !says_page && !(is_worded && after_list) {
+        Some(Reason::Jump)
+    } else if pager.is_first && (is_named || control.href.is_some() && (says_page || after_list)) {
+        Some(Reason::FirstPage)
     } else if skips || goes_back && control.step != Some(Step::Forward) {
         Some(Reason::NotNext)
     } else {
@@ -220,22 +263,26 @@ pub fn judge(control: &Control) -> Opinion {
         return Some(Err(reason));
     }
 
-    let has_company = is_named || pager.has_numbers || says_page;
+    let has_company = is_named || pager.has_numbers || says_page || pager.has_last && is_next;
+    // A link to the next article gives its title.
+    let is_neighbour =
+        widget.has(Mark::NEIGHBOUR) || label.reads(|words| words.unknown() > u16::from(!label.name.contains(':')));
     let is_sure = match control.step {
+        // Its address speaks against it, so it is only a guess, which the page that it leads to has to prove.
+        Some(Step::Away | Step::Back) if is_numbered => {
+            pager.is_successor && (is_named || says_page || after_list && pager.has_numbers)
+        }
+        Some(Step::Back) => is_older && says_page,
+        Some(Step::Away) if control.rel_next && control.is_same_path => true,
+        Some(Step::Away) if !is_neighbour && (pager.has_numbers || is_next && says_page) => true,
         Some(Step::Away) => return Some(Err(Reason::OtherPage)),
-        Some(Step::Back) => false,
         Some(step) if is_numbered => {
             (pager.is_successor || control.rel_next) && (step != Step::Perhaps || is_named || after_list)
                 || step == Step::Forward && has_company && !pager.has_current && !is_gap(label)
         }
         Some(Step::Forward) => true,
         Some(Step::Onward) => is_next || has_company && !label.icon.has(Mark::LAST),
-        Some(Step::Perhaps) => {
-            // A link to the next article gives its title.
-            let is_neighbour = widget.has(Mark::NEIGHBOUR)
-                || label.reads(|words| words.unknown() > u16::from(!label.name.contains(':')));
-            pager.has_numbers || says_page || (after_list || pager.has_counter) && !is_neighbour
-        }
+        Some(Step::Perhaps) => pager.has_numbers || says_page || (after_list || pager.has_counter) && !is_neighbour,
         None if around.follows == Follows::Fields
             && !(is_named && (pager.has_numbers || pager.has_counter || says_page))
             && !pager.posts_back

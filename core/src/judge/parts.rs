@@ -36,6 +36,8 @@ pub struct Pager {
     /// "Page 2 of 9" or "1–10 of 57".
     pub has_counter: bool,
     pub has_previous: bool,
+    /// A "Last" or a doubled arrow after it.
+    pub has_last: bool,
     /// A plain Next, beside which a doubled arrow means the last page.
     pub has_next: bool,
     /// "Step 2 of 4".
@@ -48,6 +50,10 @@ pub struct Pager {
     pub is_successor: bool,
     /// One of the numbers is marked as the current one.
     pub has_current: bool,
+    /// It is the lowest number, and a higher one is the current page.
+    pub is_first: bool,
+    /// And the page's address does not say which page it is.
+    pub is_unasked: bool,
     /// Its wrapper is named for it, as in `li.next > a`.
     pub cell: Mark,
     /// It points left on a page that is read from the right.

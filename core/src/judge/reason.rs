@@ -18,6 +18,10 @@ pub enum Reason {
     Form,
     OtherPage,
     NotNext,
+    /// It is the way to the start of a list that has opened in its middle or at its end.
+    FirstPage,
+    Teasers,
+    Jump,
     Ordinary,
 }
 
@@ -36,6 +40,9 @@ impl Reason {
             Self::Form => "it submits a form",
             Self::OtherPage => "it leads to another page, not to more of this one",
             Self::NotNext => "it does not lead to the next page",
+            Self::FirstPage => "it leads to the first page",
+            Self::Teasers => "it brings teasers for other pages",
+            Self::Jump => "it only moves to another part of the page",
             Self::Ordinary => "nothing says that it reveals content",
         }
     }

@@ -14,7 +14,11 @@ use crate::rules::{Mark, Rules, Sense};
 impl Section {
     pub fn of<E: Element>(e: &E, control: &Control, rules: &Rules) -> Option<Self> {
         let declared = declared_state(e);
-        if declared.is_none() && (control.href.is_some() || control.label.number.is_some()) {
+        if declared.is_none()
+            && (control.href.is_some()
+                || control.label.number.is_some()
+                || control.jumps && control.marks == Mark::default())
+        {
             return None;
         }
         let head = Head::of(e, control, rules)?;
@@ -211,7 +215,7 @@ pub fn judge(control: &Control) -> Opinion {
         Err(Reason::Navigation)
     } else if around.in_menu
         || section.hides_menu
-        || hints.has(Mark::MENU | Mark::CHAT)
+        || hints.has(Mark::MENU | Mark::CHAT | Mark::SHARE)
         || names_menu && !section.is_titled
     {
         Err(Reason::Menu)

@@ -100,7 +100,7 @@ impl Surroundings {
 
 /// Looks at what precedes the control, and then at what precedes each of its nearest ancestors.
 fn follows<E: Element>(e: &E, rules: &Rules) -> Follows {
-    for level in levels(e).take(5) {
+    for level in levels(e).filter(|level| !matches!(level.tag(), "form" | "tbody")).take(5) {
         let earlier: Vec<E> = before(&level).take(4).collect();
         if let Some(found) = earlier.iter().find_map(|block| holds(block, rules)) {
             return found;

@@ -4,6 +4,7 @@ use super::address::Step;
 use super::control::{Control, describe_alone};
 use super::parts::{Pager, Section, Tab};
 use super::reason::Reason;
+use super::sideline::Teasers;
 use super::surroundings::Surroundings;
 use super::{load_more, pager, section, tab};
 use crate::markup::Element;
@@ -21,12 +22,11 @@ pub enum Verdict {
 /// Reads an element and as much of its surroundings as could matter.
 pub fn describe(e: &impl Element, page: &Page) -> Control {
     let mut control = describe_alone(e, page);
-    // Teasers and numbered links are many, and their address settles the matter.
-    if control.step == Some(Step::Away)
-        && control.role == "link"
-        && toggles(e).is_empty()
-        && e.attr("aria-expanded").is_none()
-    {
+    let may_page =
+        (control.step != Some(Step::Away) || control.is_same_site) && pager::may_be_next(e, &control, page.rules);
+    // Teasers are many, and their address settles the matter.
+    let is_plain_link = control.role == "link" && toggles(e).is_empty() && e.attr("aria-expanded").is_none();
+    if control.step == Some(Step::Away) && is_plain_link && !may_page {
         return control;
     }
     // A table's rows have many menus, and none is ever a trigger.
@@ -35,14 +35,16 @@ pub fn describe(e: &impl Element, page: &Page) -> Control {
     }
     control.tab = Tab::of(e, &control, page);
     control.section = Section::of(e, &control, page.rules);
-    let may_page = pager::may_be_next(e, &control, page.rules);
     let may_extend = load_more::may_extend(&control);
     if may_page || may_extend || control.tab.is_some() || control.section.is_some() {
         control.around = Surroundings::of(e, page.rules, may_page || may_extend);
         control.disabled |= control.around.in_disabled_cell;
     }
     if may_page {
-        control.pager = Some(Pager::of(e, &control, page.rules));
+        control.pager = Some(Pager::of(e, &control, page));
+    }
+    if (may_page || may_extend) && matches!(classify(&control, page), Verdict::Trigger(kind) if kind.extends_list()) {
+        control.teasers = Teasers::around(e, page.rules);
     }
     control
 }
@@ -60,8 +62,11 @@ pub fn classify(control: &Control, page: &Page) -> Verdict {
     for judge in [tab::judge, load_more::judge, pager::judge, section::judge] {
         match judge(control) {
             Some(Ok(_)) if control.disabled => return Verdict::Pass(Reason::Disabled),
+            Some(Ok(kind)) if control.leads_to_teasers(kind) => return Verdict::Pass(Reason::Teasers),
             Some(Ok(kind)) => return Verdict::Trigger(kind),
-            Some(Err(reason @ (Reason::AlreadyOpen | Reason::Disabled))) => return Verdict::Pass(reason),
+            Some(Err(reason @ (Reason::AlreadyOpen | Reason::Disabled | Reason::FirstPage))) => {
+                return Verdict::Pass(reason);
+            }
             Some(Err(reason)) => first_objection = first_objection.or(Some(reason)),
             None => {}
         }

@@ -36,6 +36,13 @@ impl Count {
     pub fn read(text: &str, rules: &Rules) -> Option<Self> {
         // DataTables adds "(filtered from 57 total entries)".
         let text = text.split_once("(filtered").map_or(text, |(count, _)| count);
+        // Others go on to say how long the search took.
+        let opening =
+            || Self::read_line(text.split_once(", ")?.0, rules).filter(|count| matches!(count, Self::Rows(_)));
+        Self::read_line(text, rules).or_else(opening)
+    }
+
+    fn read_line(text: &str, rules: &Rules) -> Option<Self> {
         let (numbers, gaps) = split(text);
         // The digits of a hash or a part number have letters right beside them.
         let touches_letter = |(index, gap): (usize, &&str)| {
@@ -69,8 +76,12 @@ impl Count {
                 let is_date = YEARS.contains(&total) && b <= 31;
                 // "1 Basket 2 Payment 3 Done"
                 let counts_up = b - a == 1 && total - b == 1;
-                let is_worded = is_of(gaps[2]) && (!is_date || words(gaps[2]) == 1) || has_unit;
-                rows(a, b, total, is_worded).filter(|_| is_worded || !is_date && !counts_up && has_words(gaps[2]))
+                let is_worded = is_of(gaps[2]) && (!is_date || words(gaps[2]) == 1)
+                    || has_unit
+                    || rules.notes(gaps[3]).has(Note::TOTAL);
+                let from_zero = usize::from(a == 0 && is_worded);
+                rows(a + from_zero, b + from_zero, total, is_worded)
+                    .filter(|_| is_worded || !is_date && !counts_up && has_words(gaps[2]))
             }
             [total, a, b] if is_dash(gaps[2]) && has_words(gaps[1]) => rows(a, b, total, has_unit),
             [total, shown] if shown < total && has_unit && is_of(gaps[1]) => rows(1, shown, total, true),

@@ -21,7 +21,7 @@ mod vacancy;
 pub use count::{Count, Range};
 pub use edges::{Edge, Side};
 pub use feed::{Exchange, Feed};
-pub use link::Link;
+pub use link::{Evidence, Link};
 pub use make::Make;
 pub use rows::{List, are_rows, lists};
 #[cfg(feature = "host")]

@@ -46,7 +46,8 @@ fn may_be_row(e: &impl Element) -> bool {
 /// Whether three of these siblings are of one make.
 pub fn are_rows<E: Element>(siblings: &[E]) -> bool {
     let has_fellows = |model: &E| siblings.iter().filter(|row| is_like(*row, model)).count() >= 3;
-    siblings.get(1).is_some_and(|model| has_fellows(model) && may_be_row(model))
+    // A toolbar's buttons are of one make too, and show nothing but icons.
+    siblings.get(1).is_some_and(|model| has_fellows(model) && may_be_row(model) && model.size() > 0)
 }
 
 impl<E: Element> List<E> {

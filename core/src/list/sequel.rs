@@ -2,19 +2,20 @@
 
 use foldhash::HashSet;
 
+use super::link::Evidence;
 use super::rows::{List, lists};
 use crate::dom::Document;
 use crate::markup::{Element, Parsed};
 use crate::rules::{Rules, Sense};
 
-/// Whether `next` is the same page as `page`, around more rows of one of its lists. Unless the way there
-/// `steps`, a control at that list's edge has to lead back, or further on as the one that was followed did.
-pub fn continues(page: &Document, next: &Document, steps: bool, rules: &Rules) -> bool {
+/// Whether `next` is the same page as `page`, around more rows of one of its lists. If only its place spoke for the
+/// link, a control at that list's edge also has to lead back, or further on as the one that was followed did.
+pub fn continues(page: &Document, next: &Document, evidence: Evidence, rules: &Rules) -> bool {
     let (old, new) = (Parsed::root(page), Parsed::root(next));
     if !["title", "h1"].iter().all(|tag| have_one_subject(&old, &new, tag, rules)) {
         return false;
     }
-    lists(&old, rules).iter().take(2).any(|list| {
+    lists(&old, rules).iter().take(3).any(|list| {
         let held: HashSet<String> = list.keys_in(&list.holder).into_iter().collect();
         let is_holder = |e: &Parsed| e.tag() == list.holder.tag() && e.attr("class") == list.holder.attr("class");
         let size = |holder: &Parsed| list.rows_in(holder).map(|row| row.size()).sum::<usize>();
@@ -37,7 +38,7 @@ pub fn continues(page: &Document, next: &Document, steps: bool, rules: &Rules) -
             };
             controls(&sequel, rules).iter().any(is_twin)
         };
-        is_fresh && (steps || list.rows_in(&holder).next().is_some() && is_linked())
+        is_fresh && (evidence < Evidence::Place || list.rows_in(&holder).next().is_some() && is_linked())
     })
 }
 

@@ -59,7 +59,8 @@ pub fn stands_for_content<E: Element>(sign: &E, lists: &[List<E>], rules: &Rules
 fn is_in_content<E: Element>(e: &E, rules: &Rules) -> bool {
     let is_apart = |level: E| is_landmark(&level) || is_aside(&level, rules);
     let is_noise = |level: E| {
-        marks(&level, rules).has(Mark::NOISE | Mark::CHAT | Mark::DIALOG | Mark::PROMO | Mark::NOTICE | Mark::MENU)
+        marks(&level, rules)
+            .has(Mark::NOISE | Mark::CHAT | Mark::DIALOG | Mark::PROMO | Mark::NOTICE | Mark::MENU | Mark::SHARE)
     };
     !levels(e).take(FAR).any(is_apart) && !levels(e).take(3).any(is_noise)
 }

@@ -43,7 +43,9 @@ pub fn inside<E: Element>(e: &E, limit: usize) -> Vec<E> {
 pub fn cell<E: Element>(e: &E) -> E {
     let mut cell = e.clone();
     for above in ancestors(e).take(3) {
-        if cell.previous_sibling().is_some() || cell.next_sibling().is_some() {
+        // A form's hidden fields are no fellows of its button.
+        let is_shown = |other: E| !attr_is(&other, "type", "hidden");
+        if before(&cell).take(20).any(is_shown) || after(&cell).take(20).any(is_shown) {
             break;
         }
         cell = above;

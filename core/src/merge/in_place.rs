@@ -35,6 +35,10 @@ pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut 
     if new.element().is_none() {
         intake.gain.text += if entry.item.wording == new.wording { 0 } else { growth(&entry.item, new) };
     }
+    if is_restyled(entry, new) {
+        (entry.item, entry.children) = (new.clone(), None);
+        return;
+    }
     let may_rotate = new.tag() != "body" && new.size < 100 * SHORT && new.names.has(Mark::CAROUSEL);
     entry.update(new, &intake.base.clone(), |children, old, new| {
         reading.rotates |= may_rotate;
@@ -44,6 +48,14 @@ pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut 
             windows::measure_earlier(&mut children.entries);
         }
     });
+}
+
+/// Whether a line says what it said, in other markup, as when an editor colours it.
+fn is_restyled(entry: &Entry, new: &Item) -> bool {
+    let old = &entry.item;
+    let letters = |item: &Item| item.text().split_whitespace().collect::<String>();
+    let may_be = old.words != new.words && old.elements != new.elements && new.size <= 25 * SHORT;
+    may_be && !(old.holds(holds::MEDIA | holds::LINK) || entry.holds_retired()) && letters(old) == letters(new)
 }
 
 fn growth(old: &Item, new: &Item) -> usize {
@@ -167,7 +179,8 @@ impl Siblings<'_> {
         }
         let is_live = few_changed || a.identity() == b.identity() || reading.ticks || b.holds(holds::TICKER);
         let is_tick = is_live && !reading.scrolled && a.wording == b.wording && !a.holds(holds::MEDIA);
-        let is_same_node = few_changed && a.identity() == b.identity();
+        let is_same_node = a.identity() == b.identity()
+            && (few_changed || !reading.scrolled && a.identity().is_some() && b.has_grown_from(a));
         !moved && !ids_differ(a, b) && (labels.agree(a, b) || is_tick || is_same_node || b.covers(a) || a.covers(b))
     }
 }

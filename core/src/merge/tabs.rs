@@ -38,7 +38,12 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
     let (old, new) = (children.live_items(), items(parent));
     let mut pairing = Pairing::new(&old, &new);
     let same_name = |a: &Item, b: &Item| ["id", "aria-labelledby"].iter().all(|name| a.attr(name) == b.attr(name));
-    let fits = |a: &Item, b: &Item| !is_panel(a) && !is_panel(b) || is_panel(a) == is_panel(b) && same_name(a, b);
+    // Some kits keep every panel, and give the role only to the one that is shown.
+    let takes_turn =
+        |a: &Item, b: &Item| is_panel(a) != is_panel(b) && a.identity().is_some() && a.identity() == b.identity();
+    let fits = |a: &Item, b: &Item| {
+        !is_panel(a) && !is_panel(b) || is_panel(a) == is_panel(b) && same_name(a, b) || takes_turn(a, b)
+    };
     pairing.by_content(fits);
     pairing.by_markup(|a, b| fits(a, b) && !a.is_resource());
 
@@ -48,6 +53,8 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
     let (old_rows, new_rows) = (loose_rows(&old), loose_rows(&new));
     let content = |item: &Item| item.content;
     let rows_differ = !old[old_rows.clone()].iter().map(content).eq(new[new_rows.clone()].iter().map(content));
+    // Where the tabs have panels, what lies apart from both is no part of them, however it has changed.
+    let is_outside = |item: &Item| tabs.is_some_and(|(_, at)| new[at].holds(holds::TAB_PANEL) && new[at].at != item.at);
     let mut parts = vec![Part::Panel; new.len()];
     for (was, now) in pairing.pairs() {
         let (a, b) = (&old[was], &new[now]);
@@ -55,6 +62,7 @@ fn merge_children(children: &mut Children, parent: &Element, switch: Switch, int
         parts[now] = match tabs {
             _ if b.role() == "tab" || b.role() == "tablist" && !b.holds(holds::TAB_PANEL) => Part::Steady,
             _ if tabs == Some((was, now)) || may_hold_tabs => Part::Around,
+            _ if takes_turn(a, b) || is_outside(b) => Part::Steady,
             _ if own_panels && is_panel(b) && (is_hidden(a) != is_hidden(b) || is_hidden(b)) => Part::Steady,
             _ if rows_differ && (old_rows.contains(&was) || new_rows.contains(&now)) => Part::Panel,
             _ => part(a, b, intake.rules),

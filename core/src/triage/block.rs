@@ -55,7 +55,9 @@ pub fn refusal(status: u16) -> Option<Block> {
 /// Whether a request for `asked` was sent to a sign-in page at `landed` instead.
 pub fn is_sign_in(asked: &Url, landed: &Url, document: &Document, rules: &Rules) -> bool {
     let place = |url: &Url| (crate::site::domain(url), url.path().trim_end_matches('/').to_owned());
-    if place(asked) == place(landed) || names_sign_in(asked, rules) {
+    // One script may serve every page of a site, by its query.
+    let keeps_query = asked.query_pairs().all(|pair| landed.query_pairs().any(|other| other == pair));
+    if place(asked) == place(landed) && keeps_query || names_sign_in(asked, rules) {
         return false;
     }
     let root = &document.root;

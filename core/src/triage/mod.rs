@@ -11,6 +11,6 @@ mod walk;
 
 pub use block::{Block, block, is_sign_in, refusal};
 pub use inventory::Inventory;
-pub use need::{Need, Reason, assess, is_inert, is_shell, triggers};
+pub use need::{Links, Need, Reason, assess, is_inert, is_shell, judged};
 pub use numbered::numbered_after;
 pub use template::scripts;

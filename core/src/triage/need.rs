@@ -8,9 +8,10 @@ use url::Url;
 use super::template::{is_scripted, template};
 use super::walk::{any, letters};
 use crate::dom::{Document, Element};
-use crate::judge::{self, Candidate, Control, FrameRole, Refresh, candidates, frame_role, stays_in_list, wall};
-use crate::list::Link;
-use crate::list::{self, List, Vacancy};
+use crate::html::pictures;
+use crate::judge::{self, Candidate, Control, FrameRole, Refresh, Verdict, candidates, frame_role, is_sideline, wall};
+use crate::list::{self, Evidence, Link, List, Vacancy};
+use crate::markup::walk::levels;
 use crate::markup::{Element as _, Page, Parsed};
 use crate::outcome::Kind;
 use crate::rules::Rules;
@@ -66,38 +67,65 @@ impl fmt::Display for Reason {
     }
 }
 
-/// What the page needs, and the links to its next page, the surest first. `refresh` is the `Refresh` header.
-pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rules, skip: Skip) -> (Need, Vec<Link>) {
+/// The ways from a page to the other pages of its lists.
+#[derive(Clone, Debug, Default)]
+pub struct Links {
+    /// The surest first.
+    pub next: Vec<Link>,
+    /// To the lowest page that its pager offers, if that is an earlier one.
+    pub first: Option<String>,
+    /// Nothing in the page's address asks for a later page than the first.
+    pub opens_midway: bool,
+}
+
+/// What the page needs, and where its pagers lead. `refresh` is the `Refresh` header.
+pub fn assess<'d>(
+    document: &'d Document,
+    url: &Url,
+    refresh: Option<&str>,
+    rules: &Rules,
+    skip: Skip,
+) -> (Need, Links) {
     let page = Page { url: url.as_str(), rules };
     let (root, scripted) = (Parsed::root(document), has_scripts(&document.root));
     let lists = list::lists(&root, rules);
-    let mut triggers = triggers(&root, &page);
-    triggers.retain(|(_, kind)| !skip.has(*kind));
-    triggers.sort_by_key(|(control, _)| Reverse(control.next_page_rank()));
-    let link = |control: &Control| {
-        let link = Url::parse(control.href.as_deref()?).ok()?;
-        let is_route = link[..url::Position::AfterQuery] == url[..url::Position::AfterQuery];
-        (matches!(link.scheme(), "http" | "https") && !is_route).then(|| String::from(link))
+    let judged = judged(&root, &page);
+    let kind_of =
+        |verdict| if let Verdict::Trigger(kind) = verdict { Some(kind).filter(|kind| !skip.has(*kind)) } else { None };
+    let mut triggers: Vec<_> =
+        judged.iter().filter_map(|(e, control, verdict)| Some((e, control, kind_of(*verdict)?))).collect();
+    triggers.sort_by_key(|(_, control, _)| Reverse(control.next_page_rank()));
+
+    let is_page = |link: &str| {
+        let is_route = |link: &Url| link[..url::Position::AfterQuery] == url[..url::Position::AfterQuery];
+        Url::parse(link).is_ok_and(|link| matches!(link.scheme(), "http" | "https") && !is_route(&link))
     };
-    let turns_page = |(control, kind): &(Control, Kind)| match kind {
-        Kind::Pagination => link(control),
-        Kind::LoadMore => link(control).filter(|link| stays_in_list(&page, link)),
-        _ => None,
+    let link = |control: &Control| control.next_link().filter(|link| is_page(&link.url));
+    let mut next: Vec<_> =
+        triggers.iter().filter(|(.., kind)| kind.extends_list()).filter_map(|(_, control, _)| link(control)).collect();
+    next.sort_by_key(|link| link.evidence);
+    let is_way_back = |(.., verdict): &&(_, _, Verdict)| {
+        *verdict == Verdict::Pass(judge::Reason::FirstPage) && !skip.has(Kind::Pagination)
     };
-    let mut next: Vec<_> = triggers.iter().filter_map(turns_page).map(|url| Link { url, is_guess: false }).collect();
+    let way_back = judged.iter().find(is_way_back).map(|(_, control, _)| control);
+    let first = way_back.and_then(link).map(|link| link.url);
+    let opens_midway = way_back.is_some_and(Control::is_start_unasked);
     let may_probe = next.is_empty() && !skip.has(Kind::Pagination) && !skip.has(Kind::LoadMore);
     let candidates = if may_probe { candidates(&lists, std::iter::empty(), &page) } else { Vec::new() };
     // Without scripts, only a form can make a button work.
     let has_form = || document.root.find(&|element| element.tag == "form" && has_submit(element)).is_some();
-    let needs_browser = |(control, kind): &&(Control, Kind)| match kind {
-        Kind::Pagination if link(control).is_some() => false,
-        Kind::LoadMore | Kind::Pagination => scripted || control.role == "button" && next.is_empty() && has_form(),
-        Kind::Accordion | Kind::Tab => false,
-        _ => scripted,
+    let needs_browser = |&&(e, control, kind): &&(&Parsed<'d>, &Control, Kind)| {
+        let needs_script = match kind {
+            Kind::Pagination if link(control).is_some() => false,
+            Kind::LoadMore | Kind::Pagination => scripted || control.role == "button" && next.is_empty() && has_form(),
+            _ => scripted && lacks_panel(e),
+        };
+        needs_script && !control.is_for_teasers() && is_content(e, &lists, rules)
     };
-    let folded = || triggers.iter().find(|(_, kind)| matches!(kind, Kind::Accordion | Kind::Tab));
-    let trigger = triggers.iter().find(needs_browser);
-    let trigger = trigger.or_else(|| folded().filter(|_| scripted && root.all().any(|e| lacks_panel(&e))));
+    let trigger = triggers.iter().find(needs_browser).map(|&(_, control, kind)| (control, kind));
+    let trigger = trigger.or(way_back
+        .filter(|_| scripted && opens_midway && first.is_none())
+        .map(|control| (control, Kind::Pagination)));
     let ends_the_list = |found: &&Candidate<Parsed>| found.ends_the_list() && found.control.href.is_none();
     let leads_on = |directive: &str| {
         Refresh::read(directive)
@@ -105,7 +133,7 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
     };
     let reason = (refresh.is_some_and(leads_on).then_some(Reason::Refresh))
         .or_else(|| (scripted && awaits_script(&document.root)).then_some(Reason::Shell))
-        .or_else(|| trigger.map(|(control, kind)| Reason::Trigger(*kind, control.name.clone())))
+        .or_else(|| trigger.map(|(control, kind)| Reason::Trigger(kind, control.name.clone())))
         .or_else(|| {
             let is_short = letters(&document.root, LONGEST_WALL) < LONGEST_WALL;
             is_short.then(|| wall_kind(&root, &page))?.filter(|kind| !skip.has(*kind)).map(|_| Reason::Wall)
@@ -128,21 +156,36 @@ pub fn assess(document: &Document, url: &Url, refresh: Option<&str>, rules: &Rul
     let need = match reason {
         Some(reason) => Need::Browser(reason),
         None if scripted => Need::Check { template: (!has_vacancy()).then(|| template(document)) },
+        None if root.all().any(|e| shows_frame(&e, &page)) => Need::Check { template: None },
         None => Need::Nothing,
     };
-    next.extend(candidates.iter().filter_map(|found| link(&found.control)).map(|url| Link { url, is_guess: true }));
-    (need, next)
+    let guesses = candidates.iter().filter_map(|found| link(&found.control));
+    next.extend(guesses.map(|link| Link { evidence: Evidence::Place, ..link }));
+    (need, Links { next, first, opens_midway })
 }
 
-/// The visible triggers of a document, in document order.
-pub fn triggers(root: &Parsed, page: &Page) -> Vec<(Control, Kind)> {
+/// The visible controls of a document that are worth a look, in document order.
+pub fn judged<'d>(root: &Parsed<'d>, page: &Page) -> Vec<(Parsed<'d>, Control, Verdict)> {
     let controls = root.all().filter(|e| e.is_visible() && e.is_control() && judge::worth_a_look(e, page));
-    let judged =
-        controls.map(|e| judge::describe(&e, page)).filter_map(|control| match judge::classify(&control, page) {
-            judge::Verdict::Trigger(kind) => Some((control, kind)),
-            judge::Verdict::Pass(_) => None,
-        });
-    judged.collect()
+    let with_verdict = |e| {
+        let control = judge::describe(&e, page);
+        let verdict = judge::classify(&control, page);
+        (e, control, verdict)
+    };
+    controls.map(with_verdict).collect()
+}
+
+/// Whether the page would be short of its own content without what this brings. What stands at its sidelines is left
+/// to the check in a browser, since markup alone does not even say whether it is shown.
+fn is_content<'d>(e: &Parsed<'d>, lists: &[List<Parsed<'d>>], rules: &Rules) -> bool {
+    let is_at_its_edge = |list: &List<Parsed<'d>>| {
+        list.edges().iter().any(|edge| edge.is_adjacent && levels(e).any(|level| level == edge.block))
+    };
+    !is_sideline(e, rules) || lists.iter().filter(|list| list.is_main && list.has_records()).any(is_at_its_edge)
+}
+
+fn shows_frame(e: &Parsed, page: &Page) -> bool {
+    is_frame(e.element()) && e.is_visible() && frame_role(e, page) == FrameRole::Content
 }
 
 /// A wall can be a plain form, with no script at all.
@@ -202,7 +245,7 @@ fn refresh_of(element: &Element) -> Option<&str> {
 }
 
 fn visible_sign<'d>(root: &Parsed<'d>, lists: &[List<Parsed<'d>>], page: &Page, scripted: bool) -> Option<Reason> {
-    root.all().filter(|parsed| parsed.is_visible()).find_map(|parsed| {
+    let sign_of = |parsed: &Parsed<'d>| {
         let element = parsed.element();
         let is_mount = || {
             matches!(element.tag.as_str(), "main" | "app-root")
@@ -213,24 +256,29 @@ fn visible_sign<'d>(root: &Parsed<'d>, lists: &[List<Parsed<'d>>], page: &Page, 
             matches!(element.tag.as_str(), "div" | "p" | "span" | "li" | "td" | "main" | "section" | "body");
         let may_be_sign = may_be_note && parsed.size() < LONGEST_SIGN || element.attr("aria-busy").is_some();
         if is_frame(element) {
-            (frame_role(&parsed, page) == FrameRole::Content).then_some(Reason::Frame)
+            // One without a source is for a script to fill, as those of adverts are.
+            let has_source = element.media_source().or(element.attr("src")).is_some_and(|source| {
+                !source.is_empty() && !source.starts_with("about:") && !source.starts_with("javascript:")
+            });
+            (has_source && shows_frame(parsed, page)).then_some(Reason::Frame)
         } else if !scripted {
             None
         } else if is_mount() && lacks_content(element) {
             Some(Reason::Shell)
         } else if element.tag == "img" {
-            element.lazy_source().filter(|&source| Some(source) != element.attr("src")).map(|_| Reason::LazyImages)
+            element.lazy_source().filter(|source| !pictures::is_address(source)).map(|_| Reason::LazyImages)
         } else {
-            let is_sign = may_be_sign && list::is_loading(&parsed, page.rules);
-            (is_sign && list::stands_for_content(&parsed, lists, page.rules)).then_some(Reason::Loading)
+            let is_sign = may_be_sign && list::is_loading(parsed, page.rules);
+            (is_sign && list::stands_for_content(parsed, lists, page.rules)).then_some(Reason::Loading)
         }
-    })
+    };
+    root.all().filter(Parsed::is_visible).find_map(|e| sign_of(&e).filter(|_| is_content(&e, lists, page.rules)))
 }
 
 /// Whether it is a closed section or tab whose content is not in the HTML.
 fn lacks_panel(control: &Parsed) -> bool {
-    let element = control.element();
-    if element.tag == "details" {
+    let details = control.parent().filter(|parent| control.tag() == "summary" && parent.tag() == "details");
+    if let Some(element) = details.map(|details| details.element()) {
         let size = |part: &Element| letters(part, usize::MAX);
         let summary = element.elements().find(|child| child.tag == "summary");
         return size(element) == summary.map_or(0, |summary| size(summary))

@@ -172,8 +172,8 @@ impl Fetch {
             Need::Browser(reason) => format!("a browser is needed: {reason}"),
             _ => "the page has scripts, and its template has not been checked in a browser".into(),
         });
-        let has_pager = !landing.next.is_empty();
-        let has_link = landing.next.iter().any(|link| !link.is_guess);
+        let has_pager = !landing.links.next.is_empty() || landing.links.opens_midway;
+        let has_link = landing.links.next.iter().any(|link| !link.is_guess());
         let is_proven =
             |template: &str| self.shared.tiers.recall(&self.domain, &self.shape).http_suffices_for(template);
         let is_sample = template.as_deref().is_some_and(is_proven);
@@ -266,7 +266,8 @@ impl Fetch {
     /// What HTTP brought, unless the browser has all its rows. If each has what the other lacks, neither is whole.
     fn larger(&self, plain: TierResult, visited: TierResult) -> TierResult {
         let held = plain.document().map(|document| Inventory::of(document, &self.shared.rules));
-        if visited.fault().is_none() && !visited.is_behind(held.as_ref()) {
+        let lacks_pages = plain.pages > visited.pages && held.as_ref().is_some_and(|held| held.size() > visited.size());
+        if visited.fault().is_none() && !lacks_pages && !visited.is_behind(held.as_ref()) {
             return visited;
         }
         let mut plain = TierResult { refused: visited.refused.clone(), ..plain }.unchecked(&visited.ledger);

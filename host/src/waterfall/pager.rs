@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use domloader_core::dom::Document;
 use domloader_core::judge::steps_on;
-use domloader_core::list::Link;
-use domloader_core::list::{self, Views};
+use domloader_core::list::{self, Evidence, Link, Views};
 use domloader_core::markup::Page;
-use domloader_core::merge::{MEMORY_BUDGET, Merge};
+use domloader_core::merge::{Gain, MEMORY_BUDGET, Merge};
 use domloader_core::outcome::{Act, Kind, StopReason};
 use domloader_core::protocol::Change;
-use domloader_core::triage::{self, Need, Reason};
+use domloader_core::rules::Rules;
+use domloader_core::triage::{self, Links, Need, Reason};
 use domloader_core::verdict::Lead;
 use tokio::task::JoinSet;
 use url::Url;
@@ -88,14 +88,29 @@ impl Fetch {
 impl Pager {
     /// Gives the first page and the last too, if there are several.
     async fn follow(&mut self, first: Landing) -> (TierResult, Option<(Document, Document)>) {
-        self.request_ahead(&first, self.pages);
-        let Landing { mut page, mut next, .. } = first;
-        let Some(mut latest) = page.document().cloned().filter(|_| !next.is_empty()) else { return (page, None) };
-        let (scripts, has_link) =
-            (triage::scripts(&latest), next.iter().any(|link| !link.is_guess && self.is_unseen(link)));
+        let (mut page, mut links) = (first.page, first.links);
+        let Some(mut latest) = page.document().cloned() else { return (page, None) };
+        let mut midway = None;
+        if links.opens_midway {
+            match self.rewind(&links).await {
+                Ok(Some((start, its_links))) => {
+                    (midway, links) = (Some(std::mem::replace(&mut latest, start)), its_links);
+                }
+                Ok(None) => {}
+                Err(lead) => page.ledger.open(lead),
+            }
+        }
+        let mut next = weigh(&latest, links.next, false, &self.fetch.shared.rules);
+        if next.is_empty() && midway.is_none() {
+            return (page, None);
+        }
+        self.request_ahead(&latest, &next, self.pages);
+        let has_link = next.iter().any(|link| !link.is_guess() && self.is_unseen(link));
+        let scripts = triage::scripts(&latest);
         let (mut merge, opening, mut repeats) = (None, latest.clone(), 0);
         let lead = loop {
-            let Some((url, is_guess)) = self.unseen(&next) else { break None };
+            let Some((url, link)) = self.unseen(&next) else { break None };
+            let is_guess = link.is_guess();
             let cap = self.cap(merge.as_ref(), &url);
             if cap.as_ref().is_some_and(|cap| !is_guess || cap.reason != StopReason::MaxPages) {
                 break cap;
@@ -107,28 +122,21 @@ impl Pager {
                 Err(lead) => break Some(lead),
             };
             let landed = without_fragment(&landing.page.final_url);
-            if landed != url && !self.seen.insert(landed) || is_guess && !self.continues(&latest, &landing).await {
+            if landed != url && !self.seen.insert(landed)
+                || is_guess && !self.continues(&latest, &landing, link.evidence).await
+            {
                 continue;
             } else if cap.is_some() {
                 break cap;
             }
             let foreign = || Lead::new(StopReason::LoadFailed, format!("{url} is not a page of the same list"));
             let Some(document) = landing.page.document().cloned() else { break Some(foreign()) };
-            self.request_ahead(&landing, self.pages + 1);
+            let onward = weigh(&document, landing.links.next.clone(), true, &self.fetch.shared.rules);
+            self.request_ahead(&document, &onward, self.pages + 1);
             self.unchecked |= !triage::scripts(&document).is_subset(&scripts);
             // Lets the requests leave before this thread turns to merging.
             tokio::task::yield_now().await;
-            let (view, opening, rules) = (document.clone(), opening.clone(), self.fetch.shared.rules.clone());
-            let add = move || {
-                let mut merge = merge.unwrap_or_else(|| {
-                    let mut merge = Merge::new(rules);
-                    merge.add(&opening, Change::InPlace);
-                    merge
-                });
-                (merge.add(&view, Change::Page), Some(merge))
-            };
-            let gain;
-            (gain, merge) = compute(landing.page.weight, add).await;
+            let gain = self.add(&mut merge, &opening, &document, landing.page.weight).await;
             if gain.foreign {
                 self.note(&landing.need);
                 break Some(foreign());
@@ -138,14 +146,18 @@ impl Pager {
                 // Two pages of a list may be equal, so it ends only if the one after them is equal too.
                 repeats += 1;
                 if repeats == 1 && list::are_twins(&latest, &document, &self.fetch.shared.rules) {
-                    next.splice(..0, landing.next);
+                    next.splice(..0, onward);
                 }
                 continue;
             }
             self.count(&landing, gain.rows);
-            (next, latest, repeats) = (landing.next, document, 0);
+            (next, latest, repeats) = (onward, document, 0);
         };
         self.requested.clear();
+        // The page that was asked for is in the result, even if the way forward has not led to it again.
+        if let Some(midway) = midway {
+            self.pages += u32::from(self.add(&mut merge, &opening, &midway, page.weight).await.rows > 0);
+        }
         // Where scripts turn the pages, the server may answer a link with page 1 again, or with nothing of use.
         let has_failed = lead.as_ref().is_none_or(|lead| lead.reason == StopReason::LoadFailed);
         if self.pages == 1 && has_link && has_failed && !scripts.is_empty() {
@@ -161,11 +173,55 @@ impl Pager {
         (TierResult { pages: self.pages, weight: self.weight, ..page }, (self.pages > 1).then_some((opening, latest)))
     }
 
-    async fn continues(&self, page: &Document, landing: &Landing) -> bool {
+    /// The list's first page, for one that has opened further on. None if the way there needs a browser.
+    async fn rewind(&mut self, links: &Links) -> Result<Option<(Document, Links)>, Lead> {
+        let (mut start, mut way) = (None, links.first.clone());
+        for _ in 1..self.fetch.options.tuning.max_pages {
+            let Some(url) = way.take().and_then(|url| url.parse().ok()).map(|url| without_fragment(&url)) else {
+                break;
+            };
+            let landing = self.arrival(&url, false).await.map_err(|lead| Lead {
+                seen: format!("the list opens past its first page, and {url} could not be loaded"),
+                ..lead
+            })?;
+            let Some((document, landing)) =
+                landing.and_then(|landing| Some((landing.page.document()?.clone(), landing)))
+            else {
+                break;
+            };
+            self.note(&landing.need);
+            // The way forward leads through the page that was asked for.
+            self.seen = HashSet::from([url]);
+            way.clone_from(&landing.links.first);
+            start = Some((document, landing.links));
+        }
+        match way {
+            Some(_) => Err(Lead::new(StopReason::MaxPages, "the list has earlier pages than --max-pages allows")),
+            None => Ok(start),
+        }
+    }
+
+    /// Merges a later page. The merge is made only then, from the `opening` page, since most lists have just that.
+    async fn add(&self, merge: &mut Option<Merge>, opening: &Document, page: &Document, weight: usize) -> Gain {
+        let (held, opening, page, rules) =
+            (merge.take(), opening.clone(), page.clone(), self.fetch.shared.rules.clone());
+        let add = move || {
+            let mut merge = held.unwrap_or_else(|| {
+                let mut merge = Merge::new(rules);
+                merge.add(&opening, Change::InPlace);
+                merge
+            });
+            (merge.add(&page, Change::Page), Some(merge))
+        };
+        let gain;
+        (gain, *merge) = compute(weight, add).await;
+        gain
+    }
+
+    async fn continues(&self, page: &Document, landing: &Landing, evidence: Evidence) -> bool {
         let (page, rules, url) = (page.clone(), self.fetch.shared.rules.clone(), landing.page.final_url.clone());
         let Some(next) = landing.page.document().cloned() else { return false };
-        let steps = self.pages > 1 || steps_on(&Page { url: page.base.as_str(), rules: &rules }, url.as_str());
-        let continues = compute(landing.page.weight, move || list::continues(&page, &next, steps, &rules)).await;
+        let continues = compute(landing.page.weight, move || list::continues(&page, &next, evidence, &rules)).await;
         self.fetch
             .log(|| format!("probe: {url} {} the list", if continues { "continues" } else { "does not continue" }));
         continues
@@ -175,9 +231,9 @@ impl Pager {
         self.unseen(std::slice::from_ref(link)).is_some()
     }
 
-    /// The first of these that has not been asked for, and whether it is a guess.
-    fn unseen(&self, next: &[Link]) -> Option<(Url, bool)> {
-        let mut links = next.iter().filter_map(|link| Some((without_fragment(&link.url.parse().ok()?), link.is_guess)));
+    /// The first of these that has not been asked for, and its address without a fragment.
+    fn unseen(&self, next: &[Link]) -> Option<(Url, Link)> {
+        let mut links = next.iter().filter_map(|link| Some((without_fragment(&link.url.parse().ok()?), link.clone())));
         links.find(|(url, _)| !self.seen.contains(url))
     }
 
@@ -195,12 +251,10 @@ impl Pager {
         Some(Lead::new(reason, format!("{what} was reached after {} pages; the next is {next}", self.pages)))
     }
 
-    /// Requests what follows `landing`, which is page `number`.
-    fn request_ahead(&mut self, landing: &Landing, number: u32) {
+    /// Requests what follows `document`, which is page `number`.
+    fn request_ahead(&mut self, document: &Document, next: &[Link], number: u32) {
         let room = self.fetch.options.tuning.max_pages.saturating_sub(number) as usize;
-        let (Some((next, _)), Some(document), 1..) = (self.unseen(&landing.next), landing.page.document(), room) else {
-            return;
-        };
+        let (Some((next, _)), 1..) = (self.unseen(next), room) else { return };
         let later = triage::numbered_after(document, &next);
         self.request(next, None);
         for url in later.iter().take(LOOKAHEAD.min(room - 1)).map(without_fragment) {
@@ -269,6 +323,12 @@ impl Pager {
             self.unmet.get_or_insert_with(|| reason.clone());
         }
     }
+}
+
+/// The links of a page that are to be followed, once its list has or has not been `paged`.
+fn weigh(page: &Document, links: Vec<Link>, paged: bool, rules: &Rules) -> Vec<Link> {
+    let counts_on = |link: &Link| steps_on(&Page { url: page.base.as_str(), rules }, &link.url);
+    links.into_iter().filter_map(|link| link.clone().weighed(paged, counts_on(&link))).collect()
 }
 
 fn without_fragment(url: &Url) -> Url {

@@ -1,9 +1,9 @@
 //! One page over HTTP: its redirects, its retries, and what the answer shows.
 
-use domloader_core::list::Link;
+use domloader_core::html::pictures;
 use domloader_core::outcome::StopReason;
 use domloader_core::rules::Rules;
-use domloader_core::triage::{self, Block, Need, Reason};
+use domloader_core::triage::{self, Block, Links, Need, Reason};
 use domloader_core::tuning::Skip;
 use url::Url;
 
@@ -11,7 +11,7 @@ use super::fetch::Fetch;
 use super::retry::is_transient;
 use super::tier_result::TierResult;
 use crate::event::Progress;
-use crate::http::{Answer, Failure, MAX_REDIRECTS, Response};
+use crate::http::{Answer, Body, Failure, MAX_REDIRECTS, Response};
 use crate::{Error, ErrorKind, Tier, compute};
 use domloader_core::verdict::Fault;
 
@@ -20,8 +20,7 @@ pub(super) struct Landing {
     pub response: Response,
     pub page: TierResult,
     pub need: Need,
-    /// The next page of each linked list on it.
-    pub next: Vec<Link>,
+    pub links: Links,
 }
 
 impl Fetch {
@@ -115,25 +114,30 @@ impl Fetch {
 impl Landing {
     fn read(response: Response, asked: &Url, rules: &Rules, skip: Skip) -> Result<Self, Error> {
         let (url, media) = (response.url.clone(), response.content_type().to_owned());
-        let mut page =
-            TierResult::new(Tier::Simple, url, response.status, media, response.read()?, response.body.len());
+        let body = match response.read()? {
+            Body::Page(document) => Body::Page(pictures::loaded(document)),
+            other => other,
+        };
+        let mut page = TierResult::new(Tier::Simple, url, response.status, media, body, response.body.len());
         response.cut.iter().for_each(|cut| page.ledger.open(cut.clone()));
         let page = page.judged(asked, rules);
         // A browser would be one more request to a server that has just asked for fewer.
         let must_wait = response.retry_after().is_some();
-        let (need, next) = match (page.fault(), page.document()) {
-            (Some(Fault::Blocked(Block::Challenge)), _) => (Need::Browser(Reason::Blocked), Vec::new()),
-            (Some(Fault::Blocked(Block::Refused)), _) if !must_wait => (Need::Browser(Reason::Blocked), Vec::new()),
+        let (need, links) = match (page.fault(), page.document()) {
+            (Some(Fault::Blocked(Block::Challenge)), _) => (Need::Browser(Reason::Blocked), Links::default()),
+            (Some(Fault::Blocked(Block::Refused)), _) if !must_wait => {
+                (Need::Browser(Reason::Blocked), Links::default())
+            }
             (None | Some(Fault::Empty), Some(document)) if response.cut.is_none() => {
                 triage::assess(document, &response.url, response.header("refresh"), rules, skip)
             }
             // Static hosts answer every route of a single-page application with its shell, as their 404 page.
             (Some(Fault::ErrorStatus), Some(document)) if page.status == 404 && triage::is_shell(document) => {
-                (Need::Browser(Reason::Shell), Vec::new())
+                (Need::Browser(Reason::Shell), Links::default())
             }
-            _ => (Need::Nothing, Vec::new()),
+            _ => (Need::Nothing, Links::default()),
         };
-        Ok(Self { response, page, need, next })
+        Ok(Self { response, page, need, links })
     }
 
     fn may_improve(&self) -> bool {

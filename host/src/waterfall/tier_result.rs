@@ -104,7 +104,7 @@ impl TierResult {
         if rank(&later, &self) >= rank(&self, &later) { later } else { self }
     }
 
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.document().map_or(self.weight, Inventory::size_of)
     }
 

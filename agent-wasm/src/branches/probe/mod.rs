@@ -3,8 +3,7 @@
 mod trial;
 
 use domloader_core::judge::{self, Candidate, Place, Reason, Verdict};
-use domloader_core::list::Link;
-use domloader_core::list::Side;
+use domloader_core::list::{Evidence, Link, Side};
 use domloader_core::markup::{self, Element};
 use domloader_core::outcome::{Kind, StopReason};
 use domloader_core::protocol::{Change, ToHost, marks};
@@ -167,13 +166,13 @@ impl Probes {
             let steps = judge::steps_on(&markup::Page { url: &here, rules: &page.brief.rules }, url);
             steps
                 || trial.candidate.control.href.as_deref() == Some(url)
-                || trial.candidate.ends_the_list() && judge::is_nearby(&here, url)
+                || trial.candidate.ends_the_list() && !trial.candidate.control.submits() && judge::is_nearby(&here, url)
         };
         match (effect.vetoed, effect.trouble) {
             (Some(attempt), _)
                 if is_at_an_edge && !attempt.is_post && !attempt.is_reload && may_continue(&attempt.url) =>
             {
-                host::tell(ToHost::Later(Link { url: attempt.url, is_guess: true }));
+                host::tell(ToHost::Later(Link { url: attempt.url, evidence: Evidence::Place }));
             }
             (_, Some(trouble)) if !has_changed && (trial.candidate.ends_the_list() || !is_at_an_edge) => {
                 self.doubts.push(Lead::new(StopReason::Unverified, trouble).at(trial.selector()));

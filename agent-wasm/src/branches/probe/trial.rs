@@ -149,7 +149,7 @@ impl Trial {
                     (after.style != before.style && novel >= fresh.min(3).max(fresh / 4)).then_some(Kind::Tab)
                 }
                 Place::Head { .. } => has_grown.then_some(Kind::Accordion),
-                Place::Excerpt { .. } => has_gained.then_some(Kind::LoadMore),
+                Place::Excerpt { .. } => (has_gained && !effect.opened_overlay).then_some(Kind::LoadMore),
                 Place::Edge { .. } if before.is_extended_by(after) => Some(Kind::LoadMore),
                 // A live list shifts by a row or two. One that is sorted or filtered shares more.
                 Place::Edge { .. } if kept > (after.content.len() / 4).max(1) || !has_gained => None,

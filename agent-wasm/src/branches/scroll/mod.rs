@@ -47,7 +47,7 @@ pub fn is_due(page: &mut Page, memory: &mut Scrolling) -> bool {
     !memory.is_over
         && (memory.panes.iter().any(Pane::is_due)
             || !memory.feeders.is_empty()
-            || !glue::unseen_targets().is_empty()
+            || !unseen_targets(page, memory).is_empty()
             || wheel::next_list(page, memory).is_some())
 }
 
@@ -57,8 +57,8 @@ pub async fn exhaust(page: &mut Page, memory: &mut Scrolling) -> Status {
         let (length, chars) = (total_length(page), page.snapshot.totals.chars);
         pass(page, memory).await;
         let (has_grown, cap) = (total_length(page) > length, page.brief.tuning.max_scroll_cycles);
-        let is_longer =
-            has_grown && (page.snapshot.totals.chars > chars || (memory.asked && !page.snapshot.recyclers.is_empty()));
+        let is_longer = has_grown && page.snapshot.totals.chars > chars
+            || (has_grown || memory.has_shifted) && memory.asked && !page.snapshot.recyclers.is_empty();
         let pass_gained = std::mem::take(&mut memory.gained);
         gained |= pass_gained;
         memory.lengthened += u32::from(pass_gained && is_longer);
@@ -89,12 +89,25 @@ pub async fn exhaust(page: &mut Page, memory: &mut Scrolling) -> Status {
     Status::of(gained)
 }
 
+fn unseen_targets(page: &Page, memory: &Scrolling) -> Vec<Live> {
+    Live::all(glue::unseen_targets()).into_iter().filter(|target| !is_swept(page, memory, target)).collect()
+}
+
+/// Whether it is a spacer of a virtual list that has been stepped through. Each jump to one would make another.
+fn is_swept(page: &Page, memory: &Scrolling, target: &Live) -> bool {
+    let is_spacer = || {
+        target.chars() == 0
+            && target.parent().is_some_and(|list| page.snapshot.recyclers.iter().any(|known| *known == list))
+    };
+    memory.panes.iter().any(|pane| pane.swept_length.is_some() && pane.element.encloses(target)) && is_spacer()
+}
+
 /// Once through everything that there is now. What this adds is for the next pass.
 async fn pass(page: &mut Page, memory: &mut Scrolling) {
     log!("scrolling");
-    memory.asked = false;
+    (memory.asked, memory.has_shifted) = (false, false);
     let feeders = std::mem::take(&mut memory.feeders);
-    let targets = Live::all(glue::unseen_targets());
+    let mut targets = unseen_targets(page, memory);
     for index in 0..memory.panes.len() {
         if memory.panes[index].is_due() {
             sweep::sweep(page, memory, index).await;
@@ -103,6 +116,7 @@ async fn pass(page: &mut Page, memory: &mut Scrolling) {
     if let Some(list) = wheel::next_list(page, memory) {
         wheel::turn_through(page, memory, list).await;
     }
+    targets.retain(|target| !is_swept(page, memory, target));
     if targets.len() >= MIN_OVERLAP && page.snapshot.recyclers.is_empty() {
         glance_over(page, memory, &targets).await;
     }

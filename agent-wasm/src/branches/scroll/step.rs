@@ -41,6 +41,8 @@ pub struct Scrolling {
     pub(super) gained: bool,
     pub(super) step_gained: bool,
     pub(super) asked: bool,
+    /// The end of a pane has brought rows and let go of as many, so that it is as long as it was.
+    pub(super) has_shifted: bool,
     pub(super) failure: Option<Failure>,
 }
 

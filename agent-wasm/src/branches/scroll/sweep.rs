@@ -25,8 +25,10 @@ pub async fn sweep(page: &mut Page, memory: &mut Scrolling, index: usize) {
         while left > 0.0 && go(page, memory, &pane, position(&pane) - screen * STRIDE, false).await {
             left -= screen * STRIDE;
         }
-        finish(page, memory, &pane, position(&pane)).await;
-        if pane.node().scroll_height() != length {
+        let has_fed = finish(page, memory, &pane, position(&pane).min(0.0)).await;
+        // A pane that keeps its length may have put us back, with rows still above.
+        memory.has_shifted |= has_fed || memory.asked && position(&pane) > 0.0;
+        if pane.node().scroll_height() != length || memory.has_shifted {
             return;
         }
         memory.panes[index].grows_upwards = false;
@@ -53,9 +55,10 @@ pub async fn sweep(page: &mut Page, memory: &mut Scrolling, index: usize) {
             break;
         }
     }
-    finish(page, memory, &pane, end).await;
+    let has_shifted = finish(page, memory, &pane, end).await && memory.asked && position(&pane) + screen < end;
+    memory.has_shifted |= has_shifted;
     let swept = &mut memory.panes[index];
-    (swept.frontier, swept.swept_length) = (position(&pane).min(end), Some(length));
+    (swept.frontier, swept.swept_length) = (position(&pane).min(end), Some(length).filter(|_| !has_shifted));
 }
 
 /// One step. Says whether the pane moved.
@@ -77,13 +80,14 @@ async fn go(page: &mut Page, memory: &mut Scrolling, pane: &Live, top: f64, need
     moved.get()
 }
 
-/// The last step, where a feed asks for more.
-async fn finish(page: &mut Page, memory: &mut Scrolling, pane: &Live, top: f64) {
+/// The last step, where a feed asks for more. Says whether any came.
+async fn finish(page: &mut Page, memory: &mut Scrolling, pane: &Live, top: f64) -> bool {
     let movement = || {
         glue::scroll_to(pane.node(), pane.node().scroll_left().into(), top);
         glue::turn_wheel(pane.node(), WHEEL_NOTCH);
     };
-    if !step(page, memory, Depth::Prompt, false, &movement).await {
+    let mut gained = step(page, memory, Depth::Prompt, false, &movement).await;
+    if !gained {
         // An observer that a late tracker missed reports only a change, so the end has to come into sight again.
         let looks_away = page.waits.lateness.is_some() && page.snapshot.recyclers.is_empty();
         if looks_away {
@@ -91,9 +95,10 @@ async fn finish(page: &mut Page, memory: &mut Scrolling, pane: &Live, top: f64) 
             glue::scroll_to(pane.node(), pane.node().scroll_left().into(), other_end);
             frame().await;
         }
-        step(page, memory, Depth::Thorough, false, if looks_away { &movement } else { &|| () }).await;
+        gained = step(page, memory, Depth::Thorough, false, if looks_away { &movement } else { &|| () }).await;
     }
     sweep_columns(page, memory).await;
+    gained
 }
 
 /// A grid may recycle its columns as well. A pane that shows nothing new this way is not tried again.

@@ -35,6 +35,12 @@ pub fn next_list(page: &Page, memory: &Scrolling) -> Option<Live> {
     page.snapshot.wheeled.iter().filter(|list| !memory.turned.contains(list)).find(is_list).cloned()
 }
 
+/// How much of its content lies below its lower edge.
+fn hidden_below(list: &Live) -> f64 {
+    let wrappers = std::iter::successors(list.first_child(), Live::first_child).take(3);
+    wrappers.fold(0.0, |most, part| (part.rect().bottom - list.rect().bottom).max(most))
+}
+
 pub async fn turn_through(page: &mut Page, memory: &mut Scrolling, list: Live) {
     memory.turned.push(list.clone());
     let turn = || glue::turn_wheel(list.node(), list.rect().height() * STRIDE);
@@ -42,11 +48,14 @@ pub async fn turn_through(page: &mut Page, memory: &mut Scrolling, list: Live) {
     let cap = page.brief.tuning.max_scroll_cycles;
     // The first turns may only pass over rows that were made ahead.
     while vain_turns < 3 {
+        let below = hidden_below(&list);
         let gained =
             step(page, memory, if vain_turns > 0 { Depth::Thorough } else { Depth::Prompt }, true, &turn).await;
-        vain_turns = if gained { 0 } else { vain_turns + 1 };
+        // A box that moves all its content by a transform shows nothing new until its end.
+        let has_moved = !gained && hidden_below(&list) + 1.0 < below;
+        vain_turns = if gained || has_moved { 0 } else { vain_turns + 1 };
         batches += u32::from(gained && tracker::status().requests > 0);
-        turns += 1;
+        turns += u32::from(!has_moved);
         if batches > cap || turns > cap.saturating_mul(TURNS_PER_CYCLE) && !counts_rows(&list) {
             return give_up(page, memory);
         }

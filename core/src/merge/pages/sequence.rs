@@ -41,7 +41,10 @@ impl Pages {
         if direct.found_nothing() && surveys.iter().all(|(survey, _)| lost_rows(survey).len() > 1) {
             return Verdict::Empty;
         }
-        let is_held = |survey| fingerprints(survey, 1, new).iter().all(|list| self.seen.contains(list));
+        let is_held = |survey: &Survey| {
+            !survey.lists.is_empty() && survey.lists.iter().all(|list| list.is_held)
+                || fingerprints(survey, 1, new).iter().all(|list| self.seen.contains(list))
+        };
         let repeats = surveys.iter().any(|(survey, _)| is_held(survey));
         for (survey, old) in surveys {
             self.seen.extend(fingerprints(survey, 0, old).into_iter().chain(fingerprints(survey, 1, new)));

@@ -37,6 +37,8 @@ pub struct List {
     /// Fingerprints of the old rows and of the new.
     pub fingerprints: [u64; 2],
     pub is_prose: bool,
+    /// The old page had grown past the new one, as when a list has a load-more as well.
+    pub is_held: bool,
 }
 
 /// Where a survey looks for the list.
@@ -88,8 +90,12 @@ impl Survey {
         let mut rows = 0..0;
         if let Some((model, olds, news)) = find_list(&old, &new, rules) {
             let fingerprints = [&old, &new].map(|side| side.fingerprint(model.tag()));
-            self.lists.push(List { fingerprints, is_prose: model.tag() == "p" });
             let (before, after) = (&old.items[olds.clone()], &new.items[news.clone()]);
+            self.lists.push(List {
+                fingerprints,
+                is_prose: model.tag() == "p",
+                is_held: overlap::is_within(before, after),
+            });
             self.has_twins |= overlap::has_twins(before) || overlap::has_twins(after);
             let carried =
                 if appends(before, after) { before.len() } else { overlap::length(before, after, self.has_twins) };

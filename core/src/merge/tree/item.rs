@@ -294,6 +294,19 @@ impl Item {
     pub fn covers(&self, other: &Self) -> bool {
         let mut pieces = Vec::new();
         stems(&other.node, other, &mut pieces);
+        self.says(&pieces)
+    }
+
+    /// Whether it has gained parts, and still says what `other` said but for its counts.
+    pub fn has_grown_from(&self, other: &Self) -> bool {
+        let mut pieces = Vec::new();
+        stems(&other.node, other, &mut pieces);
+        let all = pieces.len();
+        pieces.retain(|piece| piece.len() > SHORT / 4 || !piece.contains(char::is_numeric));
+        self.elements > other.elements + 2 && 2 * pieces.len() > all && self.says(&pieces)
+    }
+
+    fn says(&self, pieces: &[String]) -> bool {
         let text: String = self.text().split_whitespace().collect();
         let mut rest = text.as_str();
         let is_next = |piece: &String| {
