@@ -411,10 +411,9 @@ impl Journal {
     }
 
     pub fn finish(mut self) -> Record {
-        // The page that was asked for is in the result, even if the way forward has not led to it again.
         if let Some(midway) = self.midway.take() {
             self.has_view = true;
-            self.extra_pages += u32::from(self.merge.add(&midway, Change::Page).rows > 0);
+            self.extra_pages += u32::from(self.merge.catch_up(&midway).rows > 0);
         }
         let document = self.document();
         if let Some((merged, (first, latest))) = document.as_ref().zip(self.merge.ends()) {

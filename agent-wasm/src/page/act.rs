@@ -27,6 +27,8 @@ pub enum Outcome {
     Gained,
     /// It was taken for a load-more, but has shown the next page.
     Turned,
+    /// It brought the last batch again.
+    Repeated,
     /// The page did something, but shows nothing new. `asked`: it made a request.
     Reacted {
         asked: bool,
@@ -106,7 +108,7 @@ impl Page {
         }
         if kind == Kind::LoadMore && self.omit_repeated_batch(before.totals) {
             log!("the batch repeats the one before it, so the list has ended");
-            return Outcome::Reacted { asked: false };
+            return Outcome::Repeated;
         }
         let has_turned = kind == Kind::LoadMore && self.has_replaced_rows(before.totals);
         if has_turned {

@@ -103,6 +103,7 @@ pub fn is_batch(from: &Page, to: &str) -> bool {
     let there = Address::of(to);
     let first_page = Address { query: Vec::new(), ..Address::of(to) };
     let is_paged = paged(&there.path, from.rules).is_worded
+        || there.value("page").is_some()
         || matches!(query_step(&first_page, &there, from.rules), Some(Step::Forward | Step::Onward));
     // `?p=2` and `?from=feed` are how many a teaser links to its article.
     is_paged && there.value("p").is_none() && is_same_site(from.url, to) && step(from, to) == Step::Away
@@ -139,6 +140,17 @@ pub fn leaves_page_open(&Page { url, rules }: &Page, another: Option<&str>, curr
         && there.path.starts_with(&here.path)
         && here.query.iter().all(|pair| there.query.contains(pair))
         && length(&there) > length(&here)
+}
+
+/// Whether `to` is on the same site, and keeps the numbers by which the page's query names its subject.
+pub fn keeps_subject(&Page { url, rules }: &Page, to: &str) -> bool {
+    let may_change = |word: &&str| {
+        is_page_word(word, rules) || rules.url_word(word).has(UrlWord::OFFSET | UrlWord::CURSOR | UrlWord::INCIDENTAL)
+    };
+    let is_subject = |(key, value): &&(&str, &str)| {
+        value.len() > 2 && value.parse::<u64>().is_ok() && !words(key).iter().any(may_change)
+    };
+    is_same_site(url, to) && Address::of(url).query.iter().filter(is_subject).all(|(_, value)| to.contains(value))
 }
 
 pub fn is_same_site(from: &str, to: &str) -> bool {

@@ -20,6 +20,8 @@ const MOST_AFTER: usize = 6;
 const MOST_BEFORE: usize = 4;
 /// More links than this are a menu or a cloud of tags, unless their addresses count on.
 const MOST_LINKS: usize = 2;
+/// A link with more words than this gives a title or an address.
+const MOST_WORDS: u16 = 7;
 /// Texts and pictures in one control.
 const MOST_PIECES: usize = 5;
 const MOST_TABS: usize = 12;
@@ -135,7 +137,7 @@ fn unknown<E: Element>(e: &E, page: &Page) -> Option<Control> {
         || (control.marks | around.close).has(others)
         || control.submits() && around.follows == Follows::Fields
         || e.tag() == "label"
-        || e.attr("target") == Some("_blank");
+        || control.opens_window;
     (!is_other
         && !goes_back
         && !says_otherwise
@@ -181,7 +183,7 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
             (_, Some(Step::Forward)) => links <= MOST_LINKS || control.label.spoken.unknown() <= 2,
             _ if side == Side::Before || !list.has_records() => false,
             (_, Some(Step::Onward | Step::Perhaps)) => {
-                control.label.number.is_none() && control.name.len() < LONGEST_TAB
+                control.label.number.is_none() && control.label.spoken.words() <= MOST_WORDS
             }
             (Some(link), step) => {
                 step == Some(Step::Away) && list.is_main && links <= MOST_LINKS && address::is_nearby(page.url, link)
@@ -227,6 +229,13 @@ fn in_strip<E: Element>(e: &E, page: &Page) -> Option<Place<E>> {
     let cells: Vec<E> = children(&strip).take(MOST_TABS + 1).filter(|cell| cell.size() > 0).collect();
     if !(2..=MOST_TABS).contains(&cells.len())
         || cells.iter().any(|other| other.tag() != cells[0].tag() || other.size() > LONGEST_TAB)
+    {
+        return None;
+    }
+    // The cells of a grid may each listen, and one of them be marked.
+    let is_row = |other: E| other.tag() == strip.tag() && children(&other).take(MOST_TABS + 1).count() == cells.len();
+    if (strip.tag() == "tr" || attr(&strip, "role") == "row")
+        && after(&strip).take(1).chain(before(&strip).take(1)).any(is_row)
     {
         return None;
     }
@@ -299,7 +308,7 @@ fn after_excerpt<E: Element>(e: &E) -> Option<Place<E>> {
 
 /// The one control of a box that says next to nothing else, if it names an address to load or offers to show something.
 fn in_placeholder<E: Element>(e: &E, page: &Page) -> Option<Place<E>> {
-    let note = cell(e).parent().filter(|note| note.size() < LONGEST_NOTE && note.size() > e.size())?;
+    let note = levels(e).take(4).find(|level| level.size() > e.size()).filter(|note| note.size() < LONGEST_NOTE)?;
     let names_source = ["data-href", "data-url", "data-src", "hx-get"].iter().any(|name| e.attr(name).is_some());
     let offers = names_source || page.rules.read(&e.text(LONGEST_LABEL)).first.has(Sense::SHOW);
     let is_alone =

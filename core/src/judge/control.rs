@@ -26,9 +26,10 @@ pub struct Control {
     /// How `href` relates to the page's own address.
     pub(super) step: Option<Step>,
     pub(super) rel_next: bool,
-    /// Its `href` has the page's own host, and its path too.
-    pub(super) is_same_site: bool,
+    /// Its `href` has the page's own host and subject, and its path too.
+    pub(super) keeps_subject: bool,
     pub(super) is_same_path: bool,
+    pub(super) opens_window: bool,
     /// The address of a batch of rows, which it gives in place of `href`.
     pub(super) batch: Option<String>,
     /// It links to a part of the page that is on show, as a skip link, a footnote or a permalink does.
@@ -50,6 +51,11 @@ pub struct Control {
 impl Control {
     pub fn submits(&self) -> bool {
         self.is_submit && self.around.in_form
+    }
+
+    /// Whether its first word is one such as "Show" or "Load".
+    pub fn offers_to_show(&self) -> bool {
+        self.label.reads(|words| words.first.has(Sense::SHOW))
     }
 
     /// Whether it stands beside a list, where a pager would too.
@@ -143,7 +149,8 @@ pub(super) fn describe_alone(e: &impl Element, page: &Page) -> Control {
             || is_set(e, "data-disabled")
             || marks.has(Mark::DISABLED),
         rel_next: has_token(attr(e, "rel"), "next"),
-        is_same_site: href.as_ref().is_some_and(|link| address::is_same_site(page.url, link)),
+        keeps_subject: href.as_ref().is_some_and(|link| address::keeps_subject(page, link)),
+        opens_window: attr_is(e, "target", "_blank"),
         is_same_path: href.as_ref().is_some_and(|link| address::is_same_path(page.url, link)),
         jumps: anchor.and_then(|id| e.by_id(id)).is_some_and(|target| target.is_visible()),
         batch,

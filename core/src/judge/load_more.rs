@@ -118,16 +118,15 @@ pub fn judge(control: &Control) -> Opinion {
             || overflows
         {
             Err(Reason::Menu)
-        } else if around.close.has(Mark::FILTER)
-            || control.marks.has(Mark::FILTER)
-            || control.href.is_some() && around.in_navigation && around.near.has(Mark::FILTER)
-        {
+        } else if around.close.has(Mark::FILTER) || control.marks.has(Mark::FILTER) {
             Err(Reason::Filter)
         } else if let Some(step) = control.step {
             match step {
                 // "Older posts" turns the page, where "Load more" usually keeps it.
                 _ if label.has(Sense::OLDER) && !label.has(Sense::SHOW | Sense::LOAD_MORE) => return None,
                 Step::Forward | Step::Onward => Ok(Kind::LoadMore),
+                Step::Perhaps if around.near.has(Mark::FILTER) => Err(Reason::Filter),
+                Step::Perhaps if around.in_navigation && !around.near.has(Mark::PAGER) => Err(Reason::Navigation),
                 Step::Perhaps if after_list && label.has(Sense::MORE | Sense::LOAD_MORE) => Ok(Kind::LoadMore),
                 _ => Err(Reason::OtherPage),
             }

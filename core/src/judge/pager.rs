@@ -114,7 +114,7 @@ impl Pager {
         }
         pager.has_current = row.iter().any(|(_, other)| holds_current(other, rules));
         let current = current_of(&row, rules);
-        pager.is_successor = is_successor(&cell, &control.label, &row, current);
+        pager.is_successor = is_successor(e, &cell, &control.label, &row, current);
         if let Some((current, _)) = current.filter(|(current, _)| row[0].1 == cell && row[0].0 < *current) {
             (pager.is_first, pager.is_unasked) = (true, leaves_page_open(page, control.href.as_deref(), *current));
         }
@@ -136,7 +136,7 @@ fn current_of<'a, E: Element>(row: &'a [(u32, E)], rules: &Rules) -> Option<&'a 
     row.iter().find(is_declared).or_else(|| marked.next().filter(|_| marked.next().is_none()))
 }
 
-fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], current: Option<&(u32, E)>) -> bool {
+fn is_successor<E: Element>(e: &E, cell: &E, label: &Label, row: &[(u32, E)], current: Option<&(u32, E)>) -> bool {
     let is_live = |cell: &E| {
         cell_parts(cell).any(|part| {
             part.attr("disabled").is_none()
@@ -152,7 +152,8 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], current: 
     };
     let Some(previous) = previous else {
         // The current page may be bare text before the link.
-        let text = cell.parent().map(|parent| parent.text(LONGEST_PAGER)).unwrap_or_default();
+        let line = ancestors(e).take(4).find(|above| above.size() > e.size());
+        let text = line.map(|line| line.text(LONGEST_PAGER)).unwrap_or_default();
         let mut earlier = numbers(&text).take_while(|number| Some(*number) != label.number);
         return text.len() < LONGEST_PAGER && earlier.any(|number| number.checked_add(1) == label.number);
     };
@@ -167,10 +168,15 @@ fn is_successor<E: Element>(cell: &E, label: &Label, row: &[(u32, E)], current: 
 impl Control {
     /// Where a load-more or a pager leads, if it is a link.
     pub fn next_link(&self) -> Option<Link> {
-        let pager = self.pager.filter(|_| self.batch.is_none());
+        // The chapters of a book count on in their addresses too, and their links give their titles.
+        let is_titled = !self.is_same_path && (self.label.spoken.unknown() > 0 || self.label.spoken.words() > 2);
         let evidence = match self.step {
-            Some(Step::Forward | Step::Onward) => Evidence::Address,
-            Some(Step::Perhaps) if pager.is_none_or(|pager| pager.has_numbers || pager.has_counter) => {
+            Some(Step::Forward | Step::Onward) if !is_titled || self.pager.is_none_or(|pager| pager.has_numbers) => {
+                Evidence::Address
+            }
+            Some(Step::Perhaps)
+                if self.pager.is_none_or(|pager| pager.has_numbers || pager.has_counter && !is_titled) =>
+            {
                 Evidence::Address
             }
             Some(Step::Back) if self.label.number.is_none() => Evidence::Countdown,
@@ -244,10 +250,11 @@ pub fn judge(control: &Control) -> Opinion {
         Some(Reason::Wizard)
     } else if !is_named && (widget.has(Mark::CHOICE | Mark::TABS) || own.has(Mark::TAB | Mark::MENU)) {
         Some(Reason::Filter)
-    } else if label.has(Sense::SINGLE)
-        && !says_page
-        && !(is_named && pager.has_numbers && control.step.is_none())
-        && (is_numbered || control.step != Some(Step::Forward))
+    } else if control.opens_window && !is_named && control.href.is_some()
+        || label.has(Sense::SINGLE)
+            && !says_page
+            && !(is_named && pager.has_numbers && control.step.is_none())
+            && (is_numbered || control.step != Some(Step::Forward))
     {
         Some(Reason::OtherPage)
     } else if control.jumps && !is_named && !says_page && !(is_worded && after_list) {
@@ -270,11 +277,14 @@ pub fn judge(control: &Control) -> Opinion {
     let is_sure = match control.step {
         // Its address speaks against it, so it is only a guess, which the page that it leads to has to prove.
         Some(Step::Away | Step::Back) if is_numbered => {
-            pager.is_successor && (is_named || says_page || after_list && pager.has_numbers)
+            let is_row = pager.has_numbers || pager.has_counter;
+            pager.is_successor && !own.has(Mark::ACTIVE) && (is_named || says_page || after_list && is_row)
         }
         Some(Step::Back) => is_older && says_page,
+        Some(Step::Away) if !control.keeps_subject || is_neighbour => return Some(Err(Reason::OtherPage)),
         Some(Step::Away) if control.rel_next && control.is_same_path => true,
-        Some(Step::Away) if !is_neighbour && (pager.has_numbers || is_next && says_page) => true,
+        Some(Step::Away) if pager.has_numbers && (is_next || is_named) => true,
+        Some(Step::Away) if is_next && (label.has(Sense::PAGE) || is_older && says_page) => true,
         Some(Step::Away) => return Some(Err(Reason::OtherPage)),
         Some(step) if is_numbered => {
             (pager.is_successor || control.rel_next) && (step != Step::Perhaps || is_named || after_list)

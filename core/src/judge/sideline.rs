@@ -36,6 +36,10 @@ fn is_in_thread(e: &impl Element, rules: &Rules) -> bool {
 /// Whether it lies in a part of the page that frames its content. A box with such a name that holds much of the page
 /// is the layout.
 pub fn is_sideline<E: Element>(e: &E, rules: &Rules) -> bool {
+    frames_the_page(e, rules) && !is_in_thread(e, rules)
+}
+
+fn frames_the_page<E: Element>(e: &E, rules: &Rules) -> bool {
     let named = Mark::SIDEBAR | Mark::NEIGHBOUR | Mark::NOISE | Mark::PROMO | Mark::CONSENT | Mark::CHAT | Mark::DIALOG;
     let is_sectioned =
         |part: &E| ancestors(part).any(|above| matches!(above.tag(), "main" | "article" | "section" | "table"));
@@ -45,7 +49,7 @@ pub fn is_sideline<E: Element>(e: &E, rules: &Rules) -> bool {
         _ => marks(above, rules).has(named | Mark::NAVIGATION),
     };
     let found = ancestors(e).take(FAR).find(frames_content);
-    found.is_some_and(|part| 3 * part.size() < page_size(e)) && !is_in_thread(e, rules)
+    found.is_some_and(|part| 3 * part.size() < page_size(e))
 }
 
 impl Teasers {
@@ -56,14 +60,16 @@ impl Teasers {
             let holders = once(block.clone()).chain(inside(&block, 30)).filter(|part| 2 * part.size() > block.size());
             Some((block.clone(), holders.filter_map(|holder| List::of(&holder)).last()?))
         })?;
-        let rows: Vec<E> = list.rows().take(MOST_TEASERS + 1).collect();
+        let rows: Vec<E> =
+            list.rows().filter(|row| levels(e).take(6).all(|level| level != *row)).take(MOST_TEASERS + 1).collect();
+        // In a thread, a row has to be largely a link to be a teaser for a comment, and not the comment.
+        let is_thread = is_in_thread(e, rules);
         if rows.len() > MOST_TEASERS
             || 3 * block.size() > page_size(e)
-            || !rows.iter().all(is_teaser)
-            || is_in_thread(e, rules)
+            || !rows.iter().all(|row| is_teaser(row, if is_thread { row.size() / 3 } else { 0 }))
         {
             None
-        } else if is_sideline(e, rules) {
+        } else if frames_the_page(e, rules) {
             Some(Self::InSideline)
         } else {
             follows_article(&block).then_some(Self::BelowArticle)
@@ -71,8 +77,10 @@ impl Teasers {
     }
 }
 
-fn is_teaser<E: Element>(row: &E) -> bool {
-    let is_title = |part: &E| part.tag() == "a" && part.size() > SHORTEST_TITLE && !attr(part, "href").starts_with('#');
+fn is_teaser<E: Element>(row: &E, least_title: usize) -> bool {
+    let is_title = |part: &E| {
+        part.tag() == "a" && part.size() > SHORTEST_TITLE.max(least_title) && !attr(part, "href").starts_with('#')
+    };
     row.size() < LARGEST_TEASER && (is_title(row) || inside(row, 30).iter().any(is_title))
 }
 

@@ -23,7 +23,7 @@ pub enum Verdict {
 pub fn describe(e: &impl Element, page: &Page) -> Control {
     let mut control = describe_alone(e, page);
     let may_page =
-        (control.step != Some(Step::Away) || control.is_same_site) && pager::may_be_next(e, &control, page.rules);
+        (control.step != Some(Step::Away) || control.keeps_subject) && pager::may_be_next(e, &control, page.rules);
     // Teasers are many, and their address settles the matter.
     let is_plain_link = control.role == "link" && toggles(e).is_empty() && e.attr("aria-expanded").is_none();
     if control.step == Some(Step::Away) && is_plain_link && !may_page {

@@ -25,7 +25,7 @@ pub use link::{Evidence, Link};
 pub use make::Make;
 pub use rows::{List, are_rows, lists};
 #[cfg(feature = "host")]
-pub use sequel::{are_twins, continues};
+pub use sequel::{are_twins, continues, lacks_rows_of};
 pub use status::{announces_failure, is_loading, is_notice, says_failed, says_loading, withholds};
 #[cfg(feature = "host")]
 pub use tally::{Missing, Views, missing};

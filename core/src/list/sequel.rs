@@ -42,6 +42,18 @@ pub fn continues(page: &Document, next: &Document, evidence: Evidence, rules: &R
     })
 }
 
+/// Whether most rows of one of the lists of `page` are missing from `merged`.
+pub fn lacks_rows_of(merged: &Document, page: &Document, rules: &Rules) -> bool {
+    let merged = Parsed::root(merged);
+    lists(&Parsed::root(page), rules).iter().any(|list| {
+        let holders =
+            merged.all().filter(|e| e.tag() == list.holder.tag() && e.attr("class") == list.holder.attr("class"));
+        let held: HashSet<String> = holders.flat_map(|holder| list.keys_in(&holder)).collect();
+        let keys = list.keys_in(&list.holder);
+        2 * keys.iter().filter(|key| !held.contains(*key)).count() > keys.len()
+    })
+}
+
 /// Whether two pages show the very same rows.
 pub fn are_twins(page: &Document, next: &Document, rules: &Rules) -> bool {
     let keys = |view| lists(&Parsed::root(view), rules).first().map(|list| list.keys_in(&list.holder));

@@ -54,7 +54,7 @@ pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut 
 fn is_restyled(entry: &Entry, new: &Item) -> bool {
     let old = &entry.item;
     let letters = |item: &Item| item.text().split_whitespace().collect::<String>();
-    let may_be = old.words != new.words && old.elements != new.elements && new.size <= 25 * SHORT;
+    let may_be = old.elements != new.elements && new.size <= 25 * SHORT && old.is_text_block() && new.is_text_block();
     may_be && !(old.holds(holds::MEDIA | holds::LINK) || entry.holds_retired()) && letters(old) == letters(new)
 }
 
@@ -179,8 +179,10 @@ impl Siblings<'_> {
         }
         let is_live = few_changed || a.identity() == b.identity() || reading.ticks || b.holds(holds::TICKER);
         let is_tick = is_live && !reading.scrolled && a.wording == b.wording && !a.holds(holds::MEDIA);
-        let is_same_node = a.identity() == b.identity()
-            && (few_changed || !reading.scrolled && a.identity().is_some() && b.has_grown_from(a));
+        // A list that is scrolled may give a node another row, in another place.
+        let is_unmoved = !reading.scrolled || a.at == b.at;
+        let has_grown = || !reading.scrolled && a.identity().is_some() && b.has_grown_from(a);
+        let is_same_node = a.identity() == b.identity() && (few_changed && is_unmoved || has_grown());
         !moved && !ids_differ(a, b) && (labels.agree(a, b) || is_tick || is_same_node || b.covers(a) || a.covers(b))
     }
 }

@@ -22,6 +22,7 @@ pub use self::render::stitch;
 pub use self::tree::Gain;
 use self::tree::{Entry, Intake, Item, Names, summarize};
 use crate::dom::{Document, Element, Node};
+use crate::list;
 use crate::protocol::Change;
 use crate::rules::Rules;
 
@@ -82,6 +83,12 @@ impl Merge {
             }
         }
         intake.gain
+    }
+
+    /// Takes in the page at which a list opened, unless the way from the list's first page has led to it again.
+    pub fn catch_up(&mut self, midway: &Document) -> Gain {
+        let is_missing = self.document().is_none_or(|merged| list::lacks_rows_of(&merged, midway, &self.rules));
+        if is_missing { self.add(midway, Change::Page) } else { Gain::default() }
     }
 
     /// Everything seen so far, as one document.

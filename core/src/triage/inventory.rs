@@ -57,7 +57,12 @@ impl Inventory {
     }
 
     fn add(&mut self, element: &Element, document: &Document, counts_numbers: bool) {
-        if element.tag == "head" || element.is_unrendered() || element.hints.overlay || is_closed_menu(element) {
+        if element.tag == "head"
+            || element.is_unrendered()
+            || element.hints.overlay
+            || is_closed_menu(element)
+            || is_hidden_label(element)
+        {
             return;
         }
         let is_speck = ["width", "height"].iter().all(|side| matches!(element.attr(side), Some("0" | "1")));
@@ -90,6 +95,14 @@ impl Inventory {
             }
         }
     }
+}
+
+/// A word that nobody sees, such as the heading of a screen reader's live region.
+fn is_hidden_label(element: &Element) -> bool {
+    element.attr("hidden").is_some()
+        && element.height() <= 1
+        && element.text().trim().chars().all(char::is_alphabetic)
+        && element.tag == "p"
 }
 
 /// A hidden menu of commands, such as "Sort ascending": all its words are in links that lead nowhere.

@@ -48,6 +48,8 @@ fn a_sign_in_page_counts_only_when_we_were_sent_there() {
     assert!(is_sign_in(&url("/orders"), &url("/users/sign_in"), &page("<div id=app></div>")));
     assert!(is_sign_in(&url("/orders"), &url("/gate"), &form));
     assert!(!is_sign_in(&url("/login"), &url("/en/login"), &form));
+    assert!(is_sign_in(&url("/index.php?title=Watchlist"), &url("/index.php?title=Entry"), &form));
+    assert!(!is_sign_in(&url("/index.php?title=Entry"), &url("/index.php?title=Entry&lang=en"), &form));
     assert!(!is_sign_in(&url("/"), &url("/en"), &page("<header><input type=password></header><p>Welcome")));
 }
 
@@ -71,7 +73,7 @@ fn what_visibly_needs_script_needs_a_browser() {
         "<div id=root><svg></svg></div>",
         "<noscript>Please enable JavaScript.</noscript>",
         "<p>Loading…</p>",
-        "<img data-src=/a.png>",
+        "<img data-src=/a-{width}.png>",
         "<ul><li>a<li>b<li>c</ul><button>Load more</button>",
         "<details><summary>Reviews</summary></details>",
         "<div role=tablist><button role=tab aria-selected=true>Rye</button><button role=tab>Spelt</button></div>",
@@ -80,6 +82,29 @@ fn what_visibly_needs_script_needs_a_browser() {
         "<meta http-equiv=refresh content='0 url=/new'>",
     ] {
         assert!(matches!(need(&format!("{PROSE}{extra}{SCRIPT}")), Need::Browser(_)), "{extra}");
+    }
+}
+
+#[test]
+fn what_stands_beside_an_article_is_left_to_the_check() {
+    let article =
+        format!("<main><h1>Bread</h1>{}</main>", format!("<p>{}</p>", "Flour and water. ".repeat(20)).repeat(12));
+    let teasers: String = (1..5).map(|n| format!("<li><a href=/story/{n}>Another story about bread {n}</a>")).collect();
+    for extra in [
+        "<img data-src=/a.png>".to_owned(),
+        "<aside><iframe src=/weather></iframe></aside>".into(),
+        "<div class=video-wrapper><iframe src=//tv.example.net/embed/7 allowfullscreen></iframe></div>".into(),
+        "<div class=likes-widget><span>Loading…</span></div>".into(),
+        "<a href=#story>Continue reading the main story</a><div id=story></div>".into(),
+        "<div class=modal><p>Profiles</p><button>Show more</button></div>".into(),
+        format!("<div><ul>{teasers}</ul><a href=# class=next>Next</a></div>"),
+    ] {
+        assert!(matches!(need(&format!("{article}{extra}{SCRIPT}")), Need::Check { .. }), "{extra}");
+    }
+    for extra in
+        ["<aside id=comments><button>Show comments</button></aside>", "<iframe src=/chart allowfullscreen></iframe>"]
+    {
+        assert!(matches!(need(&format!("{article}{extra}{SCRIPT}")), Need::Browser(_)), "{extra}");
     }
 }
 

@@ -126,7 +126,7 @@ fn only_a_frame_that_might_have_loaded_is_a_loss() {
 fn missing_page_of_a_pager_in_a_frame_is_a_loss() {
     let mut host = Host::new("outer");
     host.enter(1, "inner");
-    host.say(1, json!({"later": {"url": "/2", "is_guess": false}}));
+    host.say(1, json!({"later": {"url": "/2", "evidence": "Address"}}));
     assert_eq!(host.done(1), r#"go("/2") 1"#);
     assert_eq!(host.report(1, json!("disconnected")), "connect(1)");
     assert_eq!(host.load(1, URL, 404), "leave(1), frame 1 to 0");
@@ -137,7 +137,7 @@ fn missing_page_of_a_pager_in_a_frame_is_a_loss() {
 fn deadline_inside_a_frame() {
     let mut host = Host::new("outer");
     host.enter(1, "inner");
-    host.say(1, json!({"later": {"url": "/2", "is_guess": false}}));
+    host.say(1, json!({"later": {"url": "/2", "evidence": "Address"}}));
     assert_eq!(host.wait(DEADLINE), "stop 1");
     assert_eq!(host.ask_for_frame(1), "stop 1");
     assert_eq!(host.done(1), "leave(1), stop 0");

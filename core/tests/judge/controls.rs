@@ -88,11 +88,14 @@ fn ordinary_links_are_not_worth_a_look() {
 fn next_outranks_the_next_number() {
     let html =
         format!("{LIST}<nav><b>1</b> <a href=?page=2>2</a> <a href=?page=3>3</a> <a href=?page=2>Next</a></nav>");
-    let found = domloader_core::triage::triggers(
-        &domloader_core::markup::Parsed::root(&parse(&html, URL)),
-        &Page { url: URL, rules: &Rules::default() },
-    );
-    let [(number, _), (next, _)] = &found[..] else { panic!("{found:?}") };
+    let document = parse(&html, URL);
+    let judged = domloader_core::triage::judged(&Parsed::root(&document), &Page { url: URL, rules: &Rules::default() });
+    let found: Vec<_> = judged
+        .into_iter()
+        .filter(|(.., verdict)| matches!(verdict, Verdict::Trigger(_)))
+        .map(|(_, control, _)| control)
+        .collect();
+    let [number, next] = &found[..] else { panic!("{found:?}") };
     assert_eq!((number.name.as_str(), next.href.as_deref()), ("2", Some("https://shop.test/list?page=2")));
     assert!(next.next_page_rank() > number.next_page_rank());
 }

@@ -21,7 +21,9 @@ reject = [".no", "[data-x='a,b']"]
 
 fn triggers(label: &str, rules: &Rules) -> usize {
     let document = parse(&format!("<button>{label}</button>"), URL);
-    domloader_core::triage::triggers(&domloader_core::markup::Parsed::root(&document), &Page { url: URL, rules }).len()
+    let judged =
+        domloader_core::triage::judged(&domloader_core::markup::Parsed::root(&document), &Page { url: URL, rules });
+    judged.iter().filter(|(.., verdict)| matches!(verdict, domloader_core::judge::Verdict::Trigger(_))).count()
 }
 
 #[test]

@@ -270,7 +270,11 @@ impl Fetch {
         if visited.fault().is_none() && !lacks_pages && !visited.is_behind(held.as_ref()) {
             return visited;
         }
-        let mut plain = TierResult { refused: visited.refused.clone(), ..plain }.unchecked(&visited.ledger);
+        let mut plain = TierResult { refused: visited.refused.clone(), ..plain };
+        // Where only the pager failed in the browser, its links have made up for that.
+        if !lacks_pages || visited.ledger.leads().iter().any(|lead| lead.reason != StopReason::LoadFailed) {
+            plain = plain.unchecked(&visited.ledger);
+        }
         if visited.fault().is_none() && visited.is_dynamic && visited.adds_to(held.as_ref()) {
             let lead = Lead::new(StopReason::Unverified, "the page's scripts take rows away, and add other content");
             plain

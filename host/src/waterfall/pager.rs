@@ -136,7 +136,10 @@ impl Pager {
             self.unchecked |= !triage::scripts(&document).is_subset(&scripts);
             // Lets the requests leave before this thread turns to merging.
             tokio::task::yield_now().await;
-            let gain = self.add(&mut merge, &opening, &document, landing.page.weight).await;
+            let view = document.clone();
+            let gain = self
+                .merged(&mut merge, &opening, landing.page.weight, move |merge| merge.add(&view, Change::Page))
+                .await;
             if gain.foreign {
                 self.note(&landing.need);
                 break Some(foreign());
@@ -154,9 +157,9 @@ impl Pager {
             (next, latest, repeats) = (onward, document, 0);
         };
         self.requested.clear();
-        // The page that was asked for is in the result, even if the way forward has not led to it again.
         if let Some(midway) = midway {
-            self.pages += u32::from(self.add(&mut merge, &opening, &midway, page.weight).await.rows > 0);
+            let gain = self.merged(&mut merge, &opening, page.weight, move |merge| merge.catch_up(&midway)).await;
+            self.pages += u32::from(gain.rows > 0);
         }
         // Where scripts turn the pages, the server may answer a link with page 1 again, or with nothing of use.
         let has_failed = lead.as_ref().is_none_or(|lead| lead.reason == StopReason::LoadFailed);
@@ -202,16 +205,21 @@ impl Pager {
     }
 
     /// Merges a later page. The merge is made only then, from the `opening` page, since most lists have just that.
-    async fn add(&self, merge: &mut Option<Merge>, opening: &Document, page: &Document, weight: usize) -> Gain {
-        let (held, opening, page, rules) =
-            (merge.take(), opening.clone(), page.clone(), self.fetch.shared.rules.clone());
+    async fn merged(
+        &self,
+        merge: &mut Option<Merge>,
+        opening: &Document,
+        weight: usize,
+        add: impl FnOnce(&mut Merge) -> Gain + Send + 'static,
+    ) -> Gain {
+        let (held, opening, rules) = (merge.take(), opening.clone(), self.fetch.shared.rules.clone());
         let add = move || {
             let mut merge = held.unwrap_or_else(|| {
                 let mut merge = Merge::new(rules);
                 merge.add(&opening, Change::InPlace);
                 merge
             });
-            (merge.add(&page, Change::Page), Some(merge))
+            (add(&mut merge), Some(merge))
         };
         let gain;
         (gain, *merge) = compute(weight, add).await;

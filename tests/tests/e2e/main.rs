@@ -14,6 +14,7 @@ mod jobs;
 mod keeping;
 mod leads;
 mod limits;
+mod lists;
 mod obstacles;
 mod pace;
 mod package;

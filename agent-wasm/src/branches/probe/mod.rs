@@ -114,7 +114,15 @@ impl Probes {
             .judged()
             .iter()
             .filter(|trigger| matches!(trigger.verdict, Verdict::Pass(Reason::Ordinary | Reason::NotNext)));
-        let loose = passed_over
+        // Only so many are looked at, so those that offer something come first.
+        let offers = passed_over.clone().filter(|trigger| trigger.control.offers_to_show());
+        let offers = offers.scan("", |last, trigger| {
+            Some((std::mem::replace(last, trigger.name()) != trigger.name()).then_some(trigger))
+        });
+        let loose = offers
+            .flatten()
+            .take(MAX_VAIN_PROBES)
+            .chain(passed_over)
             .map(|trigger| trigger.element.refreshed())
             .filter(|element| element.is_visible() && is_here(element));
         let skips = |kind| page.brief.tuning.skip.has(kind);

@@ -48,7 +48,7 @@ pub async fn sweep(page: &mut Page, memory: &mut Scrolling, index: usize) {
             break;
         }
         if !go(page, memory, &pane, next, std::mem::take(&mut is_first)).await {
-            if position(&pane) == 0.0 && page.snapshot.wheeled.iter().any(|list| *list == pane) {
+            if snaps_back(page, &pane) {
                 memory.panes[index].snaps_back = true;
                 return;
             }
@@ -58,7 +58,13 @@ pub async fn sweep(page: &mut Page, memory: &mut Scrolling, index: usize) {
     let has_shifted = finish(page, memory, &pane, end).await && memory.asked && position(&pane) + screen < end;
     memory.has_shifted |= has_shifted;
     let swept = &mut memory.panes[index];
+    swept.snaps_back = end > f64::from(SLACK) && snaps_back(page, &pane);
     (swept.frontier, swept.swept_length) = (position(&pane).min(end), Some(length).filter(|_| !has_shifted));
+}
+
+/// For a pane that has just been scrolled: whether the page has undone that, and moves the rows by the wheel.
+fn snaps_back(page: &Page, pane: &Live) -> bool {
+    position(pane) == 0.0 && page.snapshot.wheeled.iter().any(|list| list == pane)
 }
 
 /// One step. Says whether the pane moved.

@@ -40,6 +40,18 @@ impl Side {
         Self { items, pagers, enters_landmarks }
     }
 
+    /// A page may hold the first rows of the `next` out of sight. They go with it, as its pager does.
+    pub fn drop_preloads(&mut self, next: &Self) {
+        let words = |list: &Item| list.children().iter().map(Item::text).collect::<Vec<_>>();
+        for (item, goes) in
+            self.items.iter().zip(&mut self.pagers).filter(|(item, _)| item.is_hidden() && item.size > SHORT)
+        {
+            let is_shown_in =
+                |list: &Item| list.tag() == item.tag() && !list.is_hidden() && words(list).starts_with(&words(item));
+            *goes |= item.is_list() && next.items.iter().any(is_shown_in);
+        }
+    }
+
     pub fn is_content(&self, at: usize) -> bool {
         let item = &self.items[at];
         !self.pagers[at] && (item.row || !item.is_disposable()) && (self.enters_landmarks || !item.is_landmark())
@@ -70,8 +82,9 @@ impl Side {
     }
 
     /// Links often carry the page's number, so they count only where the words do not tell the rows apart.
-    pub fn fingerprint(&self, tag: &str) -> u64 {
-        let rows: Vec<_> = self.content_items().filter(|item| item.row || item.tag() == tag).collect();
+    pub fn fingerprint(&self, tag: &str, span: &Span) -> u64 {
+        let is_listed = |&(at, item): &(usize, &Item)| item.row || item.tag() == tag || span.contains(&at);
+        let rows: Vec<_> = self.content().filter(is_listed).map(|(_, item)| item).collect();
         let by_words = rows.iter().any(|row| row.words != rows[0].words);
         hash(rows.iter().map(|row| if by_words { row.words } else { row.content }).collect::<Vec<_>>())
     }
@@ -120,7 +133,15 @@ pub fn find_list<'a>(old: &'a Side, new: &'a Side, rules: &Rules) -> Option<(&'a
         models.extend(olds.iter().copied().filter(|item| item.row && item.is_list_item()).filter(is_turned));
     }
     let is_row = |item: &Item| models.iter().any(|model| model.is_like(item));
-    Some((models.first()?, old.span(is_row, &fixed_old)?, new.span(is_row, &fixed_new)?))
+    let (olds, news) = (old.span(is_row, &fixed_old)?, new.span(is_row, &fixed_new)?);
+    // The toolbars above and below a table are alike, and differ from page to page.
+    let bulk = |items: &[Item]| {
+        let rows = size(items.iter().filter(|item| is_row(item)));
+        items.iter().find(|item| !is_row(item) && item.size > 2 * rows && is_section(item)).map(Item::signature)
+    };
+    let frames_a_list =
+        bulk(&old.items[olds.clone()]).is_some_and(|was| bulk(&new.items[news.clone()]).is_none_or(|now| now == was));
+    (!frames_a_list).then_some((*models.first()?, olds, news))
 }
 
 /// Whether like siblings are the pager's list, rather than a menu or the blocks of a layout.

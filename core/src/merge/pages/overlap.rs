@@ -41,15 +41,6 @@ pub fn length(old: &[Item], new: &[Item], repeats: bool) -> usize {
     if is_evident { length } else { 0 }
 }
 
-/// Whether `new` is a run of the rows of `old`, which has others before them and no two that are equal.
-pub fn is_within(old: &[Item], new: &[Item]) -> bool {
-    let is_run = |run: &[Item]| run.iter().zip(new).all(|(a, b)| a.words == b.words);
-    new.len() > 1
-        && old.len() >= 2 * new.len()
-        && old.windows(new.len()).skip(1).any(is_run)
-        && each_has_own(old, |row| Some(row.words))
-}
-
 /// Whether two rows of one page say the same, so that equal content proves nothing in this list.
 pub fn has_twins(rows: &[Item]) -> bool {
     !are_distinct(rows.iter().filter(|row| is_same_kind(row, &rows[0])))

@@ -41,11 +41,9 @@ impl Pages {
         if direct.found_nothing() && surveys.iter().all(|(survey, _)| lost_rows(survey).len() > 1) {
             return Verdict::Empty;
         }
-        let is_held = |survey: &Survey| {
-            !survey.lists.is_empty() && survey.lists.iter().all(|list| list.is_held)
-                || fingerprints(survey, 1, new).iter().all(|list| self.seen.contains(list))
-        };
-        let repeats = surveys.iter().any(|(survey, _)| is_held(survey));
+        let is_held = |survey| fingerprints(survey, 1, new).iter().all(|list| self.seen.contains(list));
+        let repeats = surveys.iter().any(|(survey, _)| is_held(survey))
+            || from_landing.as_ref().is_some_and(|survey| was_loaded_into(latest, survey));
         for (survey, old) in surveys {
             self.seen.extend(fingerprints(survey, 0, old).into_iter().chain(fingerprints(survey, 1, new)));
             self.has_lists |= !survey.lists.is_empty();
@@ -90,6 +88,19 @@ impl Pages {
             (turn, survey)
         }
     }
+}
+
+/// Whether the page that was left had already been extended by all the new rows, as when it has a load-more as well.
+fn was_loaded_into(latest: &Element, survey: &Survey) -> bool {
+    fn strike_off(element: &Element, rows: &mut HashSet<u64>) {
+        rows.remove(&element.summary().words);
+        element.elements().for_each(|child| strike_off(child, rows));
+    }
+    let Some(all) = survey.lists.iter().map(|list| &list.rows).max_by_key(|rows| rows.len()) else { return false };
+    let mut rows: HashSet<u64> = all.iter().copied().collect();
+    let are_distinct = rows.len() > 2 && rows.len() == all.len();
+    strike_off(latest, &mut rows);
+    are_distinct && rows.is_empty()
 }
 
 /// What tells a page from the others. `side` is 0 for the old page of the survey, and 1 for the new.

@@ -28,7 +28,7 @@ pub enum Step {
 /// The steps for the children of one element.
 pub struct Turn {
     pub steps: Vec<Step>,
-    /// Which old items are the pager or parts of it.
+    /// Which old items are the pager or parts of it, or otherwise go with their page.
     pub pagers: Vec<bool>,
 }
 
@@ -37,8 +37,8 @@ pub struct List {
     /// Fingerprints of the old rows and of the new.
     pub fingerprints: [u64; 2],
     pub is_prose: bool,
-    /// The old page had grown past the new one, as when a list has a load-more as well.
-    pub is_held: bool,
+    /// The words of each new row.
+    pub rows: Vec<u64>,
 }
 
 /// Where a survey looks for the list.
@@ -79,7 +79,8 @@ impl Survey {
     }
 
     fn compare(&mut self, old: &Element, new: &Element, rules: &Rules) -> Turn {
-        let [old, mut new] = [old, new].map(|page| Side::of(page, self.scope == Scope::Landmarks, rules));
+        let [mut old, mut new] = [old, new].map(|page| Side::of(page, self.scope == Scope::Landmarks, rules));
+        old.drop_preloads(&new);
         // The last page may have a single row.
         if let Some(model) = old.items.iter().find(|item| item.row) {
             for item in &mut new.items {
@@ -89,12 +90,12 @@ impl Survey {
         let mut pairing = Pairing::new(&old.items, &new.items);
         let mut rows = 0..0;
         if let Some((model, olds, news)) = find_list(&old, &new, rules) {
-            let fingerprints = [&old, &new].map(|side| side.fingerprint(model.tag()));
+            let fingerprints = [old.fingerprint(model.tag(), &olds), new.fingerprint(model.tag(), &news)];
             let (before, after) = (&old.items[olds.clone()], &new.items[news.clone()]);
             self.lists.push(List {
                 fingerprints,
                 is_prose: model.tag() == "p",
-                is_held: overlap::is_within(before, after),
+                rows: after.iter().filter(|item| item.row).map(|row| row.words).collect(),
             });
             self.has_twins |= overlap::has_twins(before) || overlap::has_twins(after);
             let carried =

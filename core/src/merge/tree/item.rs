@@ -214,6 +214,12 @@ impl Item {
         matches!(self.tag(), "td" | "th") || matches!(self.role(), "cell" | "gridcell" | "columnheader" | "rowheader")
     }
 
+    /// Whether its own markup keeps it out of sight.
+    pub fn is_hidden(&self) -> bool {
+        let is_undisplayed = self.attr("style").is_some_and(|style| style.replace(' ', "").contains("display:none"));
+        self.attr("hidden").is_some() || is_undisplayed
+    }
+
     pub fn is_inline(&self) -> bool {
         matches!(self.tag(), "" | "span" | "b" | "i" | "em" | "strong" | "small" | "code" | "time" | "sup" | "label")
     }
