@@ -193,7 +193,10 @@ function kindOf(timer) {
   const { loop } = timer.cause;
   const horizon = canHurry(timer) || (timer.cause.acted && !timer.repeating) ? HORIZON.hurried : HORIZON.real;
   // Rows revealed one after another have ever longer timers, each soon after the one before.
-  if (!timer.isHeeded && timer.delay > horizon && (timer.repeating || timer.due > lastGrowth + HORIZON.real)) return null;
+  // The page's clock may be far ahead of one that has to run in real time.
+  const isInReach = canHurry(timer) || timer.since + timer.delay - now() <= HORIZON.real;
+  const isNext = !timer.repeating && isInReach && timer.due <= lastGrowth + HORIZON.real;
+  if (!timer.isHeeded && timer.delay > horizon && !isNext) return null;
   if (!loop || (!timer.repeating && canHurry(timer) && !loop.polls)) return 'timer';
   const isFruitful = (isGrowing(loop) && timer.delay <= HORIZON.real) || (isCounting(timer.cause) && timer.delay < POLL_PAUSE);
   if (isFruitful) return canHurry(timer) ? 'timer' : 'growth';

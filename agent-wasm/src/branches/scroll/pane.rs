@@ -24,6 +24,8 @@ pub struct Pane {
     pub has_columns: bool,
     /// The page undoes its scrolling, and moves the rows by itself.
     pub snaps_back: bool,
+    /// How often its end has put it back without bringing anything new.
+    pub vain_shifts: u32,
 }
 
 impl Pane {
@@ -78,6 +80,7 @@ pub fn discover(page: &Page, panes: &mut Vec<Pane>, is_revisit: bool) {
                 grows_upwards,
                 has_columns,
                 snaps_back: false,
+                vain_shifts: 0,
             });
         }
     }

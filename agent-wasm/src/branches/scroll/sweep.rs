@@ -55,7 +55,11 @@ pub async fn sweep(page: &mut Page, memory: &mut Scrolling, index: usize) {
             break;
         }
     }
-    let has_shifted = finish(page, memory, &pane, end).await && memory.asked && position(&pane) + screen < end;
+    let has_fed = finish(page, memory, &pane, end).await;
+    // The rows that it let go of on the way up are no gain when they come again, but lie on the way to more.
+    let may_go_on = has_fed || memory.panes[index].vain_shifts < memory.lengthened;
+    let has_shifted = may_go_on && memory.asked && position(&pane) > 0.0 && position(&pane) + screen / 2.0 < end;
+    memory.panes[index].vain_shifts += u32::from(has_shifted && !has_fed);
     memory.has_shifted |= has_shifted;
     let swept = &mut memory.panes[index];
     swept.snaps_back = end > f64::from(SLACK) && snaps_back(page, &pane);

@@ -41,15 +41,16 @@ impl Side {
     }
 
     /// A page may hold the first rows of the `next` out of sight. They go with it, as its pager does.
-    pub fn drop_preloads(&mut self, next: &Self) {
-        let words = |list: &Item| list.children().iter().map(Item::text).collect::<Vec<_>>();
-        for (item, goes) in
-            self.items.iter().zip(&mut self.pagers).filter(|(item, _)| item.is_hidden() && item.size > SHORT)
-        {
+    pub fn drop_preloads(&mut self, next: &Self) -> Vec<usize> {
+        let texts = |list: &Item| list.children().iter().map(Item::text).collect::<Vec<_>>();
+        let is_preload = |item: &Item| {
             let is_shown_in =
-                |list: &Item| list.tag() == item.tag() && !list.is_hidden() && words(list).starts_with(&words(item));
-            *goes |= item.is_list() && next.items.iter().any(is_shown_in);
-        }
+                |list: &Item| list.tag() == item.tag() && !list.is_hidden() && texts(list).starts_with(&texts(item));
+            item.is_list() && item.is_hidden() && item.size > SHORT && next.items.iter().any(is_shown_in)
+        };
+        let preloads: Vec<_> = (0..self.items.len()).filter(|&at| is_preload(&self.items[at])).collect();
+        preloads.iter().for_each(|&at| self.pagers[at] = true);
+        preloads
     }
 
     pub fn is_content(&self, at: usize) -> bool {
@@ -137,7 +138,10 @@ pub fn find_list<'a>(old: &'a Side, new: &'a Side, rules: &Rules) -> Option<(&'a
     // The toolbars above and below a table are alike, and differ from page to page.
     let bulk = |items: &[Item]| {
         let rows = size(items.iter().filter(|item| is_row(item)));
-        items.iter().find(|item| !is_row(item) && item.size > 2 * rows && is_section(item)).map(Item::signature)
+        items
+            .iter()
+            .find(|item| !is_row(item) && item.size > 2 * rows && (item.is_list() || is_section(item)))
+            .map(Item::signature)
     };
     let frames_a_list =
         bulk(&old.items[olds.clone()]).is_some_and(|was| bulk(&new.items[news.clone()]).is_none_or(|now| now == was));

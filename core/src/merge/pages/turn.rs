@@ -80,7 +80,7 @@ impl Survey {
 
     fn compare(&mut self, old: &Element, new: &Element, rules: &Rules) -> Turn {
         let [mut old, mut new] = [old, new].map(|page| Side::of(page, self.scope == Scope::Landmarks, rules));
-        old.drop_preloads(&new);
+        let preloads = old.drop_preloads(&new);
         // The last page may have a single row.
         if let Some(model) = old.items.iter().find(|item| item.row) {
             for item in &mut new.items {
@@ -88,6 +88,7 @@ impl Survey {
             }
         }
         let mut pairing = Pairing::new(&old.items, &new.items);
+        preloads.into_iter().for_each(|at| pairing.taken[at] = true);
         let mut rows = 0..0;
         if let Some((model, olds, news)) = find_list(&old, &new, rules) {
             let fingerprints = [old.fingerprint(model.tag(), &olds), new.fingerprint(model.tag(), &news)];
@@ -100,7 +101,7 @@ impl Survey {
             self.has_twins |= overlap::has_twins(before) || overlap::has_twins(after);
             let carried =
                 if appends(before, after) { before.len() } else { overlap::length(before, after, self.has_twins) };
-            olds.clone().for_each(|at| pairing.taken[at] = !old.pagers[at]);
+            olds.clone().for_each(|at| pairing.taken[at] |= !old.pagers[at]);
             news.clone().for_each(|at| pairing.settled[at] = !new.pagers[at]);
             (0..carried).for_each(|at| pairing.join(olds.end - carried + at, news.start + at));
             rows = news.clone();
