@@ -14,6 +14,8 @@ import { leadOf } from './clock.js';
 /** A timer that changes nothing to see, and is this long, is a cool-down. Shorter ones end transitions, and longer ones give up. */
 const COOL_DOWN = { least: 400, most: 2500 };
 const SAME_TASK_MS = 10;
+/** No longer lock-out is run early. A clock that is further ahead got there by many skips, which had nothing to do with it. */
+const LONGEST_LOCK_OUT = 6000;
 const MAX_ENDPOINTS = 1000;
 
 /**
@@ -51,7 +53,7 @@ export function noteTimer(from, delay) {
 export function noteChange(from, enables) {
   if (from.early) from.early.showed = true;
   const by = enables && (from.loop && !from.readClock ? from.early?.by : leadOf(from));
-  if (by) add({ since: from.early?.since ?? from.chain?.since ?? now(), until: now() + by, spaces: () => true });
+  if (by) add({ since: from.early?.since ?? from.chain?.since ?? now(), until: now() + Math.min(by, LONGEST_LOCK_OUT), spaces: () => true });
 }
 
 /** The clock was moved for a throttle that drops what comes too soon. It was one only if the page then looks at the clock. @param {number} ms @param {boolean} forOneTask */

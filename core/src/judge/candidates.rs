@@ -2,7 +2,7 @@
 
 use super::address::{self, Step};
 use super::control::Control;
-use super::label::LONGEST_LABEL;
+use super::label::{LONGEST_LABEL, Label};
 use super::reason::Reason;
 use super::sideline::is_sideline;
 use super::surroundings::{Follows, Surroundings};
@@ -179,7 +179,9 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
     for (side, most, controls) in sides {
         let links = controls.iter().filter(|e| e.link().is_some()).count();
         let may_continue = |control: &Control| match (&control.href, control.step) {
-            (None, _) => !control.around.in_navigation || side == Side::After,
+            (None, _) if side == Side::After => true,
+            // An icon that is named for something else is a tool.
+            (None, _) => !control.around.in_navigation && !is_tool(&control.label),
             (_, Some(Step::Forward)) => links <= MOST_LINKS || control.label.spoken.unknown() <= 2,
             _ if side == Side::Before || !list.has_records() => false,
             (_, Some(Step::Onward | Step::Perhaps)) => {
@@ -222,6 +224,11 @@ fn at_the_edges<E: Element>(list: &List<E>, page: &Page) -> Vec<(E, Place<E>, Si
         }));
     }
     found
+}
+
+fn is_tool(label: &Label) -> bool {
+    let has_arrow = label.icon.has(Mark::LEFT | Mark::RIGHT | Mark::NEXT);
+    label.written.words() == 0 && label.spoken.unknown() > 0 && !has_arrow
 }
 
 fn in_strip<E: Element>(e: &E, page: &Page) -> Option<Place<E>> {

@@ -91,6 +91,7 @@ impl Pager {
         };
         if control.label.number.is_none() {
             for (label, named) in earlier.iter().take(2).chain(later.first()).map(signs) {
+                pager.has_steps |= label.reads(|words| words.first.has(Sense::STEP));
                 let is_next = label.has(Sense::NEXT) || named.has(Mark::NEXT | Mark::RIGHT);
                 pager.has_next |=
                     is_next && !named.has(Mark::LAST) && !label.has(Sense::LAST) && label.spoken.unknown() <= 1;
