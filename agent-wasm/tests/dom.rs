@@ -29,8 +29,10 @@ async fn show(html: &str) {
 fn start(tuning: Tuning) -> Start {
     Start {
         brief: Brief { tuning, ..Brief::default() },
+        site: "127.0.0.1".into(),
         turned: 0,
         is_next_page: false,
+        is_rewinding: false,
         answered: Vec::new(),
         refresh: None,
         may_hurry: true,

@@ -39,7 +39,7 @@ pub struct Element {
     digest: u64,
     height: usize,
     /// Filled in by the first merge that takes it in, with that merge's rules.
-    pub(crate) summaries: OnceLock<Summaries>,
+    pub(crate) summaries: OnceLock<Box<Summaries>>,
 }
 
 #[derive(Debug)]

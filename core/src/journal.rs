@@ -162,6 +162,7 @@ impl Journal {
             (Mirror::default(), true, false, Some(url.into()));
         Next::Tell(ToAgent::Start(Box::new(Start {
             brief: self.brief.clone(),
+            site: crate::party::site_of(url).into(),
             turned: self.turned,
             is_next_page: by_pager || self.is_astray || self.guess.is_some(),
             is_rewinding: departure == Some(Departure::Rewind),

@@ -8,6 +8,7 @@ pub mod list;
 pub mod markup;
 pub mod outcome;
 pub mod pace;
+pub mod party;
 pub mod patience;
 pub mod protocol;
 pub mod recipe;

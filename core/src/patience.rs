@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::list::Vacancy;
 use crate::markup::Page;
 use crate::outcome::Kind;
+use crate::party;
 use crate::rules::{Note, Term};
 
 /// For a request that may be a slow answer or a long poll.
@@ -130,7 +131,7 @@ impl Failure {
     /// Whether it probably carried content, when the `act` that made it (or the page's loading) brought none.
     /// Trackers fail all the time, and a feed may mark its end with a 404.
     pub fn costs_content(&self, act: Option<Kind>, page_url: &str) -> bool {
-        let (reads, own) = (self.label.starts_with("GET "), site_of(&self.label) == site_of(page_url));
+        let (reads, own) = (self.label.starts_with("GET "), party::is_own(&self.label, page_url));
         let extends_list = matches!(act, Some(Kind::LoadMore | Kind::Pagination));
         match (self.status, act) {
             (500.. | 429, None) => reads && own,
@@ -168,15 +169,7 @@ pub fn may_be_for_content(label: &str, page: &Page) -> bool {
     };
     let measures =
         page.rules.terms(name).any(|term| term.has(Term::MEASURE | Term::VENDOR | Term::HEARTBEAT | Term::CONSENT));
-    site_of(label) == site_of(page.url) && !measures && !page.rules.notes(name).has(Note::SIDE_CALL)
-}
-
-/// The last two labels of the host: near enough to tell a site's own API from a third party.
-pub(crate) fn site_of(url: &str) -> &str {
-    let authority = url.split('/').nth(2).unwrap_or_default();
-    let host = authority.rsplit_once(':').map_or(authority, |(host, _)| host);
-    let is_address = host.ends_with(|last: char| last.is_ascii_digit());
-    host.rmatch_indices('.').nth(1).filter(|_| !is_address).map_or(host, |(dot, _)| &host[dot + 1..])
+    party::is_own(label, page.url) && !measures && !page.rules.notes(name).has(Note::SIDE_CALL)
 }
 
 #[cfg(test)]

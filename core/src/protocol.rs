@@ -159,6 +159,8 @@ pub struct Brief {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Start {
     pub brief: Brief,
+    /// The registrable domain of this document.
+    pub site: String,
     /// Pages that a pager has turned by navigating.
     pub turned: u32,
     /// Whether a pager brought this document.

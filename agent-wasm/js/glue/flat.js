@@ -117,4 +117,10 @@ export function isShown(element, opaque) {
 export const isOpen = (box) => isShown(box, false) && (box.getBoundingClientRect().height > 1 || !/hidden|clip/.test(getComputedStyle(box).overflowY));
 
 /** @param {string} href */
-export const resolve = (href) => URL.parse(href, document.baseURI)?.href;
+export function resolve(href) {
+  if (!hasLegacyQuery(href)) return URL.parse(href, document.baseURI)?.href;
+  return URL.parse(Object.assign(document.createElement('a'), { href }).href)?.href;
+}
+
+/** A link sends its query in the page's encoding, where `URL` and a saved page would use UTF-8. @param {string} href */
+export const hasLegacyQuery = (href) => document.characterSet !== 'UTF-8' && /\?.*[^ -~]/.test(href);

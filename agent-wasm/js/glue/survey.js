@@ -1,6 +1,6 @@
 // One walk over what changed. It writes the view that the host merges, and picks out elements for the agent to judge.
 // It is JavaScript because it touches every node, and a call out of WASM costs several times the read that it makes.
-import { isElement, isShown, isSlot, isUnread, shadowOf, shownChildren, textOf } from './flat.js';
+import { hasLegacyQuery, isElement, isShown, isSlot, isUnread, resolve, shadowOf, shownChildren, textOf } from './flat.js';
 import { clickable, entries, noteChanges, scrollListened, touch, watch, wheelListened } from './watch.js';
 
 /** @typedef {import('./watch.js').Entry} Entry */
@@ -142,7 +142,10 @@ function visit(element, parent, depth, above) {
   entry.rowPrints = rowPrints.length > 1 ? rowPrints : null;
 
   const attributes = [];
-  for (const name of element.getAttributeNames()) attributes.push(name, element.getAttribute(name)?.toWellFormed() ?? '');
+  for (const name of element.getAttributeNames()) {
+    const value = element.getAttribute(name)?.toWellFormed() ?? '';
+    attributes.push(name, (name === 'href' && hasLegacyQuery(value) && resolve(value)) || value);
+  }
   if (tag === 'img') keepSource(element, attributes);
   nodes.push([entry.id, tag, count, attributes, entry.marks | (ticking ? TICKING : 0), entry.frame, offsets]);
   if (!here.unread) sort(element, entry, { isPressable, inControl: above.inControl, ownText, isBox: rowPrints.length > 0 });

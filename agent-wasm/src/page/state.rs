@@ -31,6 +31,7 @@ pub struct Page {
 impl Page {
     pub fn new(start: Start) -> Self {
         host::begin(start.brief.logging);
+        domloader_core::party::belong_to(start.site);
         guard::begin(&start.brief.rules);
         Self {
             controls: Controls::new(&start.brief),

@@ -6,7 +6,7 @@ use super::fields::{Field, Fields};
 use super::graphql::{self, Operation};
 use super::names::{Context, Naming, is_file, is_identifier};
 use crate::markup::Page;
-use crate::patience::site_of;
+use crate::party;
 use crate::rules::{Rules, Term};
 
 /// A request that is about to leave.
@@ -97,7 +97,7 @@ impl Request {
         let names = actions.iter().copied().chain(self.address().split('/'));
         let named = names.fold(Term::default(), |all, name| all | context.terms(name));
         let alters = matches!(&*method, "DELETE" | "PATCH" | "PUT" | "MERGE");
-        let is_own_site = site_of(&self.url) == site_of(page.url);
+        let is_own_site = party::is_own(&self.url, page.url);
         // A site's own content may well be about insights or metrics.
         let measures = naming == Naming::Measurement || !is_own_site && named.has(Term::MEASURE | Term::VENDOR);
         let may_be_pixel = matches!(self.channel, Channel::Resource | Channel::Beacon) && self.url.contains('?');

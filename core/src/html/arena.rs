@@ -15,6 +15,8 @@ const DOCUMENT: usize = 0;
 const BYTES_PER_NODE: usize = 20;
 /// Nodes that get room beforehand. A long page may be one text.
 const MOST_RESERVED: usize = 1 << 16;
+/// About the least markup that makes a node, in bytes.
+const LEAST_MARKUP: usize = 4;
 
 #[derive(Clone)]
 pub struct Handle {
@@ -52,6 +54,8 @@ pub struct Arena {
     drafts: RefCell<Vec<Draft>>,
     /// The depth of the element inserted last.
     pub inserted: Cell<Option<Depth>>,
+    /// The bytes of markup that its nodes stand for, had none of them been copied by the parser.
+    pub weight: Cell<usize>,
 }
 
 pub fn is_formatting(tag: &str) -> bool {
@@ -63,10 +67,13 @@ impl Arena {
     pub fn new(bytes: usize) -> Self {
         let mut drafts = Vec::with_capacity((bytes / BYTES_PER_NODE).min(MOST_RESERVED));
         drafts.push(Draft::default());
-        Self { drafts: RefCell::new(drafts), inserted: Cell::new(None) }
+        Self { drafts: RefCell::new(drafts), inserted: Cell::new(None), weight: Cell::new(0) }
     }
 
     fn create(&self, data: Data) -> Handle {
+        let attrs = if let Data::Element(_, attrs) = &data { &attrs[..] } else { &[] };
+        let size = |attr: &Attribute| 1 + attr.name.local.len() + attr.value.len();
+        self.weight.update(|weight| weight + LEAST_MARKUP + attrs.iter().map(size).sum::<usize>());
         let mut drafts = self.drafts.borrow_mut();
         drafts.push(Draft { data, ..Draft::default() });
         Handle { index: drafts.len() - 1, name: None, holds_html: false }

@@ -6,6 +6,6 @@ mod parse;
 pub mod pictures;
 mod serialize;
 
-pub use parse::parse;
+pub use parse::{Parsed, parse, read};
 pub use serialize::serialize;
 pub(crate) use serialize::serialize_document;

@@ -17,18 +17,44 @@ use crate::dom::{Document, Element, MAX_DEPTH, Node};
 /// Unclosed formatting elements are copied into every later block, so their number multiplies the tree's size.
 const MAX_FORMATTING: usize = 16;
 
+/// Those copies may make a tree this many times as heavy as its markup, and this many bytes more.
+const MAX_GROWTH: (usize, usize) = (3, 1 << 20);
+
+pub struct Parsed {
+    pub document: Document,
+    /// The encodings that its `<meta>` elements name.
+    pub charsets: Vec<String>,
+    /// Its tree outgrew its markup, and the rest was not read.
+    pub is_overgrown: bool,
+}
+
 /// Parses a document as a browser would. `url` is where it came from.
 pub fn parse(text: &str, url: &Url) -> Document {
+    read(text, url).document
+}
+
+/// As [`parse`], with what else the parser found.
+pub fn read(text: &str, url: &Url) -> Parsed {
     let builder = TreeBuilder::new(Arena::new(text.len()), Default::default());
-    let tokenizer = Tokenizer::new(DepthCap { builder, state: RefCell::default() }, Default::default());
-    let input = BufferQueue::default();
+    let max_weight = MAX_GROWTH.0 * text.len() + MAX_GROWTH.1;
+    let tokenizer = Tokenizer::new(DepthCap { builder, max_weight, state: RefCell::default() }, Default::default());
+    let (input, mut charsets) = (BufferQueue::default(), Vec::new());
     input.push_back(text.into());
-    while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
+    loop {
+        match tokenizer.feed(&input) {
+            TokenizerResult::Done => break,
+            TokenizerResult::EncodingIndicator(label) => charsets.push(label.to_string()),
+            TokenizerResult::Script(_) => {}
+        }
+    }
     tokenizer.end();
+    drop(input);
+    let is_overgrown = tokenizer.sink.is_overgrown();
     let top = tokenizer.sink.builder.sink.finish();
     let root = top.iter().find_map(Node::element).cloned().unwrap_or_else(|| Element::plain("html", &[], Vec::new()));
     let declared = declared_base(&root).and_then(|href| url.join(href).ok());
-    Document { base: declared.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| url.clone()), root }
+    let base = declared.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| url.clone());
+    Parsed { document: Document { base, root }, charsets, is_overgrown }
 }
 
 fn declared_base(element: &Element) -> Option<&str> {
@@ -43,6 +69,7 @@ fn declared_base(element: &Element) -> Option<&str> {
 /// at most tags, so an unbounded stack would take quadratic time.
 struct DepthCap {
     builder: TreeBuilder<Handle, Arena>,
+    max_weight: usize,
     state: RefCell<TooDeep>,
 }
 
@@ -54,6 +81,10 @@ struct TooDeep {
 }
 
 impl DepthCap {
+    fn is_overgrown(&self) -> bool {
+        self.builder.sink.weight.get() > self.max_weight
+    }
+
     fn close(&self, name: LocalName, line: u64) {
         let kind = TagKind::EndTag;
         let tag = Tag { kind, name, self_closing: false, attrs: Vec::new(), had_duplicate_attributes: false };
@@ -65,6 +96,9 @@ impl TokenSink for DepthCap {
     type Handle = Handle;
 
     fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<Handle> {
+        if self.is_overgrown() {
+            return TokenSinkResult::Continue;
+        }
         let Token::TagToken(tag) = &token else { return self.builder.process_token(token, line) };
         let mut state = self.state.borrow_mut();
         if let Some(name) = state.open.take() {

@@ -258,7 +258,7 @@ pub fn judge(control: &Control) -> Opinion {
             && (is_numbered || control.step != Some(Step::Forward))
     {
         Some(Reason::OtherPage)
-    } else if control.jumps && !is_named && !says_page && !(is_worded && after_list) {
+    } else if control.jumps && !(is_named || says_page || is_worded && after_list) {
         Some(Reason::Jump)
     } else if pager.is_first && (is_named || control.href.is_some() && (says_page || after_list)) {
         Some(Reason::FirstPage)

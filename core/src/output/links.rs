@@ -12,6 +12,16 @@ const INLINE: &[&str] = &["b", "strong", "i", "em", "code", "img", "sub", "sup",
 /// Elements that may stand in the middle of a word.
 const SEAMLESS: &[&str] = &["span", "mark", "abbr", "u", "wbr", "font", "bdi"];
 
+/// Schemes whose addresses run nothing where they are opened.
+const PASSIVE: &[&str] =
+    &["http", "https", "ftp", "mailto", "tel", "sms", "geo", "magnet", "irc", "ircs", "xmpp", "webcal"];
+
+pub fn is_passive(address: &str) -> bool {
+    address
+        .split_once(':')
+        .is_some_and(|(scheme, _)| PASSIVE.iter().any(|passive| scheme.eq_ignore_ascii_case(passive)))
+}
+
 pub fn one_line_each(nodes: &[Node], base: &Url) -> Vec<Node> {
     let mut out = Vec::with_capacity(nodes.len());
     for node in nodes {
@@ -39,6 +49,9 @@ fn link(element: &Element, href: &str, base: &Url, out: &mut Vec<Node>) {
     }
     // Markdown has no ids, so a fragment leads back to the page.
     let address = base.join(href).ok().filter(|_| is_local).map_or_else(|| href.to_owned(), String::from);
+    if !is_passive(&address) {
+        return out.push(Node::Element(Element::plain("span", &[], one_line_each(&element.children, base))));
+    }
     let is_too_much = element.find(&|inner| matches!(inner.tag.as_str(), "table" | "pre")).is_some();
     if is_too_much {
         out.push(Node::Element(Element::plain("div", &[], one_line_each(&element.children, base))));

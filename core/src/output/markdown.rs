@@ -1,5 +1,7 @@
 //! Markdown, by htmd, from a tree first put in the shape that htmd converts without loss.
 
+use std::sync::Arc;
+
 use htmd::HtmlToMarkdown;
 use htmd::element_handler::{self, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
@@ -13,9 +15,14 @@ use crate::html;
 /// Below this depth only the text and links are converted. htmd recurses with large frames and copies its result at
 /// each level.
 const MAX_NESTING: usize = 64;
+/// A noncharacter that marks where a piece of code begins and ends while htmd runs.
+const EDGE: char = '\u{fdd1}';
+/// What Markdown writes within a line.
+const ONE_LINE: &[&str] =
+    &["a", "b", "strong", "i", "em", "code", "del", "s", "sup", "sub", "h1", "h2", "h3", "h4", "h5", "h6"];
 
 /// `root` must be clean.
-pub fn markdown(root: &Element, base: &Url) -> String {
+pub fn markdown(root: Arc<Element>, base: &Url) -> String {
     let options = Options {
         bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
@@ -24,13 +31,27 @@ pub fn markdown(root: &Element, base: &Url) -> String {
         bare_pre_as_code_block: true,
         ..Options::default()
     };
-    let body = html::serialize(&Element::plain("body", &[], shaped(&links::one_line_each(&root.children, base), 0)));
+    // Each step copies the tree, and lets go of the copy before.
+    let linked = links::one_line_each(&{ root }.children, base);
+    let shaped = shaped(&{ linked }, 0);
+    let body = html::serialize(&Element::plain("body", &[], shaped)).replace(EDGE, "\u{fffd}");
     let text = HtmlToMarkdown::builder()
         .options(options)
         .add_handler(vec!["del", "s", "sup", "sub"], tagged)
+        .add_handler(vec!["code"], edged)
         .build()
         .convert(body.as_str());
-    text.expect("htmd fails only at a depth limit, and none is set").replace(links::AMPERSAND, "&") + "\n"
+    let text = text.expect("htmd fails only at a depth limit, and none is set").replace(links::AMPERSAND, "&");
+    let touching = [format!("`{EDGE}{EDGE}`"), format!("`{EDGE}`")];
+    touching.iter().fold(text, |text, edges| text.replace(edges, "` `")).replace(EDGE, "") + "\n"
+}
+
+/// Two pieces of code that touch would share their backticks, and what they held would be read as markup.
+fn edged(handlers: &dyn Handlers, element: &element_handler::Element) -> Option<HandlerResult> {
+    let content = handlers.fallback(element)?.content;
+    let code = content.trim();
+    let is_at_risk = !code.contains('\n') && (code.starts_with("``") || code.contains(['<', '[']));
+    Some(if is_at_risk { content.replacen(code, &format!("{EDGE}{code}{EDGE}"), 1) } else { content }.into())
 }
 
 /// Without their tags, a price of 8 struck out before 5 would read 85, and ten to the third 103.
@@ -66,7 +87,8 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
     if let Some(grid) = (is_table && depth < MAX_NESTING).then(|| Grid::of(element)).flatten() {
         return out.extend(table(&grid, depth));
     }
-    let source = element.attr(if element.tag == "object" { "data" } else { "src" });
+    let source =
+        element.attr(if element.tag == "object" { "data" } else { "src" }).filter(|link| links::is_passive(link));
     match element.tag.as_str() {
         "head" => {}
         "img" => out.extend(image(element)),
@@ -97,8 +119,37 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
         "span" if element.attr("role") == Some("listitem") => out.push(plain("div", inside())),
         // Only its style sheet knows whether a custom element is a block.
         tag if tag.contains('-') => out.extend([space()].into_iter().chain(inside()).chain([space()])),
-        _ => out.push(Node::Element(element.rebuilt(element.attrs.clone(), inside()))),
+        "span" => out.extend(formula(element).map_or_else(inside, |formula| vec![formula])),
+        // A fence that does not begin its line is none, and what it held would be read as markup.
+        tag if ONE_LINE.contains(&tag) && element.find(&|inner| inner.tag == "pre").is_some() => {
+            out.push(plain("div", inside()))
+        }
+        "code" => out.extend(coded(&inside())),
+        _ => {
+            let is_read = |(name, _): &&(String, String)| matches!(name.as_str(), "href" | "title" | "start");
+            out.push(Node::Element(element.rebuilt(element.attrs.iter().filter(is_read).cloned().collect(), inside())));
+        }
     }
+}
+
+/// Code can hold no markup, so its links and breaks go around it.
+fn coded(nodes: &[Node]) -> Vec<Node> {
+    let code = |node: &Node| match node {
+        Node::Element(element) if element.tag == "code" => node.clone(),
+        Node::Element(element) => Node::Element(element.rebuilt(element.attrs.clone(), coded(&element.children))),
+        text => plain("code", vec![text.clone()]),
+    };
+    nodes.iter().map(code).collect()
+}
+
+/// htmd writes TeX between dollars and unescaped. To TeX a space is nothing, and to Markdown it parts what would be markup.
+fn formula(span: &Element) -> Option<Node> {
+    let (class, source) = (span.attr("class").filter(|class| class.starts_with("math "))?, span.text());
+    let is_writable =
+        span.elements().next().is_none() && !source.contains('`') && !(source.contains('%') && source.contains('\n'));
+    let line = source.split_whitespace().collect::<Vec<_>>().join(" ");
+    let parted = line.replace('<', "< ").replace("<  ", "< ").replace("](", "] (").replace("]:", "] :");
+    is_writable.then(|| Node::Element(Element::plain("span", &[("class", class)], vec![Node::Text(parted.into())])))
 }
 
 /// Highlighters make lines of blocks and breaks, which must come out as the lines of the code.
@@ -124,9 +175,11 @@ fn code_block(pre: &Element) -> Node {
     let mut code = String::new();
     gather(pre, &mut code);
     // Either may name the language.
-    let class = pre.find(&|inner| inner.tag == "code").and_then(|code| code.attr("class")).unwrap_or_default();
-    let code = Element::plain("code", &[("class", class)], vec![Node::Text(code.into())]);
-    Node::Element(pre.rebuilt(pre.attrs.clone(), vec![Node::Element(code)]))
+    let inner = pre.find(&|inner| inner.tag == "code").and_then(|code| code.attr("class"));
+    let classes = inner.into_iter().chain(pre.attr("class")).flat_map(str::split_ascii_whitespace);
+    let is_name = |class: &&str| class.chars().all(|c| c.is_alphanumeric() || "-+#._".contains(c));
+    let class = classes.filter(is_name).find(|class| class.starts_with("language-")).unwrap_or_default();
+    plain("pre", vec![Node::Element(Element::plain("code", &[("class", class)], vec![Node::Text(code.into())]))])
 }
 
 /// What a reader sees in a field, as in the cells of a table that can be edited.
@@ -149,7 +202,7 @@ fn image(element: &Element) -> Option<Node> {
             .map(|link| link.trim_end_matches(','))
     };
     let sources = element.lazy_source().into_iter().chain(element.attr("src"));
-    let source = sources.chain(listed()).find(|source| !source.is_empty() && !source.starts_with("data:"));
+    let source = sources.chain(listed()).find(|source| links::is_passive(source));
     let alt = element.attr("alt").unwrap_or_default();
     match source {
         Some(source) => Some(Node::Element(Element::plain("img", &[("src", source), ("alt", alt)], Vec::new()))),

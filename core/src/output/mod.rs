@@ -6,6 +6,7 @@ mod inert;
 mod links;
 mod markdown;
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -26,17 +27,29 @@ pub enum Content {
     Markdown,
 }
 
-pub fn render(document: &Document, content: Content) -> String {
-    let base = html::links::anonymous(document.base.clone());
+/// A document that is given away is freed as soon as it has been read, which halves the memory that a large one takes.
+pub fn render(document: impl Borrow<Document>, content: Content) -> String {
+    let base = html::links::anonymous(document.borrow().base.clone());
     let root = match content {
-        Content::Html => inert::inert(&document.root, &base),
-        Content::Clean => clean::clean(&document.root, &base),
-        Content::Markdown => return markdown::markdown(&clean::clean(&document.root, &base), &base),
+        Content::Html => document.borrow().root.clone(),
+        Content::Clean | Content::Markdown => clean::clean(&document.borrow().root, &base),
     };
-    html::serialize_document(&declared(&root, &base))
+    drop(document);
+    match content {
+        Content::Markdown => markdown::markdown(root, &base),
+        _ => html::serialize_document(&declared(&inert::inert(&root, &base), &base)),
+    }
 }
 
-/// Opens the head with the encoding and the base, which must come before anything that depends on them.
+/// What the browser that opens the page is to refuse, whatever its markup says. A `<frame>` cannot be sandboxed.
+fn policy(root: &Element) -> &'static str {
+    match root.find(&|element| element.tag == "frame") {
+        Some(_) => "script-src 'none'; object-src 'none'; frame-src 'none'",
+        None => "script-src 'none'; object-src 'none'",
+    }
+}
+
+/// Opens the head with the encoding, the base and the policy, which must come before anything that depends on them.
 fn declared(root: &Element, base: &Url) -> Arc<Element> {
     let mut children = root.children.clone();
     let at = children.iter().position(|node| node.element().is_some_and(|element| element.tag == "head"));
@@ -44,7 +57,9 @@ fn declared(root: &Element, base: &Url) -> Arc<Element> {
     let old = old.unwrap_or_else(|| Element::plain("head", &[], Vec::new()));
     let charset = Element::plain("meta", &[("charset", "utf-8")], Vec::new());
     let base = Element::plain("base", &[("href", base.as_str())], Vec::new());
-    let inside = [charset, base].into_iter().map(Node::Element).chain(old.children.iter().cloned());
+    let policy = [("http-equiv", "Content-Security-Policy"), ("content", policy(root))];
+    let opening = [charset, base, Element::plain("meta", &policy, Vec::new())];
+    let inside = opening.into_iter().map(Node::Element).chain(old.children.iter().cloned());
     children.insert(0, Node::Element(old.rebuilt(old.attrs.clone(), inside.collect())));
     root.rebuilt(root.attrs.clone(), children)
 }

@@ -44,7 +44,7 @@ fn deep_nesting_is_capped_and_loses_nothing() {
         let run = Run { merge, batches: 0 };
         assert_eq!(run.missing(), None);
         for content in [Content::Html, Content::Clean, Content::Markdown] {
-            assert_eq!(render(&run.merge.document().unwrap(), content).matches('#').count(), 700, "{open} {content:?}");
+            assert_eq!(render(run.merge.document().unwrap(), content).matches('#').count(), 700, "{open} {content:?}");
         }
     }
 }

@@ -6,6 +6,7 @@ mod counts;
 mod html;
 mod journal;
 mod lookalikes;
+mod markdown;
 mod output;
 mod overlaps;
 mod pagers;

@@ -10,7 +10,7 @@ const PAGE: &str = r#"<meta charset=latin1><meta http-equiv=Refresh content=0><b
 
 #[test]
 fn html_is_faithful_and_inert() {
-    let html = render(&view_at("https://me:secret@example.com/", PAGE), Content::Html);
+    let html = render(view_at("https://me:secret@example.com/", PAGE), Content::Html);
     assert!(
         html.starts_with("<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"><base href=\"https://example.com/b/\">")
     );
@@ -23,19 +23,20 @@ fn html_is_faithful_and_inert() {
     ] {
         assert!(html.contains(kept), "{kept} in {html}");
     }
-    for gone in ["latin1", "secret", " http-equiv", " onload", " href=\" Java", " type=\"module", "href=\"/b/"] {
+    assert_eq!(html.matches(" http-equiv").count(), 1, "only our own policy: {html}");
+    for gone in ["latin1", "secret", " onload", " href=\" Java", " type=\"module", "href=\"/b/"] {
         assert!(!html.contains(gone), "{gone} in {html}");
     }
 }
 
 #[test]
 fn clean_keeps_what_selectors_need() {
-    let html = render(&view(PAGE), Content::Clean);
+    let html = render(view(PAGE), Content::Clean);
     assert!(
         html.contains(r#"<p class="c" data-sku="7"><a>x</a> <a href="https://example.com/b/d">é</a></p>"#),
         "{html}"
     );
-    for gone in ["script", "style", "Cookies", "onload", "http-equiv"] {
+    for gone in ["<script", "style", "Cookies", "onload", "Refresh"] {
         assert!(!html.contains(gone), "{gone} in {html}");
     }
 }
@@ -44,7 +45,7 @@ fn clean_keeps_what_selectors_need() {
 fn markdown_keeps_lists_code_links_and_hidden_panels() {
     let more = "<ul><li>One<li><img src=data:, data-src=i.png alt=I></ul><pre><code class=language-rs>a &lt; b</code></pre>\
         <details><summary>Why</summary>Because</details><p>&lt;img src=x&gt;</p>";
-    let text = render(&view(&format!("{PAGE}{more}")), Content::Markdown);
+    let text = render(view(&format!("{PAGE}{more}")), Content::Markdown);
     for kept in [
         "[é](https://example.com/b/d)",
         "Panel",
@@ -71,7 +72,7 @@ fn markdown_tables_lose_no_cell() {
             "|A|;|B|",
         ),
     ] {
-        let text = render(&view(markup), Content::Markdown).replace(' ', "");
+        let text = render(view(markup), Content::Markdown).replace(' ', "");
         assert_eq!(text.lines().filter(|line| !line.contains('-')).collect::<Vec<_>>().join(";"), rows, "{text}");
     }
 }
@@ -88,7 +89,7 @@ fn a_markdown_link_is_one_line_with_a_label_and_a_full_address() {
         ("<a href=#install>Install</a> <a href=''>Guide</a>", "[Install](@/list/#install) [Guide](@/list/)"),
         ("<a href=/u title=Run><pre>a\nb</pre></a>", "```\na\nb\n```\n\n[Run](@/u \"Run\")"),
     ] {
-        assert_eq!(render(&view(markup), Content::Markdown).trim().replace("https://example.com", "@"), expected);
+        assert_eq!(render(view(markup), Content::Markdown).trim().replace("https://example.com", "@"), expected);
     }
 }
 
@@ -96,7 +97,7 @@ fn a_markdown_link_is_one_line_with_a_label_and_a_full_address() {
 fn markdown_shows_what_fields_hold_but_no_secret() {
     let row = "<td><input type=number value=7><td><input type=checkbox checked><td><input type=checkbox>\
         <td><select><option>new<option selected>sent</select><td><input type=hidden value=a><input type=Password value=b>";
-    let text = render(&view(&format!("<table><tr>{row}</table>")), Content::Markdown).replace(' ', "");
+    let text = render(view(&format!("<table><tr>{row}</table>")), Content::Markdown).replace(' ', "");
     assert!(text.contains("|7|✓||new**sent**||"), "{text}");
 }
 
@@ -117,13 +118,13 @@ fn markdown_keeps_apart_what_the_page_shows_apart() {
         ("<object data=/a.pdf title=Menu>Soup</object>", "[Menu](@/a.pdf) Soup"),
         ("<img src=data:, data-srcset='/a.png 2x'><img src=x.gif data-original=/b.png>", "![](@/a.png)![](@/b.png)"),
     ] {
-        assert_eq!(render(&view(markup), Content::Markdown).trim().replace("https://example.com", "@"), expected);
+        assert_eq!(render(view(markup), Content::Markdown).trim().replace("https://example.com", "@"), expected);
     }
 }
 
 #[test]
 fn a_ragged_table_gives_markdown_in_proportion_to_its_cells() {
     let markup = format!("<table><tr>{}{}", "<td rowspan=9999>a".repeat(1000), "<tr><td>b".repeat(1000));
-    let text = render(&view(&markup), Content::Markdown);
+    let text = render(view(&markup), Content::Markdown);
     assert!(text.len() < markup.len() && text.matches(['a', 'b']).count() == 2000);
 }

@@ -46,10 +46,17 @@ impl Failure {
             Some(rustls::Error::InvalidCertificate(fault)) => {
                 let advice = "if you trust its issuer, add that to the system's certificates or to SSL_CERT_FILE";
                 let message = format!("the certificate of {host} is not valid ({fault}); {advice}");
-                return Error::new(ErrorKind::Certificate, message).into();
+                // A browser fetches an intermediate certificate that the server has left out.
+                let browser_may_cope = *fault == rustls::CertificateError::UnknownIssuer;
+                return Self { browser_may_cope, ..Error::new(ErrorKind::Certificate, message).into() };
             }
             Some(fault) if error.is_connect() => {
-                return failure(false, format!("no TLS connection to {place} ({fault}); it may speak plain http://"));
+                let failure =
+                    failure(false, format!("no TLS connection to {place} ({fault}); it may speak plain http://"));
+                // A browser has some older ciphers too.
+                let browser_may_cope =
+                    matches!(fault, rustls::Error::AlertReceived(_) | rustls::Error::PeerIncompatible(_));
+                return Self { browser_may_cope, ..failure };
             }
             _ => {}
         }

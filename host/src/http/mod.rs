@@ -1,16 +1,17 @@
 //! The HTTP client: one request followed through its redirects, with the cookies of one fetch.
 
 mod failure;
+mod page;
 mod response;
 mod session;
 mod xhtml;
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use domloader_core::outcome::StopReason;
 use domloader_core::verdict::Lead;
 pub(crate) use failure::{Failure, cause};
+use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::header::{CONTENT_ENCODING, HeaderMap, HeaderValue, LOCATION};
 pub(crate) use response::{Body, Response, retry_delay};
 pub(crate) use session::Session;
@@ -19,6 +20,7 @@ use tokio::time::timeout_at;
 use url::Url;
 
 use crate::clock::Clock;
+use crate::proxy::Access;
 use crate::{Error, ErrorKind, target};
 
 pub(crate) const MAX_REDIRECTS: usize = 20;
@@ -27,7 +29,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Connection pools, shared by all fetches. Loading root certificates is slow, so `http:` URLs have one without.
 pub(crate) struct Client {
-    proxy: Option<SocketAddr>,
+    proxy: Option<Access>,
     plain: OnceCell<reqwest::Client>,
     secure: OnceCell<reqwest::Client>,
 }
@@ -38,7 +40,7 @@ pub(crate) enum Answer {
 }
 
 impl Client {
-    pub fn new(proxy: Option<SocketAddr>) -> Self {
+    pub fn new(proxy: Option<Access>) -> Self {
         Self { proxy, plain: OnceCell::new(), secure: OnceCell::new() }
     }
 
@@ -55,10 +57,7 @@ impl Client {
         if let Some(coding) = coding_left(answer.headers()).filter(|_| answer.content_length() != Some(0)) {
             return Err(Failure::still_packed(url, coding));
         }
-        let too_large = || {
-            let message = format!("{url} is larger than the limit of {} MiB; --max-body-mb raises it", max_body >> 20);
-            Error::new(ErrorKind::TooLarge, message)
-        };
+        let too_large = || too_large(url.as_str(), max_body);
         if answer.content_length().is_some_and(|length| length > max_body as u64) {
             return Err(too_large().into());
         }
@@ -96,13 +95,18 @@ impl Client {
     }
 }
 
+pub(crate) fn too_large(url: &str, max_body: usize) -> Error {
+    let message = format!("{url} is larger than the limit of {} MiB; --max-body-mb raises it", max_body >> 20);
+    Error::new(ErrorKind::TooLarge, message)
+}
+
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc")]
 pub(crate) fn install_crypto() {
     // It fails only where the program around us has chosen a provider already.
     _ = rustls::crypto::ring::default_provider().install_default();
 }
 
-fn builder(proxy: Option<SocketAddr>) -> reqwest::Result<reqwest::ClientBuilder> {
+fn builder(proxy: Option<Access>) -> reqwest::Result<reqwest::ClientBuilder> {
     install_crypto();
     let builder = reqwest::Client::builder()
         .no_proxy()
@@ -118,13 +122,16 @@ fn builder(proxy: Option<SocketAddr>) -> reqwest::Result<reqwest::ClientBuilder>
         .http1_ignore_invalid_headers_in_responses(true)
         .http1_max_headers(MAX_HEADERS);
     Ok(match proxy {
-        Some(address) => builder.proxy(reqwest::Proxy::all(format!("http://{address}"))?),
+        Some(relay) => builder.proxy(
+            reqwest::Proxy::all(format!("http://{}", relay.address))?.basic_auth(Access::USER, &relay.password()),
+        ),
         None => builder,
     })
 }
 
 fn redirect(from: &Url, location: &HeaderValue) -> Result<Url, Error> {
-    let location = String::from_utf8_lossy(location.as_bytes());
+    // Its bytes go back as they came, in whatever encoding they are.
+    let location = percent_encode(location.as_bytes(), CONTROLS).to_string();
     let mut to = from.join(&location).ok().filter(|to| matches!(to.scheme(), "http" | "https")).ok_or_else(|| {
         let message = format!("{from} redirects to {:?}, which is not an http or https URL", target::shown(&location));
         Error::new(ErrorKind::InvalidUrl, message)

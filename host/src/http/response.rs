@@ -2,18 +2,14 @@
 
 use std::time::{Duration, SystemTime};
 
-use domloader_core::dom::{Document, Element};
-use domloader_core::html;
+use domloader_core::dom::Document;
 use domloader_core::verdict::Lead;
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 use reqwest::header::{AsHeaderName, CONTENT_DISPOSITION, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
 use url::Url;
 
-use super::xhtml;
-use crate::{Error, ErrorKind};
-
-/// A tree takes many times the memory of its markup, so the size of a body does not bound it well.
-const MAX_TAGS: usize = 4_000_000;
+use super::page;
+use crate::Error;
 
 pub(crate) struct Response {
     pub url: Url,
@@ -27,8 +23,23 @@ pub(crate) struct Response {
 #[derive(Clone)]
 pub(crate) enum Body {
     Page(Document),
-    Text(String),
-    Binary(Vec<u8>),
+    /// Anything else, as it came, and as text if it is that.
+    File {
+        bytes: Vec<u8>,
+        text: Option<String>,
+    },
+}
+
+impl Body {
+    pub fn file(content_type: &str, bytes: Vec<u8>) -> Self {
+        let media = essence(content_type);
+        let is_text =
+            media.starts_with("text/") || ["json", "xml", "javascript"].iter().any(|end| media.ends_with(end));
+        let encoding = charset(content_type).or_else(|| xmldecl::parse(&bytes)).unwrap_or(UTF_8);
+        let decoded = (is_text || media.is_empty()).then(|| encoding.decode(&bytes));
+        let text = decoded.filter(|(.., is_malformed)| !is_malformed).map(|(text, ..)| text.into_owned());
+        Self::File { bytes, text }
+    }
 }
 
 /// Reads a `Retry-After` value: seconds, or a date.
@@ -54,8 +65,7 @@ impl Response {
     }
 
     pub fn read(&self) -> Result<Body, Error> {
-        let media = self.content_type().split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-        let declared = charset(self.content_type());
+        let media = essence(self.content_type());
         let disposition = self.header(CONTENT_DISPOSITION).unwrap_or_default();
         let is_download = disposition.to_ascii_lowercase().starts_with("attachment");
         let is_html = match media.as_str() {
@@ -63,39 +73,14 @@ impl Response {
             media => matches!(media, "text/html" | "application/xhtml+xml"),
         };
         if is_html && !is_download {
-            return self.parse(declared, media.ends_with("xml")).map(Body::Page);
+            return page::read(self, charset(self.content_type()), media.ends_with("xml")).map(Body::Page);
         }
-        let is_text =
-            media.starts_with("text/") || ["json", "xml", "javascript"].iter().any(|end| media.ends_with(end));
-        let decoded = (is_text || media.is_empty()).then(|| declared.unwrap_or(UTF_8).decode(&self.body));
-        // Text that does not decode is handed over as bytes, which loses nothing.
-        Ok(match decoded {
-            Some((text, _, false)) => Body::Text(text.into_owned()),
-            _ => Body::Binary(self.body.clone()),
-        })
+        Ok(Body::file(self.content_type(), self.body.clone()))
     }
+}
 
-    /// A byte order mark outranks the header, which outranks a `<meta>`, as in the HTML standard.
-    fn parse(&self, declared: Option<&'static Encoding>, is_xml: bool) -> Result<Document, Error> {
-        if self.body.len() > MAX_TAGS && self.body.iter().filter(|&&byte| byte == b'<').count() > MAX_TAGS {
-            let message = format!("{} has more than the limit of {MAX_TAGS} tags", self.url);
-            return Err(Error::new(ErrorKind::TooLarge, message));
-        }
-        let (text, used, is_malformed) = declared.unwrap_or(UTF_8).decode(&self.body);
-        let parse = |text: &str| {
-            let respelled = is_xml.then(|| xhtml::as_html(text)).flatten();
-            html::parse(respelled.as_deref().unwrap_or(text), &self.url)
-        };
-        let document = parse(&text);
-        if declared.is_some() || Encoding::for_bom(&self.body).is_some() {
-            return Ok(document);
-        }
-        let meta = document.root.find(&|element| meta_charset(element).is_some()).and_then(|meta| meta_charset(meta));
-        Ok(match meta.or(is_malformed.then_some(WINDOWS_1252)).filter(|&encoding| encoding != used) {
-            Some(encoding) => parse(&encoding.decode(&self.body).0),
-            None => document,
-        })
-    }
+fn essence(content_type: &str) -> String {
+    content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
 }
 
 fn charset(content_type: &str) -> Option<&'static Encoding> {
@@ -104,24 +89,12 @@ fn charset(content_type: &str) -> Option<&'static Encoding> {
     Encoding::for_label_no_replacement(label.split([';', ',', '"', '\'']).next()?.as_bytes())
 }
 
-fn meta_charset(element: &Element) -> Option<&'static Encoding> {
-    if element.tag != "meta" {
-        return None;
-    }
-    let encoding = match element.attr("charset") {
-        Some(label) => Encoding::for_label_no_replacement(label.as_bytes()),
-        None if element.attr("http-equiv")?.eq_ignore_ascii_case("content-type") => charset(element.attr("content")?),
-        None => None,
-    };
-    // A page whose `<meta>` could be read as ASCII is not UTF-16, whatever it says.
-    encoding.map(Encoding::output_encoding)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::http::xhtml;
 
     proptest! {
         #![proptest_config(crate::seeded())]

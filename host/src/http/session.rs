@@ -56,9 +56,8 @@ impl Session {
         }
         let stored = lock(&self.jar).pairs_for(url, identity);
         if !stored.is_empty() {
-            let given = headers.get_all(COOKIE).iter().map(HeaderValue::as_bytes);
-            let all: Vec<_> = given.chain(stored.iter().map(String::as_bytes)).collect();
-            let mut joined = HeaderValue::from_bytes(&all.join(&b"; "[..])).map_err(|_| unsendable("Cookie"))?;
+            let joined = identity.cookie_header(url, &stored.join("; "));
+            let mut joined = HeaderValue::from_bytes(joined.as_bytes()).map_err(|_| unsendable("Cookie"))?;
             joined.set_sensitive(true);
             headers.insert(COOKIE, joined);
         }

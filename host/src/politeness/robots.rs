@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use texting_robots::Robot;
 use tokio::sync::OnceCell;
 use url::{Origin, Url};
 
@@ -14,11 +13,9 @@ use crate::{Error, ErrorKind, lock};
 const AGENT: &str = "domloader";
 const MAX_ORIGINS: usize = 1024;
 const LIFE: Duration = Duration::from_secs(24 * 3600);
-/// The least that RFC 9309 requires a crawler to read.
-const MAX_BYTES: usize = 500 << 10;
 
 /// An origin's rules; none where it has no file.
-type Cell = Arc<OnceCell<Option<Robot>>>;
+type Cell = Arc<OnceCell<Option<robotxt::Robots>>>;
 
 #[derive(Default)]
 pub(crate) struct Robots(Mutex<HashMap<Origin, (Instant, Cell)>>);
@@ -35,10 +32,10 @@ impl Robots {
         file.set_fragment(None);
         let cell = self.cell(url.origin());
         let Some(robot) = cell.get_or_try_init(|| async { read(&get(file).await?) }).await? else { return Ok(None) };
-        if !robot.allowed(url.as_str()) {
+        if !robot.is_url_allowed(url) {
             return Err(Error::new(ErrorKind::Robots, format!("the site's robots.txt forbids {url}")));
         }
-        Ok(robot.delay.and_then(|seconds| Duration::try_from_secs_f32(seconds).ok()))
+        Ok(robot.crawl_delay())
     }
 
     fn cell(&self, origin: Origin) -> Cell {
@@ -54,15 +51,13 @@ impl Robots {
     }
 }
 
-fn read(response: &Response) -> Result<Option<Robot>, Error> {
+fn read(response: &Response) -> Result<Option<robotxt::Robots>, Error> {
     let unknown = |why: String| {
         Error::new(ErrorKind::Robots, format!("{} {why}, so nothing there is known to be allowed", response.url))
     };
     match response.status {
         200..300 if response.cut.is_some() => Err(unknown("did not arrive whole".into())),
-        200..300 => Robot::new(AGENT, &response.body[..response.body.len().min(MAX_BYTES)])
-            .map(Some)
-            .map_err(|error| unknown(format!("cannot be read ({error})"))),
+        200..300 => Ok(Some(robotxt::Robots::parse(&response.body, AGENT))),
         status @ (429 | 500..) => Err(unknown(format!("answered {status}"))),
         _ => Ok(None),
     }

@@ -46,7 +46,7 @@ pub fn summarize<'a>(element: &'a Element, names: &mut Names<'a>) -> Summary {
         }
         (own.classes, own.names) = names.read(element);
         own.close(element);
-        Summaries { own, labels: labels.into() }
+        Box::new(Summaries { own, labels: labels.into() })
     };
     element.summaries.get_or_init(read).own
 }

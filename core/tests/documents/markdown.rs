@@ -1,0 +1,96 @@
+//! Our Markdown, as a CommonMark library reads it.
+
+use domloader_core::output::{Content, render};
+use proptest::prelude::*;
+use proptest::sample::select;
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use super::*;
+
+const PIECES: &[&str] = &[
+    "<p>",
+    "</p>",
+    "<pre>",
+    "</pre>",
+    "<code>",
+    "</code>",
+    "<b>",
+    "</b>",
+    "<h2>",
+    "</h2>",
+    "<ul><li>",
+    "</ul>",
+    "<br>",
+    "<blockquote>",
+    "<table><tr><td>",
+    "<td>",
+    "</table>",
+    "<sup>",
+    "</sup>",
+    "</a>",
+    "</span>",
+    "<a href=/a>",
+    "<span class='math math-inline'>",
+    "<span class='math math-display'>",
+    "<pre class='language-`'>",
+    "<code class='language-a`b'>",
+    "<a href='data:text/html,x'>",
+    "<a href='vbscript:x'>",
+    "<a href='/a) <i>'>",
+    "<a href=/a title='\") <i>'>",
+    "<a href=/a title='\n\n<i>\\'>",
+    "<img data-src='javascript:x' alt='](javascript:x)'>",
+    "<img src=/a alt='<i>`'>",
+    "<img data-srcset='javascript:x'>",
+    "<embed src='blob:x'>",
+    "<iframe src=/a title='<i>'></iframe>",
+    "&lt;img src=x onerror=x&gt;",
+    "&lt;",
+    "i&gt;",
+    "\u{fdd0}",
+    "\u{fdd1}",
+    "[a](javascript:x)",
+    "[a]",
+    "(javascript:x)",
+    "[a]: javascript:x",
+    "&lt;javascript:x&gt;",
+    "`",
+    "```",
+    "~~~",
+    "\\",
+    "|",
+    "$",
+    "!",
+    "a",
+    " ",
+    "    ",
+    "\n",
+    "\n\n",
+];
+const OUR_TAGS: [&str; 5] = ["del", "s", "sup", "sub", "br"];
+
+fn unmeant(markdown: &str) -> Option<Event<'_>> {
+    Parser::new_ext(markdown, Options::ENABLE_TABLES).find(|event| match event {
+        Event::Html(tag) | Event::InlineHtml(tag) => !OUR_TAGS.contains(&tag.trim().trim_matches(['<', '/', ' ', '>'])),
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+            !dest_url.starts_with("https://example.com/")
+        }
+        _ => false,
+    })
+}
+
+#[test]
+fn a_formula_stays_one() {
+    let text = render(view(r"<p>If <span class='math math-inline'>a_1 &lt;b \cdot c</span>"), Content::Markdown);
+    assert_eq!(text, "If $a_1 < b \\cdot c$\n");
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn no_text_becomes_an_element(pieces in prop::collection::vec(select(PIECES), 0..14)) {
+        let markdown = render(view(&pieces.concat()), Content::Markdown);
+        prop_assert_eq!(unmeant(&markdown), None, "{:?}", markdown);
+    }
+}
