@@ -19,6 +19,7 @@ fn main() {
         "core/rules",
         "core/build.rs",
         "extension/engine",
+        "extension/Cargo.toml",
     ] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }

@@ -14,7 +14,7 @@ use crate::politeness::{Hosts, Robots};
 use crate::proxy::Proxy;
 use crate::state::{A3NodeStorage, Tiers};
 use crate::target::{self, Target};
-use crate::waterfall::Shared;
+use crate::waterfall::{Room, Shared};
 use crate::{Error, ErrorKind, FetchResult, Guard, Options, Politeness, Upstream, http, state, waterfall};
 
 const HTTP_CONCURRENCY: usize = 64;
@@ -77,18 +77,19 @@ impl Builder {
             return Err(Error::new(ErrorKind::Usage, message));
         }
         let proxy = Proxy::if_needed(&self.upstream, self.guard)?;
-        let address = proxy.as_ref().map(Proxy::address);
+        let relay = proxy.as_ref().map(Proxy::access);
         let attached = self.cdp.is_some();
-        let launch = Launch { chrome: self.chrome, cdp: self.cdp, proxy: address };
+        let launch = Launch { chrome: self.chrome, cdp: self.cdp, relay, is_for_intranet: false };
         let slots = |default| Arc::new(Semaphore::new(self.concurrency.unwrap_or(default).clamp(1, 1 << 16)));
         let state_dir = self.state_dir.unwrap_or_else(|| state::DEFAULT_DIR.into());
         Ok(Loader(Arc::new(Shared {
-            client: http::Client::new(address),
+            client: http::Client::new(relay),
             headless: Browser::new(Mode::Headless, launch.clone()),
             headful: Browser::new(Mode::Headful, launch),
             attached,
             http_slots: slots(HTTP_CONCURRENCY),
             browser_slots: slots(browser_concurrency()),
+            room: Room::default(),
             hosts: Arc::new(Hosts::new(self.politeness)),
             robots: self.politeness.respect_robots.then(Robots::default),
             tiers: Tiers::new(&state_dir),

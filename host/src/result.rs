@@ -43,7 +43,7 @@ pub struct FetchResult {
     pub content: Option<Content>,
     /// The page, or the text of an answer such as JSON.
     pub html: Option<String>,
-    /// An answer that is not text.
+    /// The bytes of an answer that is no web page, unless they are `html` in UTF-8.
     #[serde(rename = "body_base64", serialize_with = "base64", skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>, content_encoding = "base64")]
     pub body: Option<Vec<u8>>,
@@ -57,9 +57,9 @@ impl FetchResult {
         Self { url: url.into(), error: Some(error), ..Self::default() }
     }
 
-    /// The text or the binary body, whichever there is.
+    /// What is to be saved: a page in its form, and anything else as it came.
     pub fn bytes(&self) -> Option<&[u8]> {
-        self.html.as_deref().map(str::as_bytes).or(self.body.as_deref())
+        self.body.as_deref().or(self.html.as_deref().map(str::as_bytes))
     }
 }
 

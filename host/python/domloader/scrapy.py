@@ -10,11 +10,14 @@ import random
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from http.cookiejar import Cookie
 from typing import Any
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import Settings, default_settings
@@ -73,7 +76,7 @@ class DownloadHandler(BaseDownloadHandler):
         self._client: BaseDownloadHandler = build_from_crawler(stock, crawler)
 
     async def download_request(self, request: Request) -> Response:
-        options = _options_for(request)
+        options = _options_for(request, self._stored_cookies(request))
         if self._service:
             result = await self._ask_service(self._service, request, options)
         else:
@@ -85,6 +88,13 @@ class DownloadHandler(BaseDownloadHandler):
         request.meta["domloader_result"] = replace(result.raise_for_error(), html=None, body=None)
         request.meta["download_latency"] = result.fetch_time
         return _response(request, result)
+
+    def _stored_cookies(self, request: Request) -> list[Cookie]:
+        """Those of the jar that the request's Cookie header was made from."""
+        middleware = self.crawler.get_downloader_middleware(CookiesMiddleware)
+        if middleware is None or request.meta.get("dont_merge_cookies"):
+            return []
+        return list(middleware.jars[request.meta.get("cookiejar")])
 
     async def _ask_service(self, service: str, request: Request, options: dict[str, Any]) -> FetchResult:
         settings = self.crawler.settings
@@ -124,7 +134,7 @@ class DownloadHandler(BaseDownloadHandler):
             await self._fetcher.close()
 
 
-def _options_for(request: Request) -> dict[str, Any]:
+def _options_for(request: Request, stored: list[Cookie]) -> dict[str, Any]:
     """The request's own options, with the headers that the spider and the middlewares gave it."""
     asked = request.meta.get("domloader", True)
     asked = {} if asked is True else asked
@@ -145,11 +155,19 @@ def _options_for(request: Request) -> dict[str, Any]:
             options.setdefault(option, headers.pop(name))
     # As cookies and not a header, so that the page's scripts see them and the site can renew them.
     pairs = (pair.strip().partition("=") for pair in headers.pop("Cookie", "").split(";") if pair.strip())
-    scope = {"url": request.url, "secure": request.url.startswith("https:")}
-    jar = [{"name": name, "value": value, **scope} for name, _, value in pairs]
+    jar = [{"name": name, "value": value, **_scope(name, value, request.url, stored)} for name, _, value in pairs]
     options["cookies"] = joined_cookies(jar, options.get("cookies"))
     options["headers"] = headers | dict(options.get("headers") or {})
     return options
+
+
+def _scope(name: str, value: str, url: str, stored: list[Cookie]) -> dict[str, Any]:
+    """Where a cookie is sent: to the whole domain that it was set for, or else to the request's host alone."""
+    host = f".{urlsplit(url).hostname}"
+    for cookie in stored:
+        if (cookie.name, cookie.value) == (name, value) and cookie.domain_specified and host.endswith(cookie.domain):
+            return {"domain": cookie.domain, "hostOnly": False, "secure": url.startswith("https:")}
+    return {"url": url, "secure": url.startswith("https:")}
 
 
 def _read_answer(service: str, answer: Response) -> FetchResult:
@@ -177,4 +195,6 @@ def _response(request: Request, result: FetchResult) -> Response:
         media = "text/markdown" if result.content == "markdown" else "text/html"
     guessed = HtmlResponse if media == "text/html" else responsetypes.from_mimetype(media)
     cls = guessed if issubclass(guessed, TextResponse) else TextResponse
+    if result.body is not None:
+        return cls(**parts, headers={"Content-Type": result.content_type}, body=result.body)
     return cls(**parts, headers={"Content-Type": f"{media}; charset=utf-8"}, body=result.html, encoding="utf-8")

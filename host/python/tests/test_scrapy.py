@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 import redis
 from conftest import EXAMPLES, eventually, rows, run, running, upto
+from scrapy import Request
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+
+from domloader.scrapy import _options_for
 
 RUNSPIDER = [sys.executable, "-m", "scrapy", "runspider"]
 
@@ -58,6 +62,15 @@ def test_the_handler(site, echo, serve, where):
     assert [sent[name] for name in ("x-key", "x-job", "accept-language")] == ["k", "7", "de"]
     assert set(sent["cookie"].split("; ")) == {"login=ann", "sid=a=b"}
     assert "Scrapy" not in sent["user-agent"]
+
+
+def test_a_cookie_for_a_whole_domain_stays_one():
+    request = Request("https://shop.example/", cookies=[{"name": "all", "value": "1", "domain": ".shop.example"}])
+    request.cookies.append({"name": "own", "value": "2"})
+    middleware = CookiesMiddleware()
+    middleware.process_request(request)
+    cookies = _options_for(request, list(middleware.jars[None]))["cookies"]
+    assert {cookie["name"]: cookie["hostOnly"] for cookie in cookies} == {"all": False, "own": True}
 
 
 def test_a_project_s_own_handler_cache_and_size_limit_are_for_its_other_requests(site, serve):

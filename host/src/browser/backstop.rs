@@ -22,7 +22,7 @@ use url::Url;
 use super::Visit;
 use super::agent::Agent;
 use super::cdp::{Session, command};
-use super::intercept::{self, Paused};
+use super::intercept::{Patterns, Paused};
 use crate::clock::Clock;
 use crate::identity::Identity;
 use crate::lock;
@@ -43,6 +43,7 @@ pub struct Backstop {
     url: Url,
     rules: Arc<Rules>,
     identity: Arc<Identity>,
+    patterns: Patterns,
     hosts: Arc<Hosts>,
     clock: Arc<Clock>,
     since: Instant,
@@ -70,9 +71,10 @@ struct State {
 }
 
 impl Backstop {
-    pub fn new(tab: Session, visit: &Visit, catch_up: CatchUp) -> Self {
+    pub fn new(tab: Session, patterns: Patterns, visit: &Visit, catch_up: CatchUp) -> Self {
         Self {
             tab,
+            patterns,
             url: visit.url.clone(),
             rules: visit.rules.clone(),
             identity: visit.identity.clone(),
@@ -93,7 +95,7 @@ impl Backstop {
             let is_raised = state.judge.replace(agent.clone()).is_some();
             if is_raised { return } else { state.frames.clone() }
         };
-        let patterns = || intercept::patterns(&self.identity, true);
+        let patterns = || self.patterns.command(true);
         sessions.iter().for_each(|frame| frame.post(patterns()));
         self.tab.call(patterns()).await.ok();
         lock(&self.state).is_pausing = true;
@@ -129,8 +131,12 @@ impl Backstop {
 
     pub fn add_frame(&self, frame: &Session) {
         let mut state = lock(&self.state);
-        frame.post(intercept::patterns(&self.identity, state.judge.is_some()));
+        frame.post(self.patterns.command(state.judge.is_some()));
         state.frames.push(frame.clone());
+    }
+
+    pub fn has_acted(&self) -> bool {
+        lock(&self.state).has_acted
     }
 
     pub fn note_act(&self) {

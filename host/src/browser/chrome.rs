@@ -1,7 +1,7 @@
 //! Finding, starting and ending Chrome, or connecting to one that is already running.
 
 use std::env;
-use std::net::SocketAddr;
+
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -18,6 +18,7 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
 use super::cdp::{Connection, Session, command};
 use super::profile::Profile;
+use crate::proxy::Access;
 use crate::{Error, ErrorKind};
 
 const NAMES: [&str; 6] =
@@ -63,11 +64,12 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
     // Chrome otherwise ignores history changes after 200 in ten seconds.
     "--disable-ipc-flooding-protection",
-    // The omnibox's pages would be rendered for every new window.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter,\
-     OptimizationHints,PaintHolding,HttpsUpgrades,AutofillServerCommunication,SpareRendererForSitePerProcess,\
-     NetworkTimeServiceQuerying",
 ];
+
+/// The omnibox's pages would be rendered for every new window.
+const DISABLED: &str = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter,\
+    OptimizationHints,PaintHolding,HttpsUpgrades,AutofillServerCommunication,SpareRendererForSitePerProcess,\
+    NetworkTimeServiceQuerying";
 
 const PROCESS_MEMORY: libc::rlim_t = 4 << 30;
 
@@ -80,17 +82,20 @@ pub enum Mode {
     Headful,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Launch {
     pub chrome: Option<PathBuf>,
     /// The DevTools address of a Chrome that the user already runs.
     pub cdp: Option<String>,
     /// Our own in-process HTTP proxy.
-    pub proxy: Option<SocketAddr>,
+    pub relay: Option<Access>,
+    /// It lets any page call local addresses, and so is shown no page from a public one.
+    pub is_for_intranet: bool,
 }
 
 pub struct Chrome {
     pub session: Session,
+    pub launch: Launch,
     /// None for a Chrome that is the user's.
     process: Option<Process>,
 }
@@ -104,7 +109,7 @@ struct Process {
 impl Chrome {
     pub async fn start(mode: Mode, launch: &Launch) -> Result<Self, Error> {
         match &launch.cdp {
-            Some(address) => Self::connect(address).await,
+            Some(address) => Ok(Self { session: Self::connect(address).await?, launch: launch.clone(), process: None }),
             None => Self::launch(mode, launch).await,
         }
     }
@@ -131,11 +136,13 @@ impl Chrome {
             .map_err(|error| Error::new(ErrorKind::Io, format!("no temporary folder for Chrome: {error}")))?;
         let (commands_out, commands_in) = std::io::pipe().map_err(cannot_start)?;
         let (replies_out, replies_in) = std::io::pipe().map_err(cannot_start)?;
-        let mut command = Command::new(&program);
+        let mut command = Command::new(std::path::absolute(&program).map_err(cannot_start)?);
         command.args(flags(mode, launch)).arg(format!("--user-data-dir={}", profile.path().display()));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
         // Its own group keeps a Ctrl-C from ending it before we have saved what it gathered.
-        command.process_group(0).env("TMPDIR", profile.path());
+        command.process_group(0);
+        // Chrome makes a socket there, whose path may have only about a hundred bytes.
+        command.current_dir(profile.path()).env("TMPDIR", ".");
         let pipes = [(OwnedFd::from(commands_out), 3), (replies_in.into(), 4)];
         let pipes = pipes.map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd });
         command.as_std_mut().fd_mappings(pipes.into()).expect("the descriptors differ");
@@ -147,8 +154,11 @@ impl Chrome {
         let last_words = tokio::spawn(last_line(child.stderr.take()));
         let commands = pipe::Sender::from_owned_fd(commands_in.into()).map_err(cannot_start)?;
         let replies = pipe::Receiver::from_owned_fd(replies_out.into()).map_err(cannot_start)?;
-        let chrome =
-            Self { session: over_pipes(commands, replies), process: Some(Process { child, _profile: profile }) };
+        let chrome = Self {
+            session: over_pipes(commands, replies),
+            launch: launch.clone(),
+            process: Some(Process { child, _profile: profile }),
+        };
         if chrome.session.call(GetVersionParams::default()).await.is_err() {
             drop(chrome);
             let cause = last_words.await.unwrap_or_default();
@@ -169,7 +179,7 @@ impl Chrome {
         Ok(chrome)
     }
 
-    async fn connect(address: &str) -> Result<Self, Error> {
+    async fn connect(address: &str) -> Result<Session, Error> {
         let unreachable = |cause: String| {
             Error::new(
                 ErrorKind::NoChrome,
@@ -195,7 +205,7 @@ impl Chrome {
             }
             listener.upgrade().inspect(|connection| connection.disconnect());
         });
-        Ok(Self { session: Session::browser(connection), process: None })
+        Ok(Session::browser(connection))
     }
 }
 
@@ -257,16 +267,18 @@ pub fn has_sandbox() -> bool {
 
 fn flags(mode: Mode, launch: &Launch) -> Vec<String> {
     let mut flags: Vec<String> = FLAGS.iter().copied().map(String::from).collect();
+    let local_checks = if launch.is_for_intranet { ",LocalNetworkAccessChecks" } else { "" };
+    flags.push(format!("--disable-features={DISABLED}{local_checks}"));
     if mode == Mode::Headless {
         flags.extend(["--headless", "--disable-gpu", "--hide-scrollbars", SCREEN].map(String::from));
     }
     if !has_sandbox() {
         flags.push("--no-sandbox".into());
     }
-    match launch.proxy {
+    match launch.relay {
         // Nothing may go around the proxy: not loopback, and not UDP.
-        Some(proxy) => flags.extend([
-            format!("--proxy-server=http://{proxy}"),
+        Some(relay) => flags.extend([
+            format!("--proxy-server=http://{}", relay.address),
             "--proxy-bypass-list=<-loopback>".into(),
             "--disable-quic".into(),
             "--webrtc-ip-handling-policy=disable_non_proxied_udp".into(),
@@ -300,8 +312,14 @@ fn over_pipes(mut commands: pipe::Sender, replies: pipe::Receiver) -> Session {
 async fn last_line(log: Option<ChildStderr>) -> String {
     let mut last = String::from("it said nothing");
     let Some(mut lines) = log.map(|log| BufReader::new(log).split(b'\n')) else { return last };
+    let mut has_cause = false;
     while let Ok(Some(line)) = lines.next_segment().await {
         let line = String::from_utf8_lossy(&line);
+        // What follows a fatal error is its stack, and the complaints of other processes.
+        if has_cause {
+            continue;
+        }
+        has_cause = line.contains(":FATAL:");
         last = line.rsplit("] ").next().filter(|words| !words.trim().is_empty()).map_or(last, String::from);
     }
     last

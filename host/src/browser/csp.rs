@@ -1,9 +1,20 @@
 //! Lets the agent's WASM compile under a Content-Security-Policy, and changes nothing else about it.
 
+use chromiumoxide_cdp::cdp::browser_protocol::fetch::HeaderEntry;
+
 const WASM: &str = "'wasm-unsafe-eval'";
 
+/// The headers for a body that has been decoded, with WASM allowed; none if it already is.
+pub fn headers_allowing_wasm(headers: &[HeaderEntry]) -> Option<Vec<HeaderEntry>> {
+    let is = |header: &HeaderEntry, name: &str| header.name.eq_ignore_ascii_case(name);
+    let relaxed = |header: &HeaderEntry| is(header, "content-security-policy").then(|| allow_wasm(&header.value))?;
+    headers.iter().find_map(relaxed)?;
+    let kept = headers.iter().filter(|header| !is(header, "content-encoding") && !is(header, "content-length"));
+    Some(kept.map(|header| HeaderEntry::new(&header.name, relaxed(header).unwrap_or(header.value.clone()))).collect())
+}
+
 /// The header's value with WASM allowed; none if it already is.
-pub fn allow_wasm(header: &str) -> Option<String> {
+fn allow_wasm(header: &str) -> Option<String> {
     let policies: Vec<_> = header.split(',').map(|policy| (policy, relax(policy))).collect();
     let is_changed = policies.iter().any(|(_, relaxed)| relaxed.is_some());
     is_changed.then(|| {

@@ -9,24 +9,27 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, CallFunctionOnParams, R
 use domloader_core::effects::Request;
 use domloader_core::protocol::Voucher;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::agent::Agent;
 use super::backstop::Backstop;
 use super::cdp::{Event, Session, SessionId, command};
+use super::documents::Documents;
 use super::intercept::{Paused, Response};
 use super::scripts::{BINDING, WORKER, WORLD};
 use super::tab_event::TabEvent;
 use super::traffic::Traffic;
 use super::{Visit, tab};
 use crate::identity::Identity;
+use crate::proxy::Access;
 
 struct Listener {
     tab: Session,
     identity: Arc<Identity>,
     backstop: Arc<Backstop>,
     shares_workers: bool,
+    relay: Option<Access>,
     traffic: Traffic,
     /// The frame of each of the agent's execution contexts.
     frames: HashMap<(SessionId, i64), String>,
@@ -46,13 +49,15 @@ pub fn listen(
 ) -> (mpsc::UnboundedReceiver<TabEvent>, Arc<Backstop>) {
     let (sender, receiver) = mpsc::unbounded_channel();
     let (catch_up, mut waiting) = mpsc::unbounded_channel();
-    let backstop = Arc::new(Backstop::new(tab.session.clone(), visit, catch_up));
+    let backstop = Arc::new(Backstop::new(tab.session.clone(), tab.patterns(&visit.identity), visit, catch_up));
+    let documents = Documents::new(visit, sender.clone());
     let mut listener = Listener {
         tab: tab.session.clone(),
         identity: visit.identity.clone(),
         backstop: backstop.clone(),
         shares_workers,
-        traffic: Traffic::new(backstop.clone()),
+        relay: tab.launch().relay,
+        traffic: Traffic::new(backstop.clone(), documents, visit.max_body, tab.launch()),
         frames: HashMap::new(),
         children: HashMap::new(),
         workers: HashMap::new(),
@@ -120,13 +125,28 @@ impl Listener {
             }
             "Fetch.requestPaused" => {
                 let paused: Paused = serde_json::from_str(params.get()).ok()?;
-                return self.traffic.paused(paused, session, &self.main_frame);
+                self.traffic.paused(paused, session, &self.main_frame);
             }
+            "Fetch.authRequired" => {
+                let asked = fields()?;
+                let answer = match self.relay.filter(|_| asked["authChallenge"]["source"] == "Proxy") {
+                    Some(relay) => {
+                        json!({ "response": "ProvideCredentials", "username": Access::USER, "password": relay.password() })
+                    }
+                    None => json!({ "response": "CancelAuth" }),
+                };
+                session.post(command!(fetch::ContinueWithAuthParams, { "requestId": asked["requestId"], "authChallengeResponse": answer }));
+            }
+            "Network.responseReceivedExtraInfo" => {
+                return self.traffic.located(serde_json::from_str(params.get()).ok()?, &self.main_frame);
+            }
+            "Network.dataReceived" => return self.traffic.grew(serde_json::from_str(params.get()).ok()?),
+            "Network.loadingFailed" => return self.traffic.failed(&fields()?),
             "Network.requestWillBeSent" => {
                 return self.traffic.sent(&fields()?, self.workers.get(&id), &self.main_frame);
             }
             "Network.responseReceived" => return self.traffic.received(serde_json::from_str(params.get()).ok()?),
-            "Network.loadingFinished" | "Network.loadingFailed" => {
+            "Network.loadingFinished" => {
                 return Some(self.traffic.ended(text(&fields()?["requestId"])?));
             }
             // To confirm is to agree to something unknown. An alert has only one answer, and leaving is what we want.
@@ -177,11 +197,11 @@ impl Listener {
     /// A new frame or worker is paused until we have set it up.
     fn attach(&mut self, parent: SessionId, child: Session, id: SessionId, target: &Value) {
         let kind = target["type"].as_str().unwrap_or_default();
-        let is_frame = kind == "iframe";
-        if is_frame {
+        if kind == "iframe" {
             self.children.insert(id, target["targetId"].as_str().unwrap_or_default().into());
             tab::instrument(&child, true);
             self.backstop.add_frame(&child);
+            tab::present_as(&child, &self.identity);
         } else if kind == "worker" || !self.shares_workers && matches!(kind, "shared_worker" | "service_worker") {
             // The tracker does not run in a worker, so its requests are followed from here.
             self.workers.insert(id, self.children.get(&parent).unwrap_or(&self.main_frame).clone());
@@ -193,13 +213,8 @@ impl Listener {
             child.post(runtime::EnableParams::default());
             child.post(runtime::AddBindingParams::new(BINDING));
             child.post(runtime::EvaluateParams::new(WORKER));
+            tab::present_as(&child, &self.identity);
         }
-        let identity = self.identity.clone();
-        tokio::spawn(async move {
-            if is_frame {
-                tab::present_as(&child, &identity).await.ok();
-            }
-            child.post(RunIfWaitingForDebuggerParams::default());
-        });
+        child.post(RunIfWaitingForDebuggerParams::default());
     }
 }

@@ -3,17 +3,14 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
-    ContinueRequestParams, EnableParams, FailRequestParams, FulfillRequestParams, GetResponseBodyParams,
-    GetResponseBodyReturns, HeaderEntry,
+    ContinueRequestParams, EnableParams, FulfillRequestParams, HeaderEntry,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::network::ErrorReason;
 use domloader_core::effects::{self, Backstop, Channel, STAND_IN};
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
 use super::cdp::{Session, command};
-use super::csp;
 use crate::identity::Identity;
 
 /// A player may wait for a film's length or its first frame, and takes a refusal for an error. So a film is fetched in
@@ -21,22 +18,34 @@ use crate::identity::Identity;
 const MEDIA_PIECE: u64 = 256 << 10;
 pub const MEDIA_PIECES: u32 = 4;
 
-/// Which requests a page's session pauses. `is_raised`: those for the backstop too.
-pub fn patterns(identity: &Identity, is_raised: bool) -> EnableParams {
-    let mut patterns = vec![json!({ "resourceType": "Document", "requestStage": "Response" })];
-    if identity.headers.is_empty() {
-        patterns.push(json!({ "resourceType": "Media" }));
-        patterns.extend(Backstop::patterns().as_array().into_iter().flatten().filter(|_| is_raised).cloned());
-    } else {
-        patterns.push(json!({}));
+/// Which requests a page's session pauses.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Patterns {
+    /// All, to give them the user's headers.
+    pub has_headers: bool,
+    /// Documents before they leave, since Chrome asks for the relay's password only for such a request.
+    pub has_relay: bool,
+}
+
+impl Patterns {
+    /// `is_raised`: those for the backstop too.
+    pub fn command(self, is_raised: bool) -> EnableParams {
+        let mut patterns = vec![json!({ "resourceType": "Document", "requestStage": "Response" })];
+        if self.has_headers {
+            patterns.push(json!({}));
+        } else {
+            patterns.push(json!({ "resourceType": "Media" }));
+            patterns.extend(self.has_relay.then(|| json!({ "resourceType": "Document" })));
+            patterns.extend(Backstop::patterns().as_array().into_iter().flatten().filter(|_| is_raised).cloned());
+        }
+        command!(EnableParams, { "patterns": patterns, "handleAuthRequests": self.has_relay })
     }
-    command!(EnableParams, { "patterns": patterns })
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Paused {
-    request_id: String,
+    pub request_id: String,
     redirected_request_id: Option<String>,
     pub network_id: Option<String>,
     request: Request,
@@ -46,7 +55,7 @@ pub struct Paused {
     response_error_reason: Option<String>,
     response_status_code: Option<u16>,
     #[serde(default)]
-    response_headers: Vec<HeaderEntry>,
+    pub response_headers: Vec<HeaderEntry>,
 }
 
 #[derive(Deserialize)]
@@ -81,6 +90,8 @@ pub struct Response {
     pub is_shown: bool,
     /// A service worker gave it, so it did not pass through here.
     pub is_from_worker: bool,
+    /// The bytes of one that is not shown, if the visit takes files.
+    pub file: Option<Vec<u8>>,
 }
 
 impl Response {
@@ -99,6 +110,7 @@ impl Response {
             refresh: header("refresh"),
             is_shown,
             is_from_worker: false,
+            file: None,
         }
     }
 }
@@ -150,28 +162,15 @@ impl Paused {
         }));
     }
 
-    /// Lets a document's response go on, or not. Gives it if it is a navigation's last.
-    pub fn resolve(self, session: &Session) -> Option<Response> {
-        let go_on = || session.post(ContinueRequestParams::new(self.request_id.clone()));
+    /// How a document's request ended; none for a redirect, or if it was called off.
+    pub fn response(&self) -> Option<Response> {
         let (url, request) = (self.request.url.clone(), self.network_id.clone());
         let Some(status) = self.response_status_code else {
-            go_on();
-            let has_failed = self.response_error_reason.is_some_and(|reason| reason != "Aborted");
+            let has_failed = self.response_error_reason.as_ref().is_some_and(|reason| reason != "Aborted");
             return has_failed.then(|| Response { url, request, ..Response::default() });
         };
-        if (300..400).contains(&status) && self.header("location").is_some() {
-            go_on();
-            return None;
-        }
-        let response = Response::new(url, request, status, &|name| self.header(name).map(String::from));
-        if !response.is_shown {
-            session.post(FailRequestParams::new(self.request_id, ErrorReason::Aborted));
-        } else if let Some(headers) = self.headers_allowing_wasm() {
-            tokio::spawn(replace_headers(session.clone(), self.request_id, status, headers));
-        } else {
-            go_on();
-        }
-        Some(response)
+        let is_redirect = (300..400).contains(&status) && self.header("location").is_some();
+        (!is_redirect).then(|| Response::new(url, request, status, &|name| self.header(name).map(String::from)))
     }
 
     fn sent_headers(&self) -> impl Iterator<Item = (&str, &str)> {
@@ -195,7 +194,14 @@ impl Paused {
         let open_range = self.media().and(self.sent_header("range")).and_then(|range| range.strip_suffix('-'));
         let start = open_range.and_then(|range| range.strip_prefix("bytes=")?.parse::<u64>().ok());
         let piece = start.map(|start| format!("bytes={start}-{}", start.saturating_add(MEDIA_PIECE - 1)));
-        let mut extra: Vec<_> = url.iter().flat_map(|url| identity.headers_for(url)).collect();
+        let stored = self.sent_header("cookie").unwrap_or_default();
+        let cookies = url.as_ref().map(|url| identity.cookie_header(url, stored)).filter(|cookies| cookies != stored);
+        let given = url.iter().flat_map(|url| identity.headers_for(url));
+        let mut extra: Vec<_> = given.filter(|(name, _)| !name.eq_ignore_ascii_case("cookie")).collect();
+        extra.extend(cookies.as_deref().map(|cookies| ("Cookie", cookies)));
+        // Chrome itself asks for a service worker's script, and knows of no override then.
+        let user_agent = identity.user_agent.as_deref().filter(|&ours| Some(ours) != self.sent_header("user-agent"));
+        extra.extend(user_agent.map(|ours| ("User-Agent", ours)));
         extra.extend(piece.as_deref().map(|piece| ("Range", piece)));
         let kept =
             self.sent_headers().filter(|(name, _)| !extra.iter().any(|(extra, _)| extra.eq_ignore_ascii_case(name)));
@@ -204,35 +210,5 @@ impl Paused {
             headers: (!extra.is_empty()).then_some(headers),
             ..ContinueRequestParams::new(self.request_id.clone())
         });
-    }
-
-    fn headers_allowing_wasm(&self) -> Option<Vec<HeaderEntry>> {
-        let relaxed = |header: &HeaderEntry| {
-            header.name.eq_ignore_ascii_case("content-security-policy").then(|| csp::allow_wasm(&header.value))?
-        };
-        self.response_headers.iter().find_map(relaxed)?;
-        // The body comes to us decoded.
-        let describes_encoding = |header: &&HeaderEntry| {
-            ["content-encoding", "content-length"].contains(&header.name.to_ascii_lowercase().as_str())
-        };
-        let headers = self.response_headers.iter().filter(|header| !describes_encoding(header));
-        Some(
-            headers
-                .map(|header| HeaderEntry::new(&header.name, relaxed(header).unwrap_or(header.value.clone())))
-                .collect(),
-        )
-    }
-}
-
-/// Chrome has parsed the policy by now, and only a whole new response makes it do so again.
-async fn replace_headers(session: Session, request: String, status: u16, headers: Vec<HeaderEntry>) {
-    match session.ask::<GetResponseBodyReturns>(GetResponseBodyParams::new(request.clone())).await {
-        Ok(GetResponseBodyReturns { body, base64_encoded }) => {
-            let body = if base64_encoded { body } else { STANDARD.encode(body) };
-            session.post(command!(FulfillRequestParams, {
-                "requestId": request, "responseCode": status, "responsePhrase": "OK", "responseHeaders": headers, "body": body,
-            }));
-        }
-        Err(_) => session.post(FailRequestParams::new(request, ErrorReason::Failed)),
     }
 }

@@ -8,6 +8,7 @@ mod backstop;
 mod cdp;
 mod chrome;
 mod csp;
+mod documents;
 mod events;
 mod frames;
 mod intercept;
@@ -66,8 +67,18 @@ pub(crate) struct Visit {
     pub rules: Arc<Rules>,
     pub plan: Option<Plan>,
     pub identity: Arc<Identity>,
+    pub max_body: usize,
+    pub files: Files,
     pub screenshot: bool,
     pub steps: Steps,
+}
+
+/// What becomes of an answer that is no web page.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Files {
+    /// HTTP has it, or can get it.
+    Left,
+    Taken,
 }
 
 pub(crate) struct Gathered {
@@ -78,6 +89,7 @@ pub(crate) struct Gathered {
     pub retry_after: Option<String>,
     /// Its document is none when the answer is not HTML, or is a download.
     pub record: Record,
+    pub file: Option<Vec<u8>>,
     pub replayed: bool,
     /// A script asked for data or made a frame.
     pub asked_for_data: bool,
@@ -85,7 +97,11 @@ pub(crate) struct Gathered {
 }
 
 /// One Chrome, started on first use and shared by concurrent fetches.
-pub struct Browser(Arc<Pool>);
+pub struct Browser {
+    usual: Arc<Pool>,
+    /// For the local pages that the usual one would keep from their own servers.
+    intranet: Arc<Pool>,
+}
 
 struct Pool {
     mode: Mode,
@@ -98,7 +114,9 @@ struct Pool {
 
 impl Browser {
     pub fn new(mode: Mode, launch: Launch) -> Self {
-        Self(Arc::new(Pool { mode, launch, chrome: tokio::sync::Mutex::default(), spare: Mutex::default() }))
+        let pool =
+            |launch| Arc::new(Pool { mode, launch, chrome: tokio::sync::Mutex::default(), spare: Mutex::default() });
+        Self { intranet: pool(Launch { is_for_intranet: true, ..launch.clone() }), usual: pool(launch) }
     }
 
     /// Dropping the future cancels the visit.
@@ -135,21 +153,53 @@ impl Browser {
     }
 
     async fn attempt(&self, visit: &Visit, must_consent: bool) -> Result<Gathered, Error> {
-        match self.run_tab(visit, must_consent, false).await {
-            Err(error) if error == run::shut_out_by_worker() => {
-                visit.steps.log(format!("{error}; trying again without it"));
-                self.run_tab(visit, must_consent, true).await
+        let (mut pool, mut bypass) = (&self.usual, false);
+        loop {
+            match pool.run_tab(visit, must_consent, bypass).await {
+                Err(error) if error == run::shut_out_by_worker() && !bypass => {
+                    visit.steps.log(format!("{error}; trying again without it"));
+                    bypass = true;
+                }
+                Err(error) if error == run::shut_out_of_intranet() => {
+                    visit.steps.log(format!("{error}; trying again in a Chrome for local pages"));
+                    pool = &self.intranet;
+                }
+                outcome => return outcome,
             }
-            outcome => outcome,
         }
     }
 
-    async fn run_tab(&self, visit: &Visit, must_consent: bool, bypass: bool) -> Result<Gathered, Error> {
+    /// Starts Chrome in the background.
+    pub fn warm(&self) {
+        if self.usual.launch.cdp.is_none() {
+            lock(&self.usual.spare).get_or_insert_with(|| tokio::spawn(self.usual.clone().open_tab(false)));
+        }
+    }
+
+    /// Opens a tab, to see that Chrome works, and returns Chrome's name and version.
+    pub async fn check(&self) -> Result<String, Error> {
+        let ask = async {
+            let tab = self.usual.take_tab(&Identity::default()).await?;
+            let version = tab.session.ask::<serde_json::Value>(GetVersionParams::default()).await?;
+            self.usual.retire(tab);
+            Ok(version["product"].as_str().unwrap_or("Chrome").to_owned())
+        };
+        timeout(CHECK_TIME, ask).await.map_err(|_| Error::new(ErrorKind::Browser, "Chrome does not answer"))?
+    }
+
+    /// Ends Chrome once the visits under way have.
+    pub async fn close(&self) {
+        tokio::join!(self.usual.close(), self.intranet.close());
+    }
+}
+
+impl Pool {
+    async fn run_tab(self: &Arc<Self>, visit: &Visit, must_consent: bool, bypass: bool) -> Result<Gathered, Error> {
         let late =
             |_| Error::new(ErrorKind::Timeout, "Chrome was not ready before the deadline; a longer --timeout may help");
         let mut tab = timeout_at(visit.clock.deadline(), self.take_tab(&visit.identity)).await.map_err(late)??;
         visit.steps.log("tab ready");
-        let shares_workers = self.0.launch.cdp.is_some();
+        let shares_workers = self.launch.cdp.is_some();
         // What a service worker of the user's own sends is not ours to pause, so it would lack the headers.
         if bypass || shares_workers && !visit.identity.headers.is_empty() {
             tab.bypass_service_workers();
@@ -170,70 +220,49 @@ impl Browser {
         Ok(Gathered { asked_for_data, ..Gathered::new(visit, response, record, screenshot) })
     }
 
-    async fn take_tab(&self, identity: &Identity) -> Result<Tab, Error> {
-        let spare = lock(&self.0.spare).take();
+    async fn take_tab(self: &Arc<Self>, identity: &Identity) -> Result<Tab, Error> {
+        let spare = lock(&self.spare).take();
         let spare = match spare {
             Some(opening) => opening.await.ok().and_then(Result::ok).filter(|tab| tab.session.is_open()),
             None => None,
         };
         let tab = match spare {
             Some(tab) => tab,
-            None => self.0.clone().open_tab().await?,
+            None => self.clone().open_tab(identity.has_storage()).await?,
         };
-        tab.assume(identity).await?;
+        tab.assume(identity).await;
         Ok(tab)
     }
 
-    fn retire(&self, tab: Tab) {
+    fn retire(self: &Arc<Self>, tab: Tab) {
         // A person's own Chrome gets no idle window.
-        if self.0.launch.cdp.is_some() {
+        if self.launch.cdp.is_some() {
             return;
         }
-        let pool = self.0.clone();
-        lock(&self.0.spare).get_or_insert_with(|| {
+        let pool = self.clone();
+        lock(&self.spare).get_or_insert_with(|| {
             tokio::spawn(async move {
                 tokio::time::sleep(RESULT_FIRST).await;
                 drop(tab);
-                pool.open_tab().await
+                pool.open_tab(false).await
             })
         });
     }
 
-    /// Starts Chrome in the background.
-    pub fn warm(&self) {
-        if self.0.launch.cdp.is_none() {
-            lock(&self.0.spare).get_or_insert_with(|| tokio::spawn(self.0.clone().open_tab()));
-        }
-    }
-
-    /// Opens a tab, to see that Chrome works, and returns Chrome's name and version.
-    pub async fn check(&self) -> Result<String, Error> {
-        let ask = async {
-            let tab = self.take_tab(&Identity::default()).await?;
-            let version = tab.session.ask::<serde_json::Value>(GetVersionParams::default()).await?;
-            self.retire(tab);
-            Ok(version["product"].as_str().unwrap_or("Chrome").to_owned())
-        };
-        timeout(CHECK_TIME, ask).await.map_err(|_| Error::new(ErrorKind::Browser, "Chrome does not answer"))?
-    }
-
-    /// Ends Chrome once the visits under way have.
-    pub async fn close(&self) {
-        let spare = lock(&self.0.spare).take();
+    async fn close(&self) {
+        let spare = lock(&self.spare).take();
         if let Some(spare) = spare {
             spare.abort();
             spare.await.ok();
         }
-        let chrome = self.0.chrome.lock().await.take();
+        let chrome = self.chrome.lock().await.take();
         // The reply shows that a person's Chrome has had the commands that close our tabs.
         if let Some((chrome, _)) = chrome.filter(|(chrome, _)| chrome.is_the_users()) {
             timeout(SCREENSHOT_TIME, chrome.session.call(GetVersionParams::default())).await.ok();
         }
     }
-}
 
-impl Pool {
-    async fn open_tab(self: Arc<Self>) -> Result<Tab, Error> {
+    async fn open_tab(self: Arc<Self>, is_apart: bool) -> Result<Tab, Error> {
         let mut current = self.chrome.lock().await;
         let (chrome, opened) =
             match current.take().filter(|(chrome, opened)| chrome.session.is_open() && *opened < TABS_PER_CHROME) {
@@ -242,7 +271,7 @@ impl Pool {
             };
         *current = Some((chrome.clone(), opened + 1));
         drop(current);
-        Tab::open(chrome).await
+        Tab::open(chrome, is_apart).await
     }
 }
 
@@ -257,6 +286,7 @@ impl Gathered {
             status: response.status,
             content_type: response.content_type,
             retry_after: response.retry_after,
+            file: response.file,
             record,
             asked_for_data: false,
             screenshot,

@@ -1,17 +1,20 @@
 //! Drives the core's session in one tab: tells it what Chrome reports, and carries out its commands.
 
 use std::collections::HashMap;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::GetHeapUsageParams;
 use domloader_core::journal::Record;
+use domloader_core::merge::MEMORY_BUDGET;
 use domloader_core::outcome::StopReason;
 use domloader_core::protocol::{Answer, Brief, Question, ToAgent, ToHost};
 use domloader_core::session::{self, Command, Event, FrameEvent, HEARTBEAT_MS, LAST_WORDS_MS, Session};
 use domloader_core::verdict::Lead;
 use serde_json::Value;
-use tokio::time::{Instant, interval_at, sleep_until, timeout};
+use tokio::time::{Instant, interval_at, sleep, sleep_until, timeout};
 
 use super::agent::Agent;
 use super::backstop::Backstop;
@@ -21,12 +24,13 @@ use super::intercept::Response;
 use super::pending_scripts::PendingScripts;
 use super::tab::Tab;
 use super::tab_event::TabEvent;
-use super::{Visit, events, pointer};
+use super::{Files, Visit, events, pointer};
 use crate::event::Progress;
 use crate::{Error, ErrorKind};
 
 const HEARTBEAT: Duration = Duration::from_millis(HEARTBEAT_MS);
 const CLICK: Duration = Duration::from_secs(2);
+const WEIGHING: Duration = Duration::from_millis(500);
 
 struct Frame {
     id: String,
@@ -49,6 +53,8 @@ struct Run<'a> {
     /// That of the page itself, as opposed to a later page of its list.
     response: Option<Response>,
     scripts: PendingScripts,
+    /// The documents that did not arrive whole.
+    cuts: Vec<Lead>,
     is_over: bool,
 }
 
@@ -59,6 +65,7 @@ pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Respon
     let mut run = Run::new(tab, visit, brief, backstop);
     let mut navigation = Box::pin(tab.session.ask::<Value>(NavigateParams::new(visit.url.as_str())));
     let mut is_navigating = true;
+    let mut overgrown = pin!(overgrown(tab));
     let mut heartbeat = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
     let events = async {
         while !run.is_over {
@@ -69,6 +76,9 @@ pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Respon
                 outcome = &mut navigation, if is_navigating => {
                     is_navigating = false;
                     run.navigated(outcome?["errorText"].as_str())?;
+                }
+                () = &mut overgrown, if !run.session.is_stopping() => {
+                    run.send(Event::Stop(StopReason::MaxMemory, format!("the page passed {} MB in Chrome", MEMORY_BUDGET >> 20)));
                 }
                 _ = heartbeat.tick() => run.tick(),
             }
@@ -94,6 +104,22 @@ async fn past_deadline(visit: &Visit, by: Duration) {
     }
 }
 
+/// Ends once the page's scripts, DOM and buffers together pass the budget.
+async fn overgrown(tab: &Tab) {
+    loop {
+        sleep(WEIGHING).await;
+        let usage: Value = tab.session.ask(GetHeapUsageParams::default()).await.unwrap_or_default();
+        let parts = ["usedSize", "embedderHeapUsedSize", "backingStorageSize"].map(|part| usage[part].as_f64());
+        if parts.into_iter().flatten().sum::<f64>() > MEMORY_BUDGET as f64 {
+            return;
+        }
+    }
+}
+
+pub fn shut_out_of_intranet() -> Error {
+    Error::new(ErrorKind::Browser, "Chrome takes a page whose policy was rewritten for a public one")
+}
+
 /// A document from a service worker has the policy that it was stored with, which may forbid the agent.
 pub fn shut_out_by_worker() -> Error {
     Error::new(ErrorKind::Browser, "the agent cannot run in a document from the site's service worker")
@@ -112,6 +138,7 @@ impl<'a> Run<'a> {
             responses: HashMap::new(),
             response: None,
             scripts: PendingScripts::default(),
+            cuts: Vec::new(),
             is_over: false,
         }
     }
@@ -156,6 +183,15 @@ impl<'a> Run<'a> {
         match event {
             TabEvent::Said { frame, agent, json } => self.hear(frame, agent, json).await?,
             TabEvent::Answered { frame, response } => {
+                if response.is_from_worker
+                    && !response.is_shown
+                    && frame == self.tab.id
+                    && self.visit.files == Files::Taken
+                    && self.response.is_none()
+                {
+                    return Err(shut_out_by_worker());
+                }
+
                 let (url, status, is_shown) = (response.url.clone(), response.status, response.is_shown);
                 if is_shown {
                     self.scripts.forget(&frame);
@@ -171,6 +207,19 @@ impl<'a> Run<'a> {
             TabEvent::WorkerAsked { frame, request, url } => self.scripts.asked_by_worker(request, frame, url),
             TabEvent::FrameAsked { frame, request, url } => self.scripts.asked_by_frame(request, frame, url),
             TabEvent::RequestEnded(request) => self.scripts.ended(&request),
+            TabEvent::Cut(lead) => self.cuts.push(lead),
+            TabEvent::TooLarge { frame, error } if frame == self.tab.id && !self.backstop.has_acted() => {
+                return Err(error);
+            }
+            TabEvent::TooLarge { error, .. } => self.send(Event::Stop(StopReason::MaxMemory, error.message)),
+            TabEvent::ShutOutOfIntranet if self.tab.launch().cdp.is_some() || self.tab.launch().is_for_intranet => {
+                self.cuts.push(Lead::new(StopReason::LoadFailed, shut_out_of_intranet().message));
+            }
+            TabEvent::ShutOutOfIntranet => return Err(shut_out_of_intranet()),
+            TabEvent::LeftIntranet(url) => {
+                let detail = format!("{url} is public, and was not let into a tab that may call local addresses");
+                return Err(Error::new(ErrorKind::Forbidden, detail));
+            }
             TabEvent::Crashed => return Err(Error::new(ErrorKind::Browser, "the page crashed its tab")),
         }
         Ok(())
@@ -259,13 +308,17 @@ impl<'a> Run<'a> {
     }
 
     fn finish(self) -> Result<(Response, Record, bool), Error> {
-        let (record, host) = (self.session.finish(), self.visit.url.host_str().unwrap_or_default());
+        let (mut record, host) = (self.session.finish(), self.visit.url.host_str().unwrap_or_default());
+        self.cuts.into_iter().for_each(|cut| record.ledger.open(cut));
         let timed_out = || {
             let message = format!("{host} gave no page before the deadline; a longer --timeout may help");
             Error::new(ErrorKind::Timeout, message)
         };
         let response = self.response.ok_or_else(timed_out)?;
-        match record.ledger.leads().first() {
+        match record.ledger.leads().first().filter(|_| response.file.is_none()) {
+            Some(Lead { reason: StopReason::MaxMemory, seen, .. }) if record.document.is_none() => {
+                Err(Error::new(ErrorKind::TooLarge, seen))
+            }
             Some(Lead { reason: StopReason::Timeout, .. }) if record.document.is_none() => Err(timed_out()),
             Some(Lead { seen, .. }) if record.document.is_none() => Err(Error::new(ErrorKind::Browser, seen)),
             _ => Ok((response, record, self.backstop.has_seen_data())),

@@ -1,7 +1,10 @@
 //! What a run hears of its tab.
 
+use domloader_core::verdict::Lead;
+
 use super::agent::Agent;
 use super::intercept::Response;
+use crate::Error;
 
 pub enum TabEvent {
     Said {
@@ -32,5 +35,15 @@ pub enum TabEvent {
         url: String,
     },
     RequestEnded(String),
+    /// A document did not arrive whole.
+    Cut(Lead),
+    TooLarge {
+        frame: String,
+        error: Error,
+    },
+    /// Chrome has refused a local page a local address, because the page came through us and so seemed public.
+    ShutOutOfIntranet,
+    /// A document from a public address is on its way to the Chrome that would let it call local ones.
+    LeftIntranet(String),
     Crashed,
 }

@@ -9,9 +9,11 @@ use serde_json::Value;
 
 use super::backstop::Backstop;
 use super::cdp::Session;
+use super::chrome::Launch;
+use super::documents::Documents;
 use super::intercept::{MEDIA_PIECES, Paused, Response};
 use super::tab_event::TabEvent;
-use crate::http::retry_delay;
+use crate::http::{retry_delay, too_large};
 
 pub struct Traffic {
     backstop: Arc<Backstop>,
@@ -19,23 +21,73 @@ pub struct Traffic {
     media: HashMap<String, u32>,
     /// The requests under way that are no GET.
     posts: HashSet<String>,
+    documents: Documents,
+    max_body: usize,
+    /// The documents under way, by their requests.
+    arriving: HashMap<String, Arriving>,
+    is_for_intranet: bool,
+    /// The page came from an address that is not public.
+    is_local: bool,
+}
+
+struct Arriving {
+    frame: String,
+    url: String,
+    bytes: usize,
 }
 
 impl Traffic {
-    pub fn new(backstop: Arc<Backstop>) -> Self {
-        Self { backstop, media: HashMap::new(), posts: HashSet::new() }
+    pub fn new(backstop: Arc<Backstop>, documents: Documents, max_body: usize, launch: &Launch) -> Self {
+        let (media, posts, arriving) = Default::default();
+        Self {
+            backstop,
+            media,
+            posts,
+            documents,
+            max_body,
+            arriving,
+            is_for_intranet: launch.is_for_intranet,
+            is_local: false,
+        }
     }
 
-    pub fn paused(&mut self, paused: Paused, session: Session, main_frame: &str) -> Option<TabEvent> {
+    pub fn paused(&mut self, paused: Paused, session: Session, main_frame: &str) {
         let frame = paused.frame_id.clone();
         if !paused.is_outgoing() {
-            return Some(TabEvent::Answered { frame, response: paused.resolve(&session)? });
+            let is_the_page = frame == main_frame && !self.backstop.has_acted();
+            return self.documents.resolve(paused, session, is_the_page);
         }
         let pieces = paused.media().map(|url| self.media.entry(url.into()).and_modify(|n| *n += 1).or_insert(1));
         if pieces.is_none_or(|pieces| *pieces <= MEDIA_PIECES) {
             self.backstop.check(session, paused, frame == main_frame);
         }
-        None
+    }
+
+    /// Chrome has the headers of an answer, and knows from where. A page that is public must not run unchecked.
+    pub fn located(&mut self, Located { request_id, space }: Located, main_frame: &str) -> Option<TabEvent> {
+        let is_local = matches!(space.as_str(), "Local" | "Loopback" | "Private");
+        let Arriving { frame, url, .. } = self.arriving.get(&request_id)?;
+        if frame == main_frame {
+            self.is_local = is_local;
+        }
+        (self.is_for_intranet && !is_local).then(|| TabEvent::LeftIntranet(url.clone()))
+    }
+
+    pub fn grew(&mut self, Grown { request_id, data_length }: Grown) -> Option<TabEvent> {
+        let arriving = self.arriving.get_mut(&request_id)?;
+        arriving.bytes += data_length;
+        let Arriving { frame, url, .. } =
+            (arriving.bytes > self.max_body).then(|| self.arriving.remove(&request_id))??;
+        Some(TabEvent::TooLarge { frame, error: too_large(&url, self.max_body) })
+    }
+
+    pub fn failed(&mut self, failed: &Value) -> Option<TabEvent> {
+        let cause =
+            failed["corsErrorStatus"]["corsError"].as_str().or(failed["errorText"].as_str()).unwrap_or_default();
+        if self.is_local && (cause.contains("LocalNetwork") || cause.contains("LOCAL_NETWORK")) {
+            return Some(TabEvent::ShutOutOfIntranet);
+        }
+        Some(self.ended(failed["requestId"].as_str()?.into()))
     }
 
     /// `worker_of` is the frame of the worker that sends it, if one does.
@@ -51,6 +103,9 @@ impl Traffic {
             self.backstop.note_request(&Request { channel, method, url: url.clone(), ..Request::default() });
         }
         let frame = worker_of.cloned().or_else(|| text(&sent["frameId"]))?;
+        if kind == "Document" {
+            self.arriving.insert(request.clone(), Arriving { frame: frame.clone(), url: url.clone(), bytes: 0 });
+        }
         match kind {
             "EventSource" => None,
             _ if worker_of.is_some() => Some(TabEvent::WorkerAsked { frame, request, url }),
@@ -80,6 +135,7 @@ impl Traffic {
     pub fn ended(&mut self, request: String) -> TabEvent {
         self.backstop.answered(&request);
         self.posts.remove(&request);
+        self.arriving.remove(&request);
         TabEvent::RequestEnded(request)
     }
 }
@@ -102,4 +158,19 @@ struct Headers {
     headers: HashMap<String, String>,
     #[serde(default)]
     from_service_worker: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Located {
+    request_id: String,
+    #[serde(rename = "resourceIPAddressSpace")]
+    space: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Grown {
+    request_id: String,
+    data_length: usize,
 }

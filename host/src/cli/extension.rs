@@ -77,17 +77,18 @@ pub fn open(args: &OpenArgs) -> Result<Exit, Error> {
     if !browser::has_display() {
         return Err(Error::new(ErrorKind::NoDisplay, "a visible Chrome needs a display; set DISPLAY"));
     }
-    let home =
-        args.profile.clone().or_else(data_folder).ok_or_else(|| usage("there is no home folder; give --profile"))?;
-    let dir = unpack(&home.join("extension"))?;
+
     let cannot_start = |error: io::Error| {
         Error::new(ErrorKind::NoChrome, format!("{} could not be started: {error}", program.display()))
     };
 
     let mut chrome = Command::new(&program);
     let version = Command::new(&program).arg("--version").output().map_err(cannot_start)?.stdout;
+    let version = String::from_utf8_lossy(&version);
+    let home = args.profile.clone().or_else(|| data_folder(&version));
+    let dir = unpack(&home.ok_or_else(|| usage("there is no home folder; give --profile"))?.join("extension"))?;
     // The flag takes a list, so it cannot name a path with a comma in it.
-    if obeys_load_extension(&String::from_utf8_lossy(&version)) && !dir.to_string_lossy().contains(',') {
+    if obeys_load_extension(&version) && !dir.to_string_lossy().contains(',') {
         chrome.arg(format!("--load-extension={}", dir.display()));
         print("Chrome is opening. Press Alt+Shift+O there, or choose domloader under the puzzle piece.")?;
     } else {
@@ -112,7 +113,11 @@ fn obeys_load_extension(version: &str) -> bool {
     !version.starts_with("Google Chrome") || version.contains("for Testing")
 }
 
-fn data_folder() -> Option<PathBuf> {
+fn data_folder(version: &str) -> Option<PathBuf> {
+    // A snap may open no hidden folder of the user's.
+    if version.trim_end().ends_with(" snap") {
+        return Some(env::home_dir()?.join("snap/chromium/common/domloader"));
+    }
     let chosen = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     Some(chosen.or_else(|| Some(env::home_dir()?.join(".local/share")))?.join("domloader"))
 }

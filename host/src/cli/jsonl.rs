@@ -1,7 +1,8 @@
 //! Results as lines of JSON, and the files that hold them.
 
-use std::fs::File;
+use std::fs::{File, Metadata, TryLockError};
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -23,9 +24,22 @@ pub struct Journal {
 }
 
 impl Journal {
+    /// An empty one, that no other process writes to while this one lives.
     pub fn create(path: PathBuf) -> Result<Self, Error> {
-        File::create(&path).map_err(|error| cannot_write(&path, &error))?;
-        Self::open(path)
+        loop {
+            let journal = Self::open(path.clone())?;
+            // Some file systems have no locks, which is no reason to refuse them.
+            if let Err(TryLockError::WouldBlock) = journal.file.try_lock() {
+                let message =
+                    format!("another domloader is writing {}; wait for it, or name another file", path.display());
+                return Err(Error::new(ErrorKind::Usage, message));
+            }
+            // The one that had the lock may have given the file its final name meanwhile.
+            let inode = |found: io::Result<Metadata>| found.ok().map(|found| found.ino());
+            if inode(journal.file.metadata()) == inode(path.metadata()) {
+                return journal.file.set_len(0).map(|()| journal).map_err(|error| cannot_write(&path, &error));
+            }
+        }
     }
 
     pub fn open(path: PathBuf) -> Result<Self, Error> {

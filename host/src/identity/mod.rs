@@ -75,13 +75,29 @@ impl Identity {
 
     /// Whether it has nothing that an eavesdropper could use.
     pub(crate) fn is_anonymous(&self) -> bool {
-        self.headers.is_empty() && self.cookies.is_empty() && self.local_storage.is_empty()
+        self.headers.is_empty() && !self.has_storage()
     }
 
     /// The extra headers, as name and value, for a request to this URL. Ask again after each redirect.
     pub fn headers_for(&self, url: &Url) -> impl Iterator<Item = (&str, &str)> {
         let origin = Some(url.origin());
         self.headers.iter().filter(move |header| header.origin == origin).map(|header| (&*header.name, &*header.value))
+    }
+
+    /// The `Cookie` header for this URL: what was given as one, less what the site has set anew since, and the `stored`.
+    pub(crate) fn cookie_header(&self, url: &Url, stored: &str) -> String {
+        fn pairs(header: &str) -> impl Iterator<Item = &str> {
+            header.split(';').map(str::trim).filter(|pair| !pair.is_empty())
+        }
+        let is_renewed = |pair: &str| pairs(stored).any(|other| other.split('=').next() == pair.split('=').next());
+        let given = self.headers_for(url).filter(|(name, _)| name.eq_ignore_ascii_case("cookie"));
+        let kept = given.flat_map(|(_, value)| pairs(value)).filter(|pair| !is_renewed(pair));
+        kept.chain(pairs(stored)).collect::<Vec<_>>().join("; ")
+    }
+
+    /// Whether it puts anything into a browser's profile.
+    pub(crate) fn has_storage(&self) -> bool {
+        !self.cookies.is_empty() || !self.local_storage.is_empty()
     }
 
     /// The identity of a fetch of `url`, whose origin gets the headers that name none, and the URL's own credentials.

@@ -1,6 +1,6 @@
 //! The one way out to the network, when that way is not simply direct.
 //!
-//! Chrome cannot be given a proxy's password, and knows nothing of the address guard. So it and the HTTP client both
+//! Chrome cannot sign in to every kind of proxy, and knows nothing of the address guard. So it and the HTTP client both
 //! speak to this small proxy on loopback, and every connection of either is made in [`dial`].
 
 mod dial;
@@ -12,15 +12,18 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use dial::Dialer;
 pub use guard::Guard;
 use http_body_util::{Either, Empty};
 use hyper::body::{Bytes, Incoming};
-use hyper::header::{CONNECTION, HeaderMap, PROXY_AUTHORIZATION};
+use hyper::header::{CONNECTION, HeaderMap, HeaderValue, PROXY_AUTHENTICATE, PROXY_AUTHORIZATION};
 use hyper::service::service_fn;
 use hyper::{Method, Request, Response, StatusCode, Uri};
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 pub use upstream::Upstream;
@@ -30,8 +33,23 @@ use crate::{Error, ErrorKind, http, lock};
 
 const FAILURES_KEPT: usize = 256;
 
+/// How to reach the relay. Any local program can connect to it, so it has a password that only this process knows.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub(crate) address: SocketAddr,
+    secret: [u8; 16],
+}
+
+impl Access {
+    pub(crate) const USER: &str = "domloader";
+
+    pub(crate) fn password(&self) -> String {
+        format!("{:032x}", u128::from_be_bytes(self.secret))
+    }
+}
+
 pub(crate) struct Proxy {
-    address: SocketAddr,
+    access: Access,
     /// Bound at once, so that its address is known, and served from the first fetch on, when there is a runtime.
     waiting: Mutex<Option<std::net::TcpListener>>,
     server: Mutex<JoinSet<std::io::Result<()>>>,
@@ -39,6 +57,8 @@ pub(crate) struct Proxy {
 }
 
 struct Relay {
+    /// The value of `Proxy-Authorization` that it takes.
+    credentials: String,
     dialer: Dialer,
     client: Client<Dialer, Incoming>,
     /// The latest failures by `host:port`. A client sees only a closed connection, and the cause is looked up here.
@@ -67,12 +87,17 @@ impl Proxy {
             .http1_ignore_invalid_headers_in_responses(true)
             .http1_max_headers(http::MAX_HEADERS)
             .build(dialer.clone());
-        let relay = Arc::new(Relay { dialer, client, failures: Mutex::default() });
-        Ok(Some(Self { address, waiting: Mutex::new(Some(listener)), server: Mutex::default(), relay }))
+        let mut secret = [0; 16];
+        getrandom::fill(&mut secret)
+            .map_err(|error| Error::new(ErrorKind::Io, format!("no random numbers: {error}")))?;
+        let access = Access { address, secret };
+        let credentials = format!("Basic {}", STANDARD.encode(format!("{}:{}", Access::USER, access.password())));
+        let relay = Arc::new(Relay { credentials, dialer, client, failures: Mutex::default() });
+        Ok(Some(Self { access, waiting: Mutex::new(Some(listener)), server: Mutex::default(), relay }))
     }
 
-    pub fn address(&self) -> SocketAddr {
-        self.address
+    pub fn access(&self) -> Access {
+        self.access
     }
 
     pub fn start(&self) {
@@ -108,6 +133,13 @@ async fn serve(listener: std::net::TcpListener, relay: Arc<Relay>) -> std::io::R
 impl Relay {
     /// An error closes the connection. A 502 instead would pass for the site's own page.
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Reply, Error> {
+        let given = request.headers().get(PROXY_AUTHORIZATION).map(HeaderValue::as_bytes).unwrap_or_default();
+        if !bool::from(given.ct_eq(self.credentials.as_bytes())) {
+            let mut challenge = Response::new(Either::Right(Empty::new()));
+            *challenge.status_mut() = StatusCode::PROXY_AUTHENTICATION_REQUIRED;
+            challenge.headers_mut().insert(PROXY_AUTHENTICATE, HeaderValue::from_static("Basic realm=\"domloader\""));
+            return Ok(challenge);
+        }
         let place = dial::place(request.uri());
         let reply = match (request.method(), request.uri().scheme_str()) {
             (&Method::CONNECT, _) => self.tunnel(request).await,

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::fetch::Fetch;
 use super::retry::is_transient;
 use super::tier_result::TierResult;
-use crate::browser::{self, Gathered, Visit};
+use crate::browser::{self, Files, Gathered, Visit};
 use crate::http::{Body, retry_delay};
 use crate::{Error, ErrorKind, Tier, politeness, target};
 use domloader_core::verdict::Fault;
@@ -18,7 +18,7 @@ const BYTES_PER_ELEMENT: usize = 64;
 impl Fetch {
     /// Visits in `first`, and then in a window if headless Chrome was blocked, stayed empty or failed.
     pub(super) async fn browse(&self, first: Tier) -> Result<Option<TierResult>, Error> {
-        let earlier = self.visit(first, self.options.tuning).await;
+        let earlier = self.visit(first, self.options.tuning, Files::Left).await;
         let window_may_help = match &earlier {
             Ok(Some(visited)) => match visited.fault() {
                 Some(Fault::Blocked(Block::Refused)) => visited.status != 429,
@@ -31,7 +31,7 @@ impl Fetch {
         if first == Tier::Headful || !window_may_help || self.clock.remaining().is_zero() {
             return earlier;
         }
-        match (earlier, self.visit(Tier::Headful, self.options.tuning).await) {
+        match (earlier, self.visit(Tier::Headful, self.options.tuning, Files::Left).await) {
             (Ok(Some(earlier)), Ok(Some(later))) if later.fault().is_none() => {
                 Ok(Some(earlier.or_better(later, &self.shared.rules)))
             }
@@ -44,8 +44,8 @@ impl Fetch {
         }
     }
 
-    /// One tier, tried again after a failure that may pass. None where the answer is not a web page.
-    pub(super) async fn visit(&self, tier: Tier, tuning: Tuning) -> Result<Option<TierResult>, Error> {
+    /// One tier, tried again after a failure that may pass. None where the answer is a file that is left.
+    pub(super) async fn visit(&self, tier: Tier, tuning: Tuning, files: Files) -> Result<Option<TierResult>, Error> {
         let browser = if tier == Tier::Headful { &self.shared.headful } else { &self.shared.headless };
         let plan = self.recall_recipe().await;
         let mut attempt = 0;
@@ -65,6 +65,8 @@ impl Fetch {
                 rules: self.shared.rules.clone(),
                 plan: plan.clone(),
                 identity: self.session.identity.clone(),
+                max_body: self.options.max_body,
+                files,
                 screenshot: self.options.screenshot,
                 steps: self.options.steps.clone(),
             };
@@ -75,7 +77,7 @@ impl Fetch {
                     asked_delay = gathered.retry_after.as_deref().and_then(retry_delay);
                     let learned = gathered.record.learned();
                     let visited = self.judge(tier, gathered);
-                    if let Some(visited) = &visited {
+                    if let Some(visited) = visited.as_ref().filter(|visited| visited.document().is_some()) {
                         self.record_recipe(visited, learned).await;
                     }
                     Ok(visited)
@@ -112,10 +114,12 @@ impl Fetch {
         fn elements(element: &domloader_core::dom::Element) -> usize {
             1 + element.elements().map(|child| elements(child)).sum::<usize>()
         }
-        let document = gathered.record.document?;
-        let weight = elements(&document.root) * BYTES_PER_ELEMENT;
+        let (weight, page) = match (gathered.record.document, gathered.file) {
+            (Some(document), _) => (elements(&document.root) * BYTES_PER_ELEMENT, Body::Page(document)),
+            (None, Some(bytes)) => (bytes.len(), Body::file(&gathered.content_type, bytes)),
+            (None, None) => return None,
+        };
         target::strip_credentials(&mut gathered.final_url);
-        let page = Body::Page(document);
         let visited = TierResult {
             ledger: gathered.record.ledger,
             acts: gathered.record.acts,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use domloader_core::site;
 use url::Url;
 
+use super::room::Seat;
 use super::shared::Shared;
 use crate::clock::Clock;
 use crate::http::Session;
@@ -22,6 +23,7 @@ pub(super) struct Fetch {
     pub session: Session,
     pub clock: Arc<Clock>,
     pub warnings: std::sync::Mutex<Vec<String>>,
+    seat: Seat,
 }
 
 impl Fetch {
@@ -34,16 +36,24 @@ impl Fetch {
             session: Session::new(options.identity.bound_to(url, authorization.clone())),
             clock: Arc::new(Clock::new(options.timeout)),
             warnings: Default::default(),
+            seat: Seat::default(),
             shared,
             options,
         })
     }
 
+    /// Waits until there is memory for a page of this many bytes.
+    pub async fn admit(&self, bytes: usize) {
+        self.clock.queued(self.seat.take(&self.shared.room, bytes)).await;
+    }
+
     pub async fn http_slot(&self) -> Slot {
+        self.seat.leave().await;
         self.clock.queued(self.host.http_slot(&self.shared.http_slots)).await
     }
 
     pub async fn browser_slot(&self) -> Slot {
+        self.seat.leave().await;
         self.clock.queued(self.host.browser_slot(&self.shared.browser_slots)).await
     }
 

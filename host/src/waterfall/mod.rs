@@ -6,6 +6,7 @@ mod pager;
 mod replay;
 mod request;
 mod retry;
+mod room;
 mod shared;
 mod tier_result;
 
@@ -17,9 +18,11 @@ use domloader_core::tuning::Skip;
 use domloader_core::verdict::{Fault, Lead, Ledger};
 use fetch::Fetch;
 use request::Landing;
+pub(crate) use room::Room;
 pub(crate) use shared::Shared;
 use tier_result::TierResult;
 
+use crate::browser::Files;
 use crate::http::{Failure, Response};
 use crate::politeness::Slot;
 use crate::state::Recollection;
@@ -65,6 +68,7 @@ impl Fetch {
             None => self.log(|| format!("complete, on the {} tier", best.tier.name())),
         }
         let content = self.options.content;
+        self.admit(best.weight).await;
         let result = compute(best.weight, move || best.into_result(content)).await;
         Ok(FetchResult { warnings: std::mem::take(&mut lock(&self.warnings)), ..result })
     }
@@ -76,13 +80,11 @@ impl Fetch {
     }
 
     async fn browser_only(self: &Arc<Self>, tier: Tier) -> Result<TierResult, Error> {
-        let slot = self.browser_turn().await?;
-        let visited = self.visit(tier, self.options.tuning).await?;
-        drop(slot);
-        match visited {
-            Some(visited) => Ok(visited),
-            None => self.simple().await,
-        }
+        let _slot = self.browser_turn().await?;
+        let visited = self.visit(tier, self.options.tuning, Files::Taken).await?;
+        visited.ok_or_else(|| {
+            Error::new(ErrorKind::Browser, format!("{} led to a file, which Chrome did not hand over", self.url))
+        })
     }
 
     async fn waterfall(self: &Arc<Self>) -> Result<TierResult, Error> {
@@ -213,7 +215,7 @@ impl Fetch {
     /// Checks one page of a linked list in the browser, so that the others can come over HTTP.
     async fn first_page_is_static(&self, before: Option<&Inventory>) -> bool {
         let tuning = domloader_core::tuning::Tuning { max_pages: 1, ..self.options.tuning };
-        let Ok(Some(visited)) = self.visit(Tier::Headless, tuning).await else { return false };
+        let Ok(Some(visited)) = self.visit(Tier::Headless, tuning, Files::Left).await else { return false };
         let is_finished = visited.ledger.leads().iter().all(|lead| lead.reason == StopReason::MaxPages);
         is_finished && !visited.is_dynamic && !visited.adds_to(before)
     }

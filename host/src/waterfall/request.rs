@@ -56,6 +56,7 @@ impl Fetch {
 
     async fn land_from(&self, asked: &Url, response: Response) -> Result<Landing, Error> {
         let (asked, rules, skip) = (asked.clone(), self.shared.rules.clone(), self.options.tuning.skip);
+        self.admit(response.body.len()).await;
         compute(response.body.len(), move || Landing::read(response, &asked, &rules, skip)).await
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use domloader_core::rules::Rules;
 use tokio::sync::Semaphore;
 
+use super::room::Room;
 use crate::browser::Browser;
 use crate::http;
 use crate::politeness::{Hosts, Robots};
@@ -19,6 +20,7 @@ pub(crate) struct Shared {
     pub attached: bool,
     pub http_slots: Arc<Semaphore>,
     pub browser_slots: Arc<Semaphore>,
+    pub room: Room,
     pub hosts: Arc<Hosts>,
     pub robots: Option<Robots>,
     pub tiers: Tiers,

@@ -110,9 +110,11 @@ impl TierResult {
 
     pub fn into_result(self, content: Content) -> FetchResult {
         let (content, html, body) = match self.body {
-            Body::Page(document) => (Some(content), Some(output::render(&document, content)), None),
-            Body::Text(text) => (None, Some(text), None),
-            Body::Binary(bytes) => (None, None, Some(bytes)),
+            Body::Page(document) => (Some(content), Some(output::render(document, content)), None),
+            Body::File { bytes, text } if text.as_ref().is_some_and(|text| text.as_bytes() == bytes) => {
+                (None, text, None)
+            }
+            Body::File { bytes, text } => (None, text, Some(bytes)),
         };
         let Verdict { complete, stop_reason, detail, leads } = self.ledger.verdict(&self.final_url);
         FetchResult {

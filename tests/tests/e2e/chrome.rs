@@ -86,3 +86,22 @@ fn waterfall_without_a_display_returns_the_block() {
         .stopped("blocked")
         .says("do not have permission");
 }
+
+#[test]
+fn a_long_temporary_folder_does_not_kill_chrome() {
+    let full = domloader::browser::locate(None, domloader::browser::Mode::Headful).unwrap();
+    let (shelf, long) = (Cli::new(), "long".repeat(30));
+    shelf.write(&format!("{long}/file"), "");
+    let cli = Cli::new().env("CHROME", full).env("TMPDIR", shelf.path(&long));
+    cli.browse(&Site::new().url("shared/list.html"), &[]).complete();
+}
+
+#[test]
+fn a_chrome_that_dies_is_quoted_by_its_cause() {
+    let cli = Cli::new().env("CHROME", "./chrome");
+    cli.program(
+        "chrome",
+        "#!/bin/sh\necho '[1:FATAL:a.cc(1)] No room' >&2\necho '[2:ERROR:b.cc(1)] Broken pipe' >&2\n",
+    );
+    crate::http::assert_failed(&cli.browse("http://127.0.0.1:9/", &[]), "no_chrome", "No room");
+}

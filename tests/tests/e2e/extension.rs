@@ -1,8 +1,6 @@
 //! The extension, in a visible Chromium. Unless a test says otherwise it has `activeTab` alone, and comes to a page
 //! that has already loaded.
 
-use std::os::unix::fs::PermissionsExt;
-
 use domloader_tests::{Cli, Fetched, Site, scene};
 use serde_json::{Value, json};
 
@@ -228,8 +226,7 @@ fn folder_with_other_files_is_left_alone() {
 fn open_loads_the_extension_or_says_how_to() {
     for (version, is_loaded) in [("Chromium 156.0", true), ("Google Chrome 156.0", false)] {
         let cli = Cli::new().env("DISPLAY", ":0").env("CHROME", "./chrome");
-        cli.write("chrome", format!("#!/bin/sh\necho {version}\necho \"$@\" > arguments\n"));
-        std::fs::set_permissions(cli.path("chrome"), PermissionsExt::from_mode(0o755)).unwrap();
+        cli.program("chrome", &format!("#!/bin/sh\necho {version}\necho \"$@\" > arguments\n"));
         let run = cli.run(&["open", "shop.example/list", "--profile", "home"]);
         let arguments = cli.read("arguments");
         assert!(
@@ -240,4 +237,12 @@ fn open_loads_the_extension_or_says_how_to() {
             (is_loaded, !is_loaded)
         );
     }
+}
+
+#[test]
+fn open_keeps_a_snap_s_profile_where_it_may_write() {
+    let cli = Cli::new().env("DISPLAY", ":0").env("CHROME", "./chrome");
+    cli.program("chrome", "#!/bin/sh\necho Chromium 156.0 snap\necho \"$@\" > arguments\n");
+    assert!(cli.command(&["open", "shop.example"]).env("HOME", cli.path("")).output().unwrap().status.success());
+    assert!(cli.read("arguments").contains("/snap/chromium/common/domloader/profile "));
 }

@@ -251,3 +251,13 @@ fn numbered_pages_load_side_by_side_within_the_hosts_limit() {
     without_chrome().fetch(&site.url("/page/1"), &["--host-concurrency", "3"]).complete().rows("li", 1..=24);
     assert_eq!(most.load(Ordering::SeqCst), 3);
 }
+
+#[test]
+fn an_issuer_that_only_chrome_knows_gets_chrome_s_try_and_its_checks() {
+    let site = SecureSite::new();
+    assert_failed(&Cli::new().fetch(&site.url, &[]), "certificate", "not valid");
+    let cli = Cli::new().env("CHROME", "./chrome");
+    let chrome = domloader::browser::locate(None, domloader::browser::Mode::Headless).unwrap();
+    cli.program("chrome", &format!("#!/bin/sh\nexec '{}' --ignore-certificate-errors \"$@\"", chrome.display()));
+    cli.fetch(&site.url, &[]).complete().field("tier", "headless").says("HTTP/2.0");
+}

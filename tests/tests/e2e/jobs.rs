@@ -249,3 +249,27 @@ fn small_soak() {
     let report = Soak { pages: 60, kills: 2, hostile, timeout: Duration::from_secs(30) }.run();
     assert!(report.faults.is_empty() && report.kills == 2, "{report}");
 }
+
+#[test]
+fn robots_are_read_as_rfc_9309_has_it() {
+    let rules = "User-agent: *\nDisallow: /trap/a\nDisallow: /trap/%7Eann\nDisallow: /trap/caf%c3%a9\nDisallow: /*.pdf$\n\n\
+        User-agent: *\nDisallow:\n";
+    let site = Site::with(Router::new().route("/robots.txt", get(rules)));
+    for path in ["trap/a", "trap/~ann", "trap/%7eann", "trap/café", "trap/x.pdf#page=2"] {
+        assert_failed(&without_chrome().fetch(&site.url(path), &["--respect-robots"]), "robots", "forbids");
+    }
+    site.unharmed();
+}
+
+#[test]
+fn two_batches_do_not_share_an_output_file() {
+    let (cli, site) = (without_chrome(), Site::new());
+    let flags = ["fetch", "-i", "-", "-o", "out.jsonl"];
+    let mut first = cli.command(&flags).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    writeln!(first.stdin.as_mut().unwrap(), "{}", site.url("api/ok")).unwrap();
+    eventually("a result is written", || cli.path("out.jsonl.partial").metadata().is_ok_and(|file| file.len() > 0));
+    let second = cli.run(&flags);
+    assert!(second.code == Some(2) && second.stderr.contains("another domloader"), "{second:?}");
+    assert!(first.wait().unwrap().success());
+    assert_eq!(cli.read("out.jsonl").lines().count(), 1);
+}

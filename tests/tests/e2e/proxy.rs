@@ -253,3 +253,18 @@ fn chrome_asks_for_nothing_but_the_page() {
     assert!(asked.iter().any(|request| request.contains("/slow")), "{asked:?}");
     assert!(asked.iter().all(|request| request.contains("shop.test")), "{asked:?}");
 }
+
+#[test]
+fn the_relay_serves_nobody_else() {
+    let (proxy, witness) = (Proxy::start("http"), Witness::new());
+    let cli = Cli::new().env("CHROME", "./chrome");
+    // A Chrome that is told of the relay, and tries it as another program would.
+    let script = format!(
+        "#!/bin/sh\nfor flag; do case $flag in --proxy-server=*) curl -so /dev/null -w '%{{http_code}}' -x \"${{flag#*=}}\" {} > {};; esac; done",
+        witness.url,
+        cli.path("status").display()
+    );
+    cli.program("chrome", &script);
+    cli.browse(&witness.url, &["--proxy", &proxy.url]);
+    assert_eq!((cli.read("status"), witness.counts()), ("407".into(), (0, 0)));
+}

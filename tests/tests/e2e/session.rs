@@ -1,12 +1,13 @@
 //! Cookies and headers reach the origin that they are for, on every tier, and nothing else.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use axum::Router;
 use axum::extract::RawQuery;
 use axum::http::HeaderMap;
-use axum::response::{Html, Redirect};
+use axum::response::{AppendHeaders, Html, Redirect};
 use axum::routing::get;
 use domloader_tests::{Cli, Site, eventually};
 use serde_json::json;
@@ -39,6 +40,8 @@ fn sent(site: &Site, path: &str, name: &str) -> Vec<String> {
 
 fn debug_files(cli: &Cli) -> String {
     let folder = fs::read_dir(cli.path(".yosoi/debug")).unwrap().next().unwrap().unwrap().path();
+    let paths = [folder.clone(), folder.join("page.html")];
+    assert_eq!(paths.map(|path| path.metadata().unwrap().permissions().mode() & 0o077), [0, 0]);
     ["page.html", "steps.log"].map(|name| fs::read_to_string(folder.join(name)).unwrap()).concat()
 }
 
@@ -139,6 +142,16 @@ fn cdp_uses_the_running_chromes_session_and_leaves_its_tab() {
 
     cli.fetch(&site.url("shared/list.html"), &["--cdp", &address]).complete().field("tier", "headless");
     assert_eq!(sent(&site, "/shared/list", "cookie"), ["sid=crumb"]);
+    cli.fetch(&site.url("api/download"), &["--cdp", &address]).complete().field("body_base64", "UEs=");
+    assert_eq!(sent(&site, "/api/download", "cookie"), ["sid=crumb"]);
+    assert_eq!(site.hits("/api/download").len(), 1);
+    cli.write("cookies.txt", format!("{}\tFALSE\t/\tFALSE\t0\tlent\tonce\n", site.domain()));
+    cli.fetch(&site.url("shared/list.html?a"), &["--cdp", &address, "--cookies", "cookies.txt"]).complete();
+    cli.fetch(&site.url("shared/list.html?b"), &["--cdp", &address]).complete();
+    assert_eq!(
+        [sent(&site, "/shared/list.html?a", "cookie"), sent(&site, "/shared/list.html?b", "cookie")],
+        [["sid=crumb; lent=once"], ["sid=crumb"]]
+    );
     for by in ["fetch", "worker", "shared"] {
         let page = cli.fetch(&site.url(&format!("effects/sections.html?by={by}")), &["--cdp", &address]);
         assert!(page.complete().rows(".item", 1..=4)["refused"][0].is_object(), "{page:?}");
@@ -163,4 +176,36 @@ fn local_storage_of_a_storage_state_reaches_only_its_origin() {
     let greeting = |url: &str| cli.fetch(url, &["--cookies", "state.json"]).texts("p");
     assert_eq!(greeting(&site.url("")), ["Hello, Ada ');</script>"]);
     assert_eq!(greeting(&site.other_url("")), ["Hello, undefined"]);
+}
+
+#[test]
+fn a_cookie_header_joins_the_cookies_that_the_site_sets() {
+    let welcome =
+        (AppendHeaders([("set-cookie", "csrf=1"), ("set-cookie", "sid=new")]), Redirect::to("/shared/list.html"));
+    for tier in TIERS {
+        let site = Site::with(Router::new().route("/", get(welcome.clone())));
+        Cli::new().fetch(&site.url("/"), &["-H", "Cookie: user=ann; sid=old", "--fetcher", tier]).complete();
+        assert_eq!(sent(&site, "/shared/list", "cookie"), ["user=ann; csrf=1; sid=new"], "{tier}");
+    }
+}
+
+#[test]
+fn workers_and_scripts_hear_of_the_user_agent_and_the_language() {
+    let script = "document.body.append((1234.5).toLocaleString(), ` brands: ${navigator.userAgentData.brands.length > 0}`);\
+        navigator.serviceWorker.register('/worker.js'); fetch('/api/ok?delay=700')";
+    let worker = ([("content-type", "text/javascript")], "fetch('/api/ok?worker')");
+    let site = Site::with(
+        Router::new()
+            .route("/", get(Html(format!("<p>Price <script>{script}</script>"))))
+            .route("/worker.js", get(worker)),
+    );
+    Cli::new().browse(&site.url("/"), &["--user-agent", "Probe/1"]).complete();
+    for path in ["/worker.js", "/api/ok?worker"] {
+        assert_eq!(sent(&site, path, "user-agent"), ["Probe/1"], "{path}");
+    }
+    Cli::new().browse(&site.url("/?german"), &["--lang", "de"]).complete().says("1.234,5 brands: true");
+    assert!(
+        sent(&site, "/?german", "sec-ch-ua")[0].contains("Chrom")
+            && sent(&site, "/?german", "accept-language") == ["de"]
+    );
 }

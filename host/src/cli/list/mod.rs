@@ -94,9 +94,11 @@ impl Source {
             }
             Self::Web { url, column } => (target::shown(url), Ok(Box::new(Cursor::new(download(url)?))), column),
         };
+        let is_csv = name.to_ascii_lowercase().trim_end_matches(".gz").ends_with(".csv");
         let fault = move |error: io::Error| usage(format!("cannot read {name}: {error}"));
         let limit = if matches!(self, Self::Web { .. }) { MAX_UNPACKED } else { u64::MAX };
-        let entries = input.and_then(|input| read(unpacked(input, limit)?, column.as_deref())).map_err(&fault)?;
+        let entries =
+            input.and_then(|input| read(unpacked(input, limit)?, column.as_deref(), is_csv)).map_err(&fault)?;
         Ok(Box::new(entries.map(move |entry| entry.map_err(&fault))))
     }
 }
@@ -121,7 +123,11 @@ fn unpacked(input: impl Read + 'static, limit: u64) -> io::Result<Box<dyn Read>>
     Ok(if is_gzip { Box::new(Limited(MultiGzDecoder::new(bytes).take(limit))) } else { Box::new(bytes) })
 }
 
-fn read(input: impl Read + 'static, column: Option<&str>) -> io::Result<Box<dyn Iterator<Item = io::Result<Entry>>>> {
+fn read(
+    input: impl Read + 'static,
+    column: Option<&str>,
+    is_csv: bool,
+) -> io::Result<Box<dyn Iterator<Item = io::Result<Entry>>>> {
     // The decoder waits for three bytes, and a short first line must be answered, so only a marked list gets one.
     let mut bytes = BufReader::with_capacity(HEAD, input);
     let mut text: Box<dyn BufRead> = match Encoding::for_bom(bytes.fill_buf()?) {
@@ -141,5 +147,5 @@ fn read(input: impl Read + 'static, column: Option<&str>) -> io::Result<Box<dyn 
     if start.starts_with('{') || start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['"', '{'])) {
         return Err(io::Error::other("it is JSON; give a URL on each line, as `jq -r` writes them, or a CSV file"));
     }
-    Ok(Box::new(table::Table::new(lines::Lines::new(text), &head, column)?))
+    Ok(Box::new(table::Table::new(lines::Lines::new(text), &head, column, is_csv)?))
 }

@@ -1,12 +1,14 @@
 //! A URL on each line, or in one column of a table.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::lines::{LONGEST_LINE, Lines};
 use super::{Entry, is_url};
+use crate::cli::say;
 use crate::target::Target;
 
 const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
@@ -20,6 +22,8 @@ pub struct Table<R> {
     layout: Layout,
     /// For a table of several columns, the reader of its cells.
     cells: Option<csv_core::Reader>,
+    /// The further URLs of the line that was last read.
+    pending: VecDeque<Entry>,
 }
 
 #[derive(Default)]
@@ -32,17 +36,23 @@ struct Layout {
 }
 
 impl<R: BufRead> Table<R> {
-    pub fn new(lines: Lines<R>, head: &str, column: Option<&str>) -> io::Result<Self> {
-        let layout = Layout::of(head, column)?;
-        Ok(Self { lines, cells: layout.separator.map(reader), layout })
+    /// `is_csv`: its name says that it is a table.
+    pub fn new(lines: Lines<R>, head: &str, column: Option<&str>, is_csv: bool) -> io::Result<Self> {
+        let layout = Layout::of(head, column, is_csv)?;
+        Ok(Self { lines, cells: layout.separator.map(reader), layout, pending: VecDeque::new() })
     }
 
     fn read(&mut self) -> io::Result<Option<Entry>> {
-        while let Some((line, text)) = self.lines.read()? {
-            if line <= self.layout.header_line || is_void(&text) && !self.layout.is_row(&text) {
+        while self.pending.is_empty()
+            && let Some((line, text)) = self.lines.read()?
+        {
+            if line <= self.layout.header_line || is_void(&text) && !self.layout.is_row(line, &text) {
                 continue;
             }
-            let Some(reader) = &mut self.cells else { return Ok(Some(Entry::page(line, lone_url(&text)))) };
+            let Some(reader) = &mut self.cells else {
+                self.pending.extend(urls_of(&text).into_iter().map(|url| Entry::page(line, url)));
+                break;
+            };
             let mut row = Row::default();
             let (mut text, mut size) = (text, 0);
             // A quoted cell may run over several lines.
@@ -53,7 +63,7 @@ impl<R: BufRead> Table<R> {
             }
             return Ok(Some(Entry::page(line, row.cells.into_iter().nth(self.layout.column).unwrap_or_default())));
         }
-        Ok(None)
+        Ok(self.pending.pop_front())
     }
 }
 
@@ -66,7 +76,7 @@ impl<R: BufRead> Iterator for Table<R> {
 }
 
 impl Layout {
-    fn of(head: &str, wanted: Option<&str>) -> io::Result<Self> {
+    fn of(head: &str, wanted: Option<&str>, is_csv: bool) -> io::Result<Self> {
         let head = head.replace("\r\n", "\n");
         let lines: Vec<_> =
             (1..).zip(head.split(['\n', '\r'])).filter(|(_, text)| !is_void(text)).take(LINES_SNIFFED).collect();
@@ -88,7 +98,7 @@ impl Layout {
         let Some((header_line, (separator, names))) = best else {
             return match wanted {
                 Some(wanted) => Err(io::Error::other(format!("it has no column named {wanted:?}"))),
-                None => Ok(Self::without_header(&lines[first_url.unwrap_or(lines.len())..])),
+                None => Ok(Self::without_header(&lines[first_url.unwrap_or(lines.len())..], is_csv)),
             };
         };
         if names.len() == 1 {
@@ -116,9 +126,13 @@ impl Layout {
     }
 
     /// Commas and semicolons may be part of a URL. So a line that begins with one is that URL, unless all rows are
-    /// equally wide and some could not be a URL, as `https://a.example/,Our shop` and `https://a.example,Shop` cannot.
-    fn without_header(rows: &[(u64, &str)]) -> Self {
-        let Some((_, first)) = rows.first() else { return Self::default() };
+    /// equally wide and some could not be a URL, as `https://a.example/,Our shop` and `https://a.example,Shop` cannot, or
+    /// the file is a CSV file and the rest of each row is more than the coordinates that some URLs end in.
+    fn without_header(rows: &[(u64, &str)], is_csv: bool) -> Self {
+        let Some((line, first)) = rows.first() else { return Self::default() };
+        if urls_of(first).len() > 1 && urls_of(first).iter().all(|url| is_url(url) && !url.contains(SEPARATORS)) {
+            return Self::default();
+        }
         let table = |separator| {
             let row = cells(first, separator);
             let column = row.iter().position(|cell| is_url(cell))?;
@@ -129,7 +143,19 @@ impl Layout {
                     .is_some_and(|(start, rest)| rest.contains(' ') || start.matches('/').count() == 2)
             };
             let is_table = match column {
-                0 => rows.iter().any(is_no_url) && is_even(),
+                0 if row.len() < 2 || !is_even() => false,
+                0 if is_csv && !row[1].trim_start_matches('-').contains('.') || rows.iter().any(is_no_url) => true,
+                0 => {
+                    if separator != '\t' && !row[1].is_empty() {
+                        say(
+                            "warning",
+                            &format!(
+                                "line {line} is taken for one URL, though {separator:?} may part columns; if it does, add a header"
+                            ),
+                        );
+                    }
+                    false
+                }
                 _ => !is_url(&lone_url(first)),
             };
             is_table.then_some(Self { header_line: 0, separator: Some(separator), column })
@@ -137,12 +163,21 @@ impl Layout {
         SEPARATORS.into_iter().find_map(table).unwrap_or_default()
     }
 
-    /// Whether a line that looks like a comment is a row whose first cell is a number or a tag, such as `#1001`.
-    fn is_row(&self, line: &str) -> bool {
-        let has_url = |separator| cells(line, separator).get(self.column).is_some_and(|cell| is_url(cell));
-        let is_tag =
-            line.trim_start_matches('"').strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-        is_tag && self.separator.is_some_and(has_url)
+    /// Whether a line that looks like a comment is a row whose first cell is quoted, a number or a tag, such as `#1001`.
+    fn is_row(&self, line: u64, text: &str) -> bool {
+        let has_url = |separator| cells(text, separator).get(self.column).is_some_and(|cell| is_url(cell));
+        if !self.separator.is_some_and(has_url) {
+            return false;
+        }
+        let is_cell =
+            text.starts_with('"') || text.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+        if !is_cell {
+            say(
+                "warning",
+                &format!("line {line} is taken for a comment; if it is a row, put its first cell in quotes"),
+            );
+        }
+        is_cell
     }
 }
 
@@ -210,6 +245,26 @@ fn names_urls(name: &str) -> bool {
     let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let is_url_word = |word: &&str| URL_WORDS.contains(word) || word.ends_with("url");
     !name.contains(['.', '/']) && words.len() <= 2 && words.iter().any(is_url_word)
+}
+
+/// The URLs of a line. A further one begins after a space, or after a separator that is not within a query.
+fn urls_of(line: &str) -> Vec<String> {
+    let line = line.split(" #").next().unwrap_or(line);
+    let (mut urls, mut start) = (Vec::new(), 0);
+    for (at, _) in line
+        .match_indices("http")
+        .filter(|(at, _)| ["http://", "https://"].iter().any(|scheme| line[*at..].starts_with(scheme)))
+    {
+        let earlier = line[start..at].trim_end_matches(['"', '\'', '<']);
+        let is_parted =
+            earlier.ends_with(char::is_whitespace) || earlier.ends_with(SEPARATORS) && !earlier.contains("=http");
+        if is_parted && earlier.contains("://") {
+            urls.push(lone_url(earlier.trim_end().trim_end_matches(SEPARATORS)));
+            start += earlier.len();
+        }
+    }
+    urls.push(lone_url(&line[start..]));
+    urls
 }
 
 /// A line's URL, without the quotes, brackets, empty cells or remark around it.

@@ -10,7 +10,7 @@ const A: &str = "http://a.example/x,y";
 const B: &str = "http://b.example/?p=1&q=2";
 
 fn entries(bytes: impl Into<Vec<u8>>, column: Option<&str>) -> Result<Vec<(u64, String)>, String> {
-    let entries = unpacked(Cursor::new(bytes.into()), 1 << 20).and_then(|text| read(text, column));
+    let entries = unpacked(Cursor::new(bytes.into()), 1 << 20).and_then(|text| read(text, column, false));
     let entries = entries.and_then(Iterator::collect::<Result<Vec<_>, _>>);
     Ok(entries.map_err(|error| error.to_string())?.into_iter().map(|entry| (entry.line, entry.url)).collect())
 }
@@ -55,6 +55,27 @@ fn every_way_of_saving_a_list_gives_its_urls_and_lines() {
         assert_eq!(entries(gzip(&text), None), expected, "{text}");
         let wide = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
         assert_eq!(entries(Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes)), None), expected, "{text}");
+    }
+}
+
+#[test]
+fn no_url_is_joined_to_its_neighbour_or_dropped() {
+    let urls = |text: &'static str| {
+        Vec::from_iter(read(Cursor::new(text), None, true).unwrap().map(|entry| entry.unwrap().url))
+    };
+    for text in [
+        "http://a.example/1,Alpha\nhttp://a.example/2,Beta\n",
+        "http://a.example/1,12\nhttp://a.example/2,7\n",
+        "http://a.example/1 http://a.example/2\n",
+        "http://a.example/1,http://a.example/2\n",
+        "\"http://a.example/1\"; \"http://a.example/2\"\n",
+        "http://a.example/1\thttp://a.example/2 # or http://a.example/3\n",
+        "name,url\n\"# 1 seller\",http://a.example/1\nx,http://a.example/2\n",
+    ] {
+        assert_eq!(urls(text), ["http://a.example/1", "http://a.example/2"], "{text}");
+    }
+    for url in ["http://a.example/@52.1,13.4", "http://a.example/web/2020/http://b.example/"] {
+        assert_eq!(urls(url), [url]);
     }
 }
 
@@ -116,7 +137,7 @@ proptest! {
             format!("<{item}>{gap}<loc>{gap}{text}{gap}</loc><lastmod>2026</lastmod></{item}>")
         };
         let text = format!("<{root}>{}</{root}>", urls.iter().map(spell).collect::<String>());
-        let found = read(Cursor::new(text), None).unwrap().map(Result::unwrap).map(|entry| (entry.url, entry.is_sitemap));
+        let found = read(Cursor::new(text), None, false).unwrap().map(Result::unwrap).map(|entry| (entry.url, entry.is_sitemap));
         prop_assert!(found.eq(urls.into_iter().map(|(url, _)| (url, root != "urlset"))));
     }
 

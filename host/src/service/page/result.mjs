@@ -72,7 +72,7 @@ const advice = (leads) => leads.map(({ seen, advice }, at) => (at ? `${seen}; ${
 export function showResult(result, command) {
   const { error, html, body_base64, content, ...rest } = result;
   if (error) return showFailure(error);
-  const bytes = html ?? Uint8Array.from(atob(body_base64 ?? ""), (letter) => letter.charCodeAt(0));
+  const bytes = body_base64 ? Uint8Array.from(atob(body_base64), (letter) => letter.charCodeAt(0)) : (html ?? "");
   // With the type of a page, opening the link would run it with this origin's rights.
   const file = new Blob([bytes], { type: "application/octet-stream" });
   const facts = { Tier: result.tier, Status: result.status, Pages: result.pages, Size: size(file.size), Time: duration(result.elapsed_ms) };
