@@ -46,10 +46,11 @@ impl Documents {
         }
     }
 
-    /// `is_the_page`: it was not one of our acts or a frame that asked for it.
-    pub fn resolve(&mut self, paused: Paused, session: Session, is_the_page: bool) {
+    /// `is_the_page`: it was not one of our acts or a frame that asked for it. Says whether it is rewritten.
+    pub fn resolve(&mut self, paused: Paused, session: Session, is_the_page: bool) -> bool {
         let Some(response) = paused.response() else {
-            return session.post(ContinueRequestParams::new(paused.request_id));
+            session.post(ContinueRequestParams::new(paused.request_id));
+            return false;
         };
         let relaxed = csp::headers_allowing_wasm(&paused.response_headers);
         let (request, frame) = (paused.request_id, paused.frame_id);
@@ -66,10 +67,18 @@ impl Documents {
             // What has come of a page that is still arriving needs the time to be shown.
             let until = Instant::now() + self.clock.remaining() * 2 / 3;
             self.downloads.spawn(download.show(response, headers, until));
+            return true;
         } else {
             download.report(response);
             download.session.post(ContinueRequestParams::new(download.request));
         }
+        false
+    }
+
+    /// The run hears of it as of a document that got no answer.
+    pub fn refuse(&self, paused: Paused, session: &Session) {
+        self.run.send(TabEvent::Answered { frame: paused.frame_id, response: Response::default() }).ok();
+        session.post(FailRequestParams::new(paused.request_id, ErrorReason::Failed));
     }
 }
 

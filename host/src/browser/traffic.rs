@@ -28,12 +28,18 @@ pub struct Traffic {
     is_for_intranet: bool,
     /// The page came from an address that is not public.
     is_local: bool,
+    /// It came through us, which makes Chrome forget that.
+    is_rewritten: bool,
 }
 
+#[derive(Default)]
 struct Arriving {
     frame: String,
     url: String,
     bytes: usize,
+    /// It is from a public address, and this Chrome would let it call local ones.
+    is_barred: bool,
+    is_let_in: bool,
 }
 
 impl Traffic {
@@ -48,14 +54,25 @@ impl Traffic {
             arriving,
             is_for_intranet: launch.is_for_intranet,
             is_local: false,
+            is_rewritten: false,
         }
     }
 
     pub fn paused(&mut self, paused: Paused, session: Session, main_frame: &str) {
         let frame = paused.frame_id.clone();
         if !paused.is_outgoing() {
+            if let Some(arriving) = paused.network_id.as_ref().and_then(|request| self.arriving.get_mut(request)) {
+                if arriving.is_barred {
+                    return self.documents.refuse(paused, &session);
+                }
+                arriving.is_let_in = true;
+            }
             let is_the_page = frame == main_frame && !self.backstop.has_acted();
-            return self.documents.resolve(paused, session, is_the_page);
+            let is_rewritten = self.documents.resolve(paused, session, is_the_page);
+            if frame == main_frame {
+                self.is_rewritten = is_rewritten;
+            }
+            return;
         }
         let pieces = paused.media().map(|url| self.media.entry(url.into()).and_modify(|n| *n += 1).or_insert(1));
         if pieces.is_none_or(|pieces| *pieces <= MEDIA_PIECES) {
@@ -66,11 +83,14 @@ impl Traffic {
     /// Chrome has the headers of an answer, and knows from where. A page that is public must not run unchecked.
     pub fn located(&mut self, Located { request_id, space }: Located, main_frame: &str) -> Option<TabEvent> {
         let is_local = matches!(space.as_str(), "Local" | "Loopback" | "Private");
-        let Arriving { frame, url, .. } = self.arriving.get(&request_id)?;
-        if frame == main_frame {
+        let arriving = self.arriving.get_mut(&request_id)?;
+        let is_the_page = arriving.frame == main_frame;
+        if is_the_page {
             self.is_local = is_local;
         }
-        (self.is_for_intranet && !is_local).then(|| TabEvent::LeftIntranet(url.clone()))
+        arriving.is_barred = self.is_for_intranet && !is_local;
+        (arriving.is_barred && (is_the_page || arriving.is_let_in))
+            .then(|| TabEvent::LeftIntranet(arriving.url.clone()))
     }
 
     pub fn grew(&mut self, Grown { request_id, data_length }: Grown) -> Option<TabEvent> {
@@ -84,7 +104,7 @@ impl Traffic {
     pub fn failed(&mut self, failed: &Value) -> Option<TabEvent> {
         let cause =
             failed["corsErrorStatus"]["corsError"].as_str().or(failed["errorText"].as_str()).unwrap_or_default();
-        if self.is_local && (cause.contains("LocalNetwork") || cause.contains("LOCAL_NETWORK")) {
+        if self.is_local && self.is_rewritten && (cause.contains("LocalNetwork") || cause.contains("LOCAL_NETWORK")) {
             return Some(TabEvent::ShutOutOfIntranet);
         }
         Some(self.ended(failed["requestId"].as_str()?.into()))
@@ -104,7 +124,8 @@ impl Traffic {
         }
         let frame = worker_of.cloned().or_else(|| text(&sent["frameId"]))?;
         if kind == "Document" {
-            self.arriving.insert(request.clone(), Arriving { frame: frame.clone(), url: url.clone(), bytes: 0 });
+            self.arriving
+                .insert(request.clone(), Arriving { frame: frame.clone(), url: url.clone(), ..Arriving::default() });
         }
         match kind {
             "EventSource" => None,

@@ -287,7 +287,11 @@ impl Fetch {
     }
 
     fn without_browser(&self, plain: TierResult, error: Error) -> TierResult {
-        let reason = if error.kind == ErrorKind::Timeout { StopReason::Timeout } else { StopReason::LoadFailed };
+        let reason = match error.kind {
+            ErrorKind::Timeout => StopReason::Timeout,
+            ErrorKind::TooLarge => StopReason::MaxMemory,
+            _ => StopReason::LoadFailed,
+        };
         self.warn(error.message.clone());
         let mut browser = Ledger::default();
         browser.open(Lead::new(reason, error.message));

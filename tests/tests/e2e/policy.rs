@@ -72,10 +72,31 @@ fn a_frame_that_unpacks_without_end_is_stopped() {
 }
 
 #[test]
-fn a_local_page_reaches_its_local_api() {
-    let api = Site::with(Router::new().route("/", get(([("access-control-allow-origin", "*")], "From the API"))));
-    let script =
-        format!("fetch('{}').then((answer) => answer.text()).then((text) => document.body.append(text))", api.url("/"));
-    let site = Site::with(Router::new().route("/", get((STRICT, format!("<h1>Stock</h1><script>{script}</script>")))));
-    Cli::new().browse(&site.url("/"), &[]).complete().says("From the API");
+fn a_local_page_reaches_its_local_api_and_a_public_one_does_not() {
+    let open = [("access-control-allow-origin", "*")];
+    let api = Site::with(Router::new().route("/", get((open, "From the API"))));
+    let call = |path| {
+        format!(
+            "<script>fetch('{}').then((answer) => answer.text()).then((text) => document.body.append(text))</script>",
+            api.url(path)
+        )
+    };
+    let public = Site::with(Router::new().route("/", get((STRICT, format!("<h1>Offers</h1>{}", call("trap/public"))))));
+    let page = format!("<h1>Stock</h1>{}", call("/"));
+    let framing = format!("{page}<iframe src={}></iframe>", public.url("/"));
+    let local = Site::with(Router::new().route("/", get((STRICT, page))).route("/framing", get((STRICT, framing))));
+    let cli = Cli::new().env("CHROME", "./chrome");
+    let chrome = locate(None, Mode::Headless).unwrap();
+    cli.program(
+        "chrome",
+        &format!(
+            "#!/bin/sh\nexec '{}' --ip-address-space-overrides={}=public \"$@\"",
+            chrome.display(),
+            public.address()
+        ),
+    );
+    cli.browse(&local.url("/"), &[]).complete().says("From the API");
+    cli.browse(&local.url("framing"), &[]).stopped("load_failed").says("From the API").lacks("Offers");
+    cli.browse(&public.url("/"), &[]).says("Offers");
+    api.unharmed();
 }
