@@ -103,7 +103,7 @@ pub fn is_batch(from: &Page, to: &str) -> bool {
     let there = Address::of(to);
     let first_page = Address { query: Vec::new(), ..Address::of(to) };
     let is_paged = paged(&there.path, from.rules).is_worded
-        || there.value("page").is_some()
+        || there.value("page").is_some_and(|page| page.contains(char::is_numeric))
         || matches!(query_step(&first_page, &there, from.rules), Some(Step::Forward | Step::Onward));
     // `?p=2` and `?from=feed` are how many a teaser links to its article.
     is_paged && there.value("p").is_none() && is_same_site(from.url, to) && step(from, to) == Step::Away
@@ -185,13 +185,18 @@ fn counted(from: Option<u64>, to: u64) -> Step {
     }
 }
 
+/// One value may be escaped in one address and not in the next.
+fn decoded(value: &str) -> String {
+    form_urlencoded::parse(value.as_bytes()).map(|(start, rest)| start + rest).collect()
+}
+
 /// None if the queries do not differ in anything that matters.
 fn query_step(from: &Address, to: &Address, rules: &Rules) -> Option<Step> {
     let (mut paged, mut guessed, mut is_reshaped) = (None, None, false);
     let dropped = from.query.iter().filter(|(key, _)| to.value(key).is_none()).map(|&(key, _)| (key, ""));
     for (key, value) in to.query.iter().copied().chain(dropped).take(64) {
         let old = from.value(key);
-        let same = |old: &str| old.replace("%20", "+").eq_ignore_ascii_case(&value.replace("%20", "+"));
+        let same = |old: &str| decoded(old).eq_ignore_ascii_case(&decoded(value));
         if old.is_some_and(same) || from.query.contains(&(key, value)) {
             continue;
         }
