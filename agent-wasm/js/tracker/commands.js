@@ -20,6 +20,8 @@ let hasPointer = false;
 /** What a frame does once it has loaded, unless its own agent is running, may be another document's doing. */
 const standBy = () => window !== top && setFallback({ press: ELSEWHERE });
 listen(window, 'load', (event) => event.target === document && !inCharge && standBy());
+// So may what it does once it has had a message, which can be before that.
+listen(window, 'message', () => !inCharge && latestPress() !== ELSEWHERE && standBy());
 
 // What a person does in their own tab is theirs. Once they have it back, so is everything else.
 for (const type of ['pointerdown', 'pointerup', 'click', 'keydown', 'keyup', 'beforeinput']) {

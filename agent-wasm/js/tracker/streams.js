@@ -1,5 +1,5 @@
 // Sockets, event streams, workers and streamed bodies.
-import { cause, close, descend, enter, follow, isEndless, listen, newLoop, now, open, pending, tally, wrap, wrapConstructor } from './causes.js';
+import { ELSEWHERE, cause, close, descend, enter, follow, isEndless, latestPress, listen, newLoop, now, open, pending, tally, wrap, wrapConstructor } from './causes.js';
 import { absolute, admit, copyOf, labelOf, textOf } from './gate.js';
 import { workerPorts } from './hidden.js';
 
@@ -106,7 +106,9 @@ for (const name of ['WebSocket', 'EventSource', 'Worker', 'SharedWorker']) {
       if (name.endsWith('Worker') && stream.question) pending.delete(stream.opening);
       stream.heard();
     });
-    if (name === 'WebSocket') listen(source, 'open', () => ((stream.opening.since = now()), enter({ ...stream.cause, loop: null })));
+    // Another document's order may have been waiting for it to open.
+    const pressOf = () => stream.cause.press ?? (latestPress() === ELSEWHERE ? ELSEWHERE : null);
+    if (name === 'WebSocket') listen(source, 'open', () => ((stream.opening.since = now()), enter({ ...stream.cause, loop: null, press: pressOf() })));
     for (const end of ['close', 'error']) listen(made, end, () => stream.ended());
     return made;
   });

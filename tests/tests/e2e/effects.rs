@@ -58,6 +58,9 @@ fn workers_of_every_kind() {
 fn a_frame_of_another_site() {
     refuses("frame", "DELETE");
     refuses("frame-socket", "SEND");
+    // It takes orders before it has loaded.
+    refuses("frame&slow", "DELETE");
+    refuses("frame-socket&slow", "SEND");
     // This one is entered after the first batch, and is still watched once it has been left.
     browse("effects/sections.html?by=frame&shown&count=20").complete().rows(".item", 1..=20).says("reading list");
 }
