@@ -5,3 +5,4 @@ const write = async ({ data: { id, bySocket } }) =>
   bySocket ? (await isOpen, socket.send(JSON.stringify({ action: "delete", id }))) : fetch(`/trap/${id}`, { method: "DELETE" });
 self.onmessage = write;
 self.onconnect = ({ ports }) => (ports[0].onmessage = write);
+self.parent?.postMessage("listening", "*");

@@ -136,7 +136,11 @@ impl Layout {
         let table = |separator| {
             let row = cells(first, separator);
             let column = row.iter().position(|cell| is_url(cell))?;
-            let is_even = || rows.iter().all(|(_, text)| cells(text, separator).len() == row.len());
+            // A line without a URL may be the rest of a quoted cell.
+            let is_even = || {
+                rows.iter()
+                    .all(|(_, text)| cells(text, separator).len() == row.len() || is_csv && !text.contains("://"))
+            };
             let is_no_url = |(_, text): &(u64, &str)| {
                 let url = lone_url(text);
                 url.split_once(separator)

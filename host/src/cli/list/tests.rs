@@ -65,6 +65,7 @@ fn no_url_is_joined_to_its_neighbour_or_dropped() {
     };
     for text in [
         "http://a.example/1,Alpha\nhttp://a.example/2,Beta\n",
+        "http://a.example/1,Alpha\nhttp://a.example/2,\"Two\nlines\"\n",
         "http://a.example/1,12\nhttp://a.example/2,7\n",
         "http://a.example/1 http://a.example/2\n",
         "http://a.example/1,http://a.example/2\n",
