@@ -74,8 +74,9 @@ fn packed_and_installed() {
         call("clock/readings.html", json!({ "then": "readClock()" })).complete().field("then", "");
         let paced = Site::new();
         let limits =
-            json!({ "url": paced.url("effects/sections.html?by=none&count=26"), "limits": { "host_rate": 2 } });
-        call("", limits).complete().rows(".item", 1..=26);
+            json!({ "url": paced.url("effects/sections.html?by=none&count=30"), "limits": { "host_rate": 2 } });
+        call("", limits).complete().rows(".item", 1..=30);
+        // The ten after the burst take 5 s, less however late the first arrives.
         assert!(paced.gaps("/api/rows").iter().sum::<Duration>() >= Duration::from_millis(2500));
 
         // Whatever becomes of the page, the call ends.
