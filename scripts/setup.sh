@@ -67,8 +67,16 @@ need_chrome() {
 }
 
 need_node_modules() {
+  local wanted
+  wanted=$(sed -n 's/.*"node": ">=\([0-9]*\)".*/\1/p' package.json)
+  PATH="$PWD/target/tools/node/node_modules/.bin:$PATH"
   need node nodejs
   need npm npm
+  if (($(node -p 'parseInt(process.versions.node)') < wanted)); then
+    say "Installing Node.js $wanted into target/tools, since this machine's is older"
+    npm install --prefix target/tools/node --no-audit --no-fund "node@$wanted" >&2
+    hash -r
+  fi
   if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
     say "Installing the JavaScript linters and the widgets that tests load"
     npm ci --ignore-scripts --no-audit --no-fund >&2

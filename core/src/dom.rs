@@ -37,7 +37,8 @@ pub struct Element {
     pub children: Vec<Node>,
     pub hints: Hints,
     digest: u64,
-    height: usize,
+    height: u32,
+    size: u32,
     /// Filled in by the first merge that takes it in, with that merge's rules.
     pub(crate) summaries: OnceLock<Box<Summaries>>,
 }
@@ -114,7 +115,18 @@ impl Element {
             }
         }
         let height = 1 + children.iter().filter_map(Node::element).map(|child| child.height).max().unwrap_or(0);
-        Arc::new(Self { tag, attrs, children, hints, digest: hasher.finish(), height, summaries: OnceLock::new() })
+        let size =
+            children.iter().filter_map(Node::element).fold(1, |size: u32, child| size.saturating_add(child.size));
+        Arc::new(Self {
+            tag,
+            attrs,
+            children,
+            hints,
+            digest: hasher.finish(),
+            height,
+            size,
+            summaries: OnceLock::new(),
+        })
     }
 
     pub fn attr(&self, name: &str) -> Option<&str> {
@@ -130,6 +142,26 @@ impl Element {
     /// A copy with other attributes and children.
     pub fn rebuilt(&self, attrs: Vec<(String, String)>, children: Vec<Node>) -> Arc<Self> {
         Self::new(self.tag.clone(), attrs, children, self.hints.clone())
+    }
+
+    /// A copy in which `change` has replaced the attributes of some elements, and which shares all the rest. None if it
+    /// replaces none.
+    pub fn with_attrs(&self, change: &impl Fn(&Element) -> Option<Vec<(String, String)>>) -> Option<Arc<Self>> {
+        let mut children = None;
+        for (at, child) in self.children.iter().enumerate() {
+            if let Some(changed) = child.element().and_then(|child| child.with_attrs(change)) {
+                children.get_or_insert_with(|| self.children.clone())[at] = Node::Element(changed);
+            }
+        }
+        let attrs = change(self);
+        (attrs.is_some() || children.is_some()).then(|| {
+            self.rebuilt(attrs.unwrap_or_else(|| self.attrs.clone()), children.unwrap_or_else(|| self.children.clone()))
+        })
+    }
+
+    /// Its children. Unless another tree shares the element, they can then be freed one by one.
+    pub fn into_children(self: Arc<Self>) -> Vec<Node> {
+        Arc::try_unwrap(self).map_or_else(|shared| shared.children.clone(), |own| own.children)
     }
 
     /// The children that are elements.
@@ -220,7 +252,12 @@ impl Element {
 
     /// How many levels of elements it has, its own included.
     pub fn height(&self) -> usize {
-        self.height
+        self.height as usize
+    }
+
+    /// How many elements it has, itself included.
+    pub fn size(&self) -> usize {
+        self.size as usize
     }
 
     /// Equal for subtrees with equal markup.

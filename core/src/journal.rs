@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use url::Url;
 
 use crate::dom::Document;
-use crate::judge::steps_on;
 use crate::list::{self, Evidence, Link, Views};
 use crate::markup::Page;
 use crate::merge::{self, MEMORY_BUDGET, Merge};
@@ -205,7 +204,7 @@ impl Journal {
             ToHost::Refused(refusal) => self.add_refusal(refusal),
             // A page that a guess has led to is not yet the result's concern.
             ToHost::Lead(_) if self.guess.is_some() => {}
-            ToHost::Lead(lead) => self.ledger.open(Lead { url: self.url.clone(), ..lead }),
+            ToHost::Lead(lead) => self.open(lead),
             ToHost::Log(line) => return Next::Log(line),
             ToHost::Ask(Question::PageIsNew) => return Next::Tell(ToAgent::Answer(Answer::of(self.is_new_page))),
             ToHost::Ask(question) => return Next::Answer(question),
@@ -219,9 +218,8 @@ impl Journal {
 
     fn put_by(&mut self, link: Link) {
         let here = Page { url: self.url.as_deref().unwrap_or_default(), rules: &self.brief.rules };
-        let counts_on = steps_on(&here, &link.url);
-        if let Some(link) = link.weighed(self.turned > 0, counts_on).filter(|link| self.queued.insert(link.url.clone()))
-        {
+
+        if let Some(link) = link.weighed(&here, self.turned > 0).filter(|link| self.queued.insert(link.url.clone())) {
             self.later.insert(self.later.partition_point(|known| known.evidence <= link.evidence), link);
         }
     }
@@ -381,7 +379,12 @@ impl Journal {
     }
 
     pub fn fall_short(&mut self, reason: StopReason, seen: impl Into<String>) {
-        self.ledger.open(Lead { url: self.url.clone(), ..Lead::new(reason, seen) });
+        self.open(Lead::new(reason, seen));
+    }
+
+    fn open(&mut self, lead: Lead) {
+        let is_of_pager = self.depth == 0 && self.step() == Some(Kind::Pagination);
+        self.ledger.open(Lead { url: self.url.clone(), is_of_pager, ..lead });
     }
 
     pub fn cut_short(&mut self, reason: StopReason, detail: impl Into<String>) -> Next {

@@ -1,6 +1,6 @@
 //! The next page of the same list, in this document or by loading another.
 
-use domloader_core::judge::{self, Reason, Verdict};
+use domloader_core::judge::{Reason, Verdict};
 use domloader_core::list::{Evidence, Link};
 use domloader_core::markup::walk::selector;
 use domloader_core::markup::{self, Element};
@@ -113,11 +113,9 @@ pub async fn turn_page(page: &mut Page, pagers: &mut Pagers, panel: Option<&Live
     while let Some(trigger) = next_control(page, pagers, panel) {
         let (pager, cap) = (pagers.at(&place_of(&trigger)), page.brief.tuning.max_pages);
         trigger.history.proven.set(pager.turned > 0);
-        let counts_on =
-            |link: &Link| judge::steps_on(&markup::Page { url: &page::url(), rules: &page.brief.rules }, &link.url);
-        let link = trigger.control.next_link();
-        let is_sure =
-            |link: &Link| link.clone().weighed(pager.turned > 0, counts_on(link)).is_some_and(|link| !link.is_guess());
+        let (url, link) = (page::url(), trigger.control.next_link());
+        let here = markup::Page { url: &url, rules: &page.brief.rules };
+        let is_sure = |link: &Link| link.clone().weighed(&here, pager.turned > 0).is_some_and(|link| !link.is_guess());
         if let Some(guess) = link.filter(|link| !is_sure(link)) {
             // A press could not be undone if it led to another article.
             host::tell(ToHost::Later(guess));

@@ -129,6 +129,7 @@ impl Page {
             }
             self.omit_notices();
             self.snapshot.survey(wait.change);
+            self.snapshot.send_if_large(self.acting.change);
             progress.note(self.snapshot.totals);
             let mood = self.mood(wait, &status.work);
             let is_holding = !gate::held().is_empty();

@@ -17,6 +17,8 @@ const LITTLE: Amount = Amount { chars: 60, pieces: 4 };
 /// A page with this much text has content, however it is marked up.
 const PLENTY_CHARS: u32 = 20_000;
 const MAX_EMPTY_BOXES: usize = 300;
+/// So many new elements are sent without waiting for the page to settle, since it may outgrow the budget first.
+const MAX_UNSENT: u32 = 40_000;
 
 #[derive(Clone, Copy, Default)]
 pub struct Amount {
@@ -80,6 +82,7 @@ pub struct Snapshot {
     /// With the survey at which they were found.
     lists: (u32, Vec<List<Live>>),
     pub trace: Trace,
+    has_sent: bool,
 }
 
 /// What probes have left on the page, and is to stay out of the result.
@@ -155,10 +158,18 @@ impl Snapshot {
             Trace::Slight(before) if change == Change::InPlace && self.totals.gain_since(before) == 0 => return,
             _ => self.trace = Trace::None,
         }
+        self.has_sent = true;
         let nodes = Some(glue::take_view()).filter(|nodes| !nodes.is_null()).map(Nodes);
         if nodes.is_some() || change == Change::Page {
             let base = window::document().base_uri().ok().flatten().unwrap_or_else(window::url);
             host::tell(ToHost::View { change, base, nodes });
+        }
+    }
+
+    /// Sends a first view of a page that is still loading, once it has grown very large.
+    pub fn send_if_large(&mut self, change: Change) {
+        if !self.has_sent && change == Change::InPlace && self.totals.elements > MAX_UNSENT {
+            self.send_view(change);
         }
     }
 

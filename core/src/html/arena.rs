@@ -1,57 +1,45 @@
-//! The mutable tree that html5ever builds, and its conversion to the immutable one.
+//! The mutable tree that html5ever builds.
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::rc::Rc;
 
-use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
+use html5ever::interface::{ElemName, ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::tendril::StrTendril;
-use html5ever::{Attribute, QualName};
+use html5ever::{Attribute, LocalName, Namespace, QualName};
 
-use crate::dom::{Element, Hints, MAX_DEPTH, Node};
+use super::drafts::{DOCUMENT, Data, Depth, Drafts, Id};
+use super::freeze::freeze;
+use crate::dom::Node;
 
-const DOCUMENT: usize = 0;
-const BYTES_PER_NODE: usize = 20;
-/// Nodes that get room beforehand. A long page may be one text.
-const MOST_RESERVED: usize = 1 << 16;
 /// About the least markup that makes a node, in bytes.
 const LEAST_MARKUP: usize = 4;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Handle {
-    index: usize,
-    name: Option<Rc<QualName>>,
+    id: Id,
+    namespace: Namespace,
+    name: LocalName,
     holds_html: bool,
 }
 
-#[derive(Default)]
-enum Data {
-    #[default]
-    Empty,
-    Element(Rc<QualName>, Vec<Attribute>),
-    Text(StrTendril),
-    Comment(StrTendril),
+impl Handle {
+    fn nameless(id: Id) -> Self {
+        Self { id, namespace: Namespace::default(), name: LocalName::default(), holds_html: false }
+    }
 }
 
-/// How far down an element was inserted.
-#[derive(Clone, Copy, Default)]
-pub struct Depth {
-    pub elements: usize,
-    /// Ancestors such as `<b>`, all of which the parser opens again in each block that follows.
-    pub formatting: usize,
-}
+impl ElemName for &Handle {
+    fn ns(&self) -> &Namespace {
+        &self.namespace
+    }
 
-#[derive(Default)]
-struct Draft {
-    data: Data,
-    parent: Option<usize>,
-    children: Vec<usize>,
-    depth: Depth,
+    fn local_name(&self) -> &LocalName {
+        &self.name
+    }
 }
 
 pub struct Arena {
-    drafts: RefCell<Vec<Draft>>,
+    drafts: RefCell<Drafts>,
     /// The depth of the element inserted last.
     pub inserted: Cell<Option<Depth>>,
     /// The bytes of markup that its nodes stand for, had none of them been copied by the parser.
@@ -63,108 +51,93 @@ pub fn is_formatting(tag: &str) -> bool {
 }
 
 impl Arena {
-    /// An arena for about this many bytes of markup.
-    pub fn new(bytes: usize) -> Self {
-        let mut drafts = Vec::with_capacity((bytes / BYTES_PER_NODE).min(MOST_RESERVED));
-        drafts.push(Draft::default());
-        Self { drafts: RefCell::new(drafts), inserted: Cell::new(None), weight: Cell::new(0) }
+    pub fn new() -> Self {
+        Self { drafts: RefCell::new(Drafts::new()), inserted: Cell::new(None), weight: Cell::new(0) }
     }
 
-    fn create(&self, data: Data) -> Handle {
+    fn create(&self, data: Data) -> Id {
         let attrs = if let Data::Element(_, attrs) = &data { &attrs[..] } else { &[] };
-        let size = |attr: &Attribute| 1 + attr.name.local.len() + attr.value.len();
+        let size = |(name, value): &(String, String)| 1 + name.len() + value.len();
         self.weight.update(|weight| weight + LEAST_MARKUP + attrs.iter().map(size).sum::<usize>());
-        let mut drafts = self.drafts.borrow_mut();
-        drafts.push(Draft { data, ..Draft::default() });
-        Handle { index: drafts.len() - 1, name: None, holds_html: false }
+        self.drafts.borrow_mut().add(data)
     }
 
-    /// The parent of a node and its place there. The parser works at the end of a list, so the search starts there.
-    fn place(&self, index: usize) -> Option<(usize, usize)> {
-        let drafts = self.drafts.borrow();
-        let parent = drafts[index].parent?;
-        Some((parent, drafts[parent].children.iter().rposition(|&child| child == index)?))
-    }
-
-    fn insert(&self, parent: usize, at: usize, child: NodeOrText<Handle>) {
+    /// Puts `child` before `next`, or else at the end.
+    fn insert(&self, parent: Id, next: Option<Id>, child: NodeOrText<Handle>) {
         let child = match child {
             NodeOrText::AppendNode(handle) => handle,
             NodeOrText::AppendText(text) => {
                 let mut drafts = self.drafts.borrow_mut();
-                if let Some(&before) = drafts[parent].children[..at].last()
+                if let Some(before) = drafts.before(parent, next)
                     && let Data::Text(earlier) = &mut drafts[before].data
                 {
                     return earlier.push_tendril(&text);
                 }
                 drop(drafts);
-                self.create(Data::Text(text))
+                Handle::nameless(self.create(Data::Text(text)))
             }
         };
         let mut drafts = self.drafts.borrow_mut();
-        drafts[parent].children.insert(at, child.index);
-        drafts[child.index].parent = Some(parent);
-        if let Some(name) = &child.name {
+        drafts.insert(parent, next, child.id);
+        if !child.name.is_empty() {
             let above = drafts[parent].depth;
-            let formatting = above.formatting + usize::from(is_formatting(&name.local));
-            drafts[child.index].depth = Depth { elements: above.elements + 1, formatting };
-            self.inserted.set(Some(drafts[child.index].depth));
+            let formatting = above.formatting.saturating_add(is_formatting(&child.name).into());
+            drafts[child.id].depth = Depth { elements: above.elements.saturating_add(1), formatting };
+            self.inserted.set(Some(drafts[child.id].depth));
         }
+    }
+
+    fn parent_of(&self, node: &Handle) -> Option<Id> {
+        self.drafts.borrow()[node.id].parent
     }
 }
 
 impl TreeSink for Arena {
     type Handle = Handle;
     type Output = Vec<Node>;
-    type ElemName<'a> = &'a QualName;
+    type ElemName<'a> = &'a Handle;
 
     fn finish(self) -> Vec<Node> {
-        let mut freezer = Freezer { drafts: self.drafts.into_inner(), hosts: Vec::new() };
-        let top = std::mem::take(&mut freezer.drafts[DOCUMENT].children);
-        freezer.freeze_all(top, 1)
+        freeze(self.drafts.into_inner())
     }
 
     fn parse_error(&self, _: Cow<'static, str>) {}
 
     fn get_document(&self) -> Handle {
-        Handle { index: DOCUMENT, name: None, holds_html: false }
+        Handle::nameless(DOCUMENT)
     }
 
-    fn elem_name<'a>(&'a self, target: &'a Handle) -> &'a QualName {
-        target.name.as_deref().expect("html5ever asks only for the names of elements")
+    fn elem_name<'a>(&'a self, target: &'a Handle) -> &'a Handle {
+        target
     }
 
     fn create_element(&self, name: QualName, attrs: Vec<Attribute>, flags: ElementFlags) -> Handle {
-        let name = Rc::new(name);
-        let index = self.create(Data::Element(name.clone(), attrs)).index;
-        Handle { index, name: Some(name), holds_html: flags.mathml_annotation_xml_integration_point }
+        let id = self.create(Data::Element(name.local.clone(), attrs.iter().map(pair).collect()));
+        Handle { id, namespace: name.ns, name: name.local, holds_html: flags.mathml_annotation_xml_integration_point }
     }
 
     fn create_comment(&self, text: StrTendril) -> Handle {
-        self.create(Data::Comment(text))
+        Handle::nameless(self.create(Data::Comment(text)))
     }
 
     fn create_pi(&self, _: StrTendril, data: StrTendril) -> Handle {
-        self.create(Data::Comment(data))
+        self.create_comment(data)
     }
 
     fn append(&self, parent: &Handle, child: NodeOrText<Handle>) {
-        let end = self.drafts.borrow()[parent.index].children.len();
-        self.insert(parent.index, end, child);
+        self.insert(parent.id, None, child);
     }
 
     fn append_based_on_parent_node(&self, element: &Handle, previous: &Handle, child: NodeOrText<Handle>) {
-        match self.place(element.index) {
-            Some((parent, at)) => self.insert(parent, at, child),
+        match self.parent_of(element) {
+            Some(parent) => self.insert(parent, Some(element.id), child),
             None => self.append(previous, child),
         }
     }
 
     fn append_before_sibling(&self, sibling: &Handle, child: NodeOrText<Handle>) {
-        if let NodeOrText::AppendNode(node) = &child {
-            self.remove_from_parent(node);
-        }
-        if let Some((parent, at)) = self.place(sibling.index) {
-            self.insert(parent, at, child);
+        if let Some(parent) = self.parent_of(sibling) {
+            self.insert(parent, Some(sibling.id), child);
         }
     }
 
@@ -175,34 +148,29 @@ impl TreeSink for Arena {
     }
 
     fn same_node(&self, x: &Handle, y: &Handle) -> bool {
-        x.index == y.index
+        x.id == y.id
     }
 
     fn set_quirks_mode(&self, _: QuirksMode) {}
 
     fn add_attrs_if_missing(&self, target: &Handle, more: Vec<Attribute>) {
-        if let Data::Element(_, attrs) = &mut self.drafts.borrow_mut()[target.index].data {
-            for attr in more {
-                if attrs.iter().all(|known| known.name != attr.name) {
-                    attrs.push(attr);
+        if let Data::Element(_, attrs) = &mut self.drafts.borrow_mut()[target.id].data {
+            for (name, value) in more.iter().map(pair) {
+                if attrs.iter().all(|(known, _)| *known != name) {
+                    attrs.push((name, value));
                 }
             }
         }
     }
 
     fn remove_from_parent(&self, target: &Handle) {
-        if let Some((parent, at)) = self.place(target.index) {
-            let mut drafts = self.drafts.borrow_mut();
-            drafts[parent].children.remove(at);
-            drafts[target.index].parent = None;
-        }
+        self.drafts.borrow_mut().detach(target.id);
     }
 
     fn reparent_children(&self, node: &Handle, new_parent: &Handle) {
         let mut drafts = self.drafts.borrow_mut();
-        for child in std::mem::take(&mut drafts[node.index].children) {
-            drafts[child].parent = Some(new_parent.index);
-            drafts[new_parent.index].children.push(child);
+        for child in drafts.take_children(node.id) {
+            drafts.insert(new_parent.id, None, child);
         }
     }
 
@@ -216,92 +184,10 @@ impl TreeSink for Arena {
     }
 }
 
-/// The children of a shadow host, by the name of the slot that they ask for.
-type Slotted = HashMap<String, Vec<usize>>;
-
-struct Freezer {
-    drafts: Vec<Draft>,
-    /// The shadow hosts that enclose the node at hand.
-    hosts: Vec<Slotted>,
-}
-
-impl Freezer {
-    fn attr(&self, index: usize, name: &str) -> Option<&str> {
-        let Data::Element(_, attrs) = &self.drafts[index].data else { return None };
-        attrs.iter().find(|attr| &*attr.name.local == name).map(|attr| &*attr.value)
-    }
-
-    fn is(&self, index: usize, tag: &str) -> bool {
-        matches!(&self.drafts[index].data, Data::Element(name, _) if &*name.local == tag)
-    }
-
-    fn freeze_all(&mut self, indices: Vec<usize>, depth: usize) -> Vec<Node> {
-        let mut out = Vec::with_capacity(indices.len());
-        let mut pending = indices;
-        pending.reverse();
-        while let Some(index) = pending.pop() {
-            let children = std::mem::take(&mut self.drafts[index].children);
-            if depth >= MAX_DEPTH {
-                // At the floor, an element keeps its leading text and the rest follows it.
-                let text = children.iter().take_while(|&&child| matches!(self.drafts[child].data, Data::Text(_)));
-                let (own, rest) = children.split_at(text.count());
-                pending.extend(rest.iter().rev());
-                let own = own.iter().filter_map(|&child| self.freeze(child, Vec::new())).collect();
-                out.extend(self.freeze(index, own));
-            } else if self.is(index, "slot") && !self.hosts.is_empty() {
-                out.extend(self.fill_slot(index, children, depth + 1));
-            } else {
-                let children = self.freeze_children(children, depth + 1);
-                out.extend(self.freeze(index, children));
-            }
-        }
-        out
-    }
-
-    fn freeze_children(&mut self, mut children: Vec<usize>, depth: usize) -> Vec<Node> {
-        let is_shadow = |&child: &usize| self.is(child, "template") && self.attr(child, "shadowrootmode").is_some();
-        let Some(at) = children.iter().position(is_shadow) else { return self.freeze_all(children, depth) };
-        let shadow = std::mem::take(&mut self.drafts[children.remove(at)].children);
-        let mut slotted = Slotted::new();
-        for &child in &children {
-            slotted.entry(self.attr(child, "slot").unwrap_or_default().to_owned()).or_default().push(child);
-        }
-        self.hosts.push(slotted);
-        let mut flat = self.freeze_all(shadow, depth);
-        self.hosts.pop();
-        // Children that no slot took are still content. Those already frozen are empty by now.
-        flat.extend(self.freeze_all(children, depth));
-        flat
-    }
-
-    fn fill_slot(&mut self, slot: usize, fallback: Vec<usize>, depth: usize) -> Vec<Node> {
-        let name = self.attr(slot, "name").unwrap_or_default().to_owned();
-        let Some(assigned) = self.hosts.last_mut().and_then(|host| host.remove(&name)) else {
-            return self.freeze_all(fallback, depth);
-        };
-        // Assigned nodes belong to the tree outside this host, and so do any slots among them.
-        let host = self.hosts.pop();
-        let nodes = self.freeze_all(assigned, depth);
-        self.hosts.extend(host);
-        nodes
-    }
-
-    fn freeze(&mut self, index: usize, children: Vec<Node>) -> Option<Node> {
-        match std::mem::take(&mut self.drafts[index].data) {
-            Data::Empty => None,
-            Data::Text(text) => Some(Node::Text((&*text).into())),
-            Data::Comment(text) => Some(Node::Comment((&*text).into())),
-            Data::Element(name, attrs) => {
-                let attrs = attrs.iter().map(|attr| (qualified(&attr.name), (*attr.value).to_owned())).collect();
-                Some(Node::Element(Element::new((*name.local).to_owned(), attrs, children, Hints::default())))
-            }
-        }
-    }
-}
-
-fn qualified(name: &QualName) -> String {
-    match name.prefix.as_deref() {
+fn pair(Attribute { name, value }: &Attribute) -> (String, String) {
+    let name = match name.prefix.as_deref() {
         None | Some("") => (*name.local).to_owned(),
         Some(prefix) => format!("{prefix}:{}", &*name.local),
-    }
+    };
+    (name, (**value).to_owned())
 }

@@ -1,6 +1,8 @@
 //! HTML text to a [`Document`](crate::dom::Document) and back.
 
 mod arena;
+mod drafts;
+mod freeze;
 pub(crate) mod links;
 mod parse;
 pub mod pictures;

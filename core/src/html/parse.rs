@@ -15,7 +15,7 @@ use super::serialize::is_void;
 use crate::dom::{Document, Element, MAX_DEPTH, Node};
 
 /// Unclosed formatting elements are copied into every later block, so their number multiplies the tree's size.
-const MAX_FORMATTING: usize = 16;
+const MAX_FORMATTING: u16 = 16;
 
 /// Those copies may make a tree this many times as heavy as its markup, and this many bytes more.
 const MAX_GROWTH: (usize, usize) = (3, 1 << 20);
@@ -35,7 +35,7 @@ pub fn parse(text: &str, url: &Url) -> Document {
 
 /// As [`parse`], with what else the parser found.
 pub fn read(text: &str, url: &Url) -> Parsed {
-    let builder = TreeBuilder::new(Arena::new(text.len()), Default::default());
+    let builder = TreeBuilder::new(Arena::new(), Default::default());
     let max_weight = MAX_GROWTH.0 * text.len() + MAX_GROWTH.1;
     let tokenizer = Tokenizer::new(DepthCap { builder, max_weight, state: RefCell::default() }, Default::default());
     let (input, mut charsets) = (BufferQueue::default(), Vec::new());
@@ -118,7 +118,9 @@ impl TokenSink for DepthCap {
         let result = self.builder.process_token(token, line);
         if let Some(depth) = self.builder.sink.inserted.get() {
             let stays_open = matches!(result, TokenSinkResult::Continue) && !self_closed && !is_void(&name);
-            if stays_open && (depth.elements >= MAX_DEPTH || depth.formatting > MAX_FORMATTING && is_formatting(&name))
+            if stays_open
+                && (usize::from(depth.elements) >= MAX_DEPTH
+                    || depth.formatting > MAX_FORMATTING && is_formatting(&name))
             {
                 state.open = Some(name);
             } else if !state.owed.is_empty() {

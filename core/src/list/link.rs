@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::markup::Page;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
     pub url: String,
@@ -27,8 +29,9 @@ impl Link {
         self.evidence != Evidence::Address
     }
 
-    /// What it amounts to once the list has, or has not, been `paged`. None if it is not to be followed.
-    pub fn weighed(self, paged: bool, counts_on: bool) -> Option<Self> {
+    /// What it amounts to on this page, once the list has or has not been `paged`. None if it is not to be followed.
+    pub fn weighed(self, from: &Page, paged: bool) -> Option<Self> {
+        let counts_on = crate::judge::steps_on(from, &self.url);
         let evidence = match self.evidence {
             Evidence::Countdown if !paged => return None,
             // The later pages of an article may each have a title of their own.

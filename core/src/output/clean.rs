@@ -27,8 +27,9 @@ const TRACKING_PREFIXES: &[&str] = &[
     "data-ph-",
 ];
 
-pub fn clean(root: &Element, base: &Url) -> Arc<Element> {
-    Cleaner { base, page_size: root.text().split_whitespace().map(str::len).sum() }.element(root)
+pub fn clean(root: Arc<Element>, base: &Url) -> Arc<Element> {
+    let page_size = root.text().split_whitespace().map(str::len).sum();
+    Cleaner { base, page_size }.element(root)
 }
 
 struct Cleaner<'a> {
@@ -38,19 +39,20 @@ struct Cleaner<'a> {
 }
 
 impl Cleaner<'_> {
-    fn element(&self, element: &Element) -> Arc<Element> {
-        let mut attrs = links::absolute_attrs(element, self.base);
-        attrs.retain(|(name, value)| !is_tracking(name) && !inert::acts(element, name, value));
-        element.rebuilt(attrs, self.children(&element.children))
+    fn element(&self, element: Arc<Element>) -> Arc<Element> {
+        let mut attrs = links::absolute_attrs(&element, self.base);
+        attrs.retain(|(name, value)| !is_tracking(name) && !inert::acts(&element, name, value));
+        let (tag, hints) = (element.tag.clone(), element.hints.clone());
+        Element::new(tag, attrs, self.children(element.into_children()), hints)
     }
 
-    fn children(&self, nodes: &[Node]) -> Vec<Node> {
+    fn children(&self, nodes: Vec<Node>) -> Vec<Node> {
         let mut out = Vec::with_capacity(nodes.len());
         for node in nodes {
             match node {
-                Node::Element(child) if child.tag == "noscript" => out.extend(self.fallback(child)),
-                Node::Element(child) if !is_noise(child) => out.push(Node::Element(self.element(child))),
-                Node::Text(_) => out.push(node.clone()),
+                Node::Element(child) if child.tag == "noscript" => out.extend(self.fallback(&child)),
+                Node::Element(child) if !is_noise(&child) => out.push(Node::Element(self.element(child))),
+                Node::Text(_) => out.push(node),
                 _ => {}
             }
         }
@@ -66,7 +68,7 @@ impl Cleaner<'_> {
         }
         let content = Element::plain("div", &[], inert::fallback(noscript, self.base));
         let inner = Cleaner { page_size: usize::MAX, ..*self };
-        if content.text().len() > least { inner.children(&content.children) } else { Vec::new() }
+        if content.text().len() > least { inner.children(content.into_children()) } else { Vec::new() }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::dom::{Element, Node};
 const MAX_SPAN: usize = 50;
 
 /// An empty place is one that a spanning cell covers.
-type Row<'a> = Vec<Option<&'a Element>>;
+pub type Row<'a> = Vec<Option<&'a Element>>;
 
 pub struct Grid<'a> {
     pub header: Row<'a>,
@@ -48,7 +48,8 @@ impl<'a> Grid<'a> {
                 return None;
             }
         }
-        let header = if has_header && !rows.is_empty() { rows.remove(0) } else { vec![None; covered.len()] };
+        let mut header = if has_header && !rows.is_empty() { rows.remove(0) } else { Row::new() };
+        header.resize(covered.len(), None);
         Some(Self { header, rows, beside })
     }
 }

@@ -3,7 +3,6 @@
 mod clean;
 mod grid;
 mod inert;
-mod links;
 mod markdown;
 
 use std::borrow::Borrow;
@@ -27,17 +26,14 @@ pub enum Content {
     Markdown,
 }
 
-/// A document that is given away is freed as soon as it has been read, which halves the memory that a large one takes.
+/// A document that is given away is freed while it is read, which halves the memory that a large one takes.
 pub fn render(document: impl Borrow<Document>, content: Content) -> String {
     let base = html::links::anonymous(document.borrow().base.clone());
-    let root = match content {
-        Content::Html => document.borrow().root.clone(),
-        Content::Clean | Content::Markdown => clean::clean(&document.borrow().root, &base),
-    };
-    drop(document);
+    let root = { document }.borrow().root.clone();
     match content {
-        Content::Markdown => markdown::markdown(root, &base),
-        _ => html::serialize_document(&declared(&inert::inert(&root, &base), &base)),
+        Content::Html => html::serialize_document(&declared(&inert::inert(&root, &base), &base)),
+        Content::Clean => html::serialize_document(&declared(&inert::inert(&clean::clean(root, &base), &base), &base)),
+        Content::Markdown => markdown::markdown(&clean::clean(root, &base), &base),
     }
 }
 

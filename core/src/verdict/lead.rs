@@ -17,12 +17,15 @@ pub struct Lead {
     pub selector: Option<String>,
     /// What the user can do.
     pub advice: String,
+    /// It is only about pages of the list that were not reached, which its links may make up for.
+    #[serde(skip)]
+    pub is_of_pager: bool,
 }
 
 impl Lead {
     /// The ledger adds the address, and the advice that goes with the reason.
     pub fn new(reason: StopReason, seen: impl Into<String>) -> Self {
-        Self { reason, seen: seen.into(), url: None, selector: None, advice: String::new() }
+        Self { reason, seen: seen.into(), url: None, selector: None, advice: String::new(), is_of_pager: false }
     }
 
     #[must_use]

@@ -65,9 +65,8 @@ impl Ledger {
             let reason = if views.batches > 0 { StopReason::LoadFailed } else { StopReason::Unverified };
             let lead = Lead::new(reason, format!("the page counts {expected} {unit}, but only {held} were found"))
                 .at(selector);
-            self.open(
-                lead.advising("fetch the other pages by their addresses, or teach the control that leads to them"),
-            );
+            let advice = "fetch the other pages by their addresses, or teach the control that leads to them";
+            self.open(Lead { is_of_pager: true, ..lead.advising(advice) });
         }
     }
 

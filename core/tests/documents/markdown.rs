@@ -85,6 +85,26 @@ fn a_formula_stays_one() {
     assert_eq!(text, "If $a_1 < b \\cdot c$\n");
 }
 
+#[test]
+fn a_large_page_reads_as_a_small_one_does() {
+    let each = |part: fn(usize) -> String| (1..=6000).map(part).collect::<String>();
+    let page = format!(
+        "<main>{}<ol>{}</ol><table><tr><th>A<th>B{}</table>The <b>end</b></main>",
+        each(|n| format!("<p>Text <b>{n}</b></p>\n")),
+        each(|n| format!("<li>Item {n}</li>\n")),
+        each(|n| format!("<tr><td>{n}<td>x")),
+    );
+    let text = render(view(&page), Content::Markdown).replace("  ", " ").replace("  ", " ").replace("---", "-");
+    let expected = format!(
+        "{}{}\n| A | B |\n| - | - |\n{}\nThe **end**\n",
+        each(|n| format!("Text **{n}**\n\n")),
+        each(|n| format!("{n}. Item {n}\n")),
+        each(|n| format!("| {n} | x |\n")),
+    );
+    assert_eq!(text.lines().zip(expected.lines()).find(|(found, wanted)| found != wanted), None);
+    assert_eq!(text.len(), expected.len());
+}
+
 proptest! {
     #![proptest_config(seeded(3000))]
 

@@ -20,7 +20,7 @@ use super::intercept::{Paused, Response};
 use super::scripts::{BINDING, WORKER, WORLD};
 use super::tab_event::TabEvent;
 use super::traffic::Traffic;
-use super::{Visit, tab};
+use super::{Visit, sockets, tab};
 use crate::identity::Identity;
 use crate::proxy::Access;
 
@@ -37,6 +37,7 @@ struct Listener {
     children: HashMap<SessionId, String>,
     /// The top frame of the session that started each worker.
     workers: HashMap<SessionId, String>,
+    has_dedicated_worker: bool,
     main_frame: String,
 }
 
@@ -61,6 +62,7 @@ pub fn listen(
         frames: HashMap::new(),
         children: HashMap::new(),
         workers: HashMap::new(),
+        has_dedicated_worker: false,
         main_frame: tab.id.clone(),
     };
     tokio::spawn(async move {
@@ -151,7 +153,11 @@ impl Listener {
             }
             // To confirm is to agree to something unknown. An alert has only one answer, and leaving is what we want.
             "Page.javascriptDialogOpening" => {
-                let accept = matches!(fields()?["type"].as_str()?, "alert" | "beforeunload");
+                let dialog = fields()?;
+                if let Some(address) = dialog["message"].as_str()?.strip_prefix(sockets::PROMPT) {
+                    self.lend_headers(&session, &dialog, address);
+                }
+                let accept = matches!(dialog["type"].as_str()?, "alert" | "beforeunload");
                 session.post(HandleJavaScriptDialogParams::new(accept));
             }
             "Network.webSocketCreated" => self.backstop.note_data(),
@@ -175,6 +181,13 @@ impl Listener {
             _ => {}
         }
         None
+    }
+
+    /// A worker's sockets get its page's extra headers too, and it goes on while the page is blocked.
+    fn lend_headers(&self, tab: &Session, dialog: &Value, address: &str) {
+        let frame = self.frames.iter().find(|(_, frame)| dialog["frameId"] == **frame);
+        let session = frame.map_or(tab.clone(), |((session, _), _)| tab.with_id(session.clone()));
+        sockets::lend_headers(&session, &self.identity, if self.has_dedicated_worker { "" } else { address });
     }
 
     fn hear(&self, message: ToBackstop, sender: Agent) {
@@ -207,7 +220,10 @@ impl Listener {
             self.workers.insert(id, self.children.get(&parent).unwrap_or(&self.main_frame).clone());
             child.post(command!(network::EnableParams, { "maxTotalBufferSize": 0, "maxPostDataSize": 0 }));
             // Those of a dedicated worker are paused with its page's.
-            if kind != "worker" {
+            if kind == "worker" {
+                self.has_dedicated_worker = true;
+                sockets::lend_headers(&self.tab.with_id(parent), &self.identity, "");
+            } else {
                 child.post(fetch::EnableParams::default());
             }
             child.post(runtime::EnableParams::default());

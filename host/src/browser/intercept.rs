@@ -203,11 +203,15 @@ impl Paused {
         let user_agent = identity.user_agent.as_deref().filter(|&ours| Some(ours) != self.sent_header("user-agent"));
         extra.extend(user_agent.map(|ours| ("User-Agent", ours)));
         extra.extend(piece.as_deref().map(|piece| ("Range", piece)));
-        let kept =
-            self.sent_headers().filter(|(name, _)| !extra.iter().any(|(extra, _)| extra.eq_ignore_ascii_case(name)));
+        // A request may have begun while the headers were on for a socket.
+        let is_lent = |(name, value): (&str, &str)| {
+            identity.headers.iter().any(|header| header.value == value && header.name.eq_ignore_ascii_case(name))
+        };
+        let is_replaced = |name: &str| extra.iter().any(|(extra, _)| extra.eq_ignore_ascii_case(name));
+        let kept = self.sent_headers().filter(|&header| !is_replaced(header.0) && !is_lent(header));
         let headers = kept.chain(extra.iter().copied()).map(|(name, value)| HeaderEntry::new(name, value)).collect();
         session.post(ContinueRequestParams {
-            headers: (!extra.is_empty()).then_some(headers),
+            headers: (!extra.is_empty() || self.sent_headers().any(is_lent)).then_some(headers),
             ..ContinueRequestParams::new(self.request_id.clone())
         });
     }

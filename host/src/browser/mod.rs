@@ -17,6 +17,7 @@ mod pointer;
 mod profile;
 mod run;
 mod scripts;
+mod sockets;
 mod tab;
 mod tab_event;
 mod traffic;

@@ -145,6 +145,9 @@ pub fn present_as(session: &Session, identity: &Identity) {
         let source = format!("({FILL_STORAGE})({})", json!(identity.local_storage()));
         session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": source, "worldName": WORLD }));
     }
+    if !identity.headers.is_empty() {
+        session.post(command!(page::AddScriptToEvaluateOnNewDocumentParams, { "source": super::sockets::ANNOUNCE }));
+    }
     // Chrome adds the weights itself.
     let entries = identity.lang.iter().flat_map(|lang| lang.split(','));
     let languages: Vec<_> = entries.filter_map(|entry| entry.split(';').next()).map(str::trim).collect();

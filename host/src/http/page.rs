@@ -1,9 +1,7 @@
 //! The bytes of a page, decoded and parsed.
 
-use std::sync::Arc;
-
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use domloader_core::dom::{Document, Element, Node};
+use domloader_core::dom::{Document, Element};
 use domloader_core::html::{self, Parsed};
 use encoding_rs::{Encoding, UTF_8};
 use url::Url;
@@ -45,7 +43,8 @@ pub(super) fn read(response: &Response, header: Option<&'static Encoding>, is_xm
         document = parse(encoding)?.0.document;
     }
     if encoding.output_encoding() != UTF_8 {
-        document.root = with_queries_encoded(&document.root, &document.base, encoding);
+        let encoded = document.root.with_attrs(&|element| with_queries_encoded(element, &document.base, encoding));
+        document.root = encoded.unwrap_or(document.root);
     }
     Ok(document)
 }
@@ -59,19 +58,15 @@ fn guess(Response { body, url, cut, .. }: &Response) -> &'static Encoding {
 }
 
 /// A link's query is sent in its page's encoding, which is not known any more once the page is a tree.
-fn with_queries_encoded(element: &Element, base: &Url, encoding: &'static Encoding) -> Arc<Element> {
-    let mut attrs = element.attrs.clone();
-    for (name, link) in &mut attrs {
+fn with_queries_encoded(element: &Element, base: &Url, encoding: &'static Encoding) -> Option<Vec<(String, String)>> {
+    let mut attrs = None;
+    for (at, (name, link)) in element.attrs.iter().enumerate() {
         if matches!(name.as_str(), "href" | "src") && link.split_once('?').is_some_and(|(_, query)| !query.is_ascii()) {
             let options = Url::options().base_url(Some(base));
             if let Ok(url) = options.encoding_override(Some(&|text| encoding.encode(text).0)).parse(link) {
-                *link = url.into();
+                attrs.get_or_insert_with(|| element.attrs.clone())[at].1 = url.into();
             }
         }
     }
-    let children = element.children.iter().map(|node| match node {
-        Node::Element(child) => Node::Element(with_queries_encoded(child, base, encoding)),
-        other => other.clone(),
-    });
-    element.rebuilt(attrs, children.collect())
+    attrs
 }

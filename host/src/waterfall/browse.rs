@@ -111,11 +111,8 @@ impl Fetch {
     }
 
     fn judge(&self, tier: Tier, mut gathered: Gathered) -> Option<TierResult> {
-        fn elements(element: &domloader_core::dom::Element) -> usize {
-            1 + element.elements().map(|child| elements(child)).sum::<usize>()
-        }
         let (weight, page) = match (gathered.record.document, gathered.file) {
-            (Some(document), _) => (elements(&document.root) * BYTES_PER_ELEMENT, Body::Page(document)),
+            (Some(document), _) => (document.root.size() * BYTES_PER_ELEMENT, Body::Page(document)),
             (None, Some(bytes)) => (bytes.len(), Body::file(&gathered.content_type, bytes)),
             (None, None) => return None,
         };

@@ -274,7 +274,8 @@ impl Fetch {
         }
         let mut plain = TierResult { refused: visited.refused.clone(), ..plain };
         // Where only the pager failed in the browser, its links have made up for that.
-        if !lacks_pages || visited.ledger.leads().iter().any(|lead| lead.reason != StopReason::LoadFailed) {
+        let is_made_up_for = |lead: &Lead| lead.is_of_pager && lead.reason == StopReason::LoadFailed;
+        if !lacks_pages || !visited.ledger.leads().iter().all(is_made_up_for) {
             plain = plain.unchecked(&visited.ledger);
         }
         if visited.fault().is_none() && visited.is_dynamic && visited.adds_to(held.as_ref()) {

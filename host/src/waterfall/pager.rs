@@ -7,7 +7,6 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use domloader_core::dom::Document;
-use domloader_core::judge::steps_on;
 use domloader_core::list::{self, Evidence, Link, Views};
 use domloader_core::markup::Page;
 use domloader_core::merge::{Gain, MEMORY_BUDGET, Merge};
@@ -335,8 +334,7 @@ impl Pager {
 
 /// The links of a page that are to be followed, once its list has or has not been `paged`.
 fn weigh(page: &Document, links: Vec<Link>, paged: bool, rules: &Rules) -> Vec<Link> {
-    let counts_on = |link: &Link| steps_on(&Page { url: page.base.as_str(), rules }, &link.url);
-    links.into_iter().filter_map(|link| link.clone().weighed(paged, counts_on(&link))).collect()
+    links.into_iter().filter_map(|link| link.weighed(&Page { url: page.base.as_str(), rules }, paged)).collect()
 }
 
 fn without_fragment(url: &Url) -> Url {

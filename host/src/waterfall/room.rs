@@ -17,7 +17,7 @@ impl Default for Room {
     }
 }
 
-/// One fetch's part of the room. It waits for nothing else while it has that, so no two fetches wait for each other.
+/// One fetch's part of the room. It is given up before any wait for a slot, so no two fetches wait for each other.
 #[derive(Default)]
 pub(super) struct Seat(Mutex<Option<OwnedSemaphorePermit>>);
 

@@ -16,7 +16,7 @@ use flate2::write::GzEncoder;
 use futures_util::{StreamExt, stream};
 use serde_json::json;
 
-use crate::tls::SecureSite;
+use crate::tls::{OldServer, SecureSite};
 
 pub fn without_chrome() -> Cli {
     Cli::new().env("CHROME", "/no/such/chrome")
@@ -256,8 +256,22 @@ fn numbered_pages_load_side_by_side_within_the_hosts_limit() {
 fn an_issuer_that_only_chrome_knows_gets_chrome_s_try_and_its_checks() {
     let site = SecureSite::new();
     assert_failed(&Cli::new().fetch(&site.url, &[]), "certificate", "not valid");
+    with_trusting_chrome().fetch(&site.url, &[]).complete().field("tier", "headless").says("HTTP/2.0");
+}
+
+fn with_trusting_chrome() -> Cli {
     let cli = Cli::new().env("CHROME", "./chrome");
     let chrome = domloader::browser::locate(None, domloader::browser::Mode::Headless).unwrap();
     cli.program("chrome", &format!("#!/bin/sh\nexec '{}' --ignore-certificate-errors \"$@\"", chrome.display()));
-    cli.fetch(&site.url, &[]).complete().field("tier", "headless").says("HTTP/2.0");
+    cli
+}
+
+#[test]
+fn a_server_with_only_older_ciphers_gets_chrome_s_try() {
+    let server = OldServer::start();
+    with_trusting_chrome()
+        .fetch(&server.url, &[])
+        .complete()
+        .field("tier", "headless")
+        .says("Cipher is ECDHE-RSA-AES128-SHA");
 }

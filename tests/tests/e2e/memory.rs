@@ -49,3 +49,13 @@ fn a_page_that_grows_without_end_is_stopped() {
     let site = serving(format!("<p>Start</p><div class=spinner>Loading…</div><script>{grow}</script>"));
     Cli::new().browse(&site.url("/"), &[]).stopped("max_memory").says("Start");
 }
+
+#[test]
+fn a_page_whose_rows_grow_without_end_keeps_its_first() {
+    let grow = "const all = []; setInterval(() => {
+      document.body.insertAdjacentHTML('beforeend', '<p hidden>Lot</p>'.repeat(all.length < 3 ? 2e4 : 1));
+      all.push(new Uint8Array(5e7));
+    })";
+    let site = serving(format!("<p>Start</p><script>{grow}</script>"));
+    Cli::new().browse(&site.url("/"), &[]).stopped("max_memory").says("Start");
+}

@@ -209,3 +209,16 @@ fn workers_and_scripts_hear_of_the_user_agent_and_the_language() {
             && sent(&site, "/?german", "accept-language") == ["de"]
     );
 }
+
+#[test]
+fn a_socket_gets_the_headers_of_its_own_origin_only() {
+    let site = Site::new();
+    let page = format!(
+        "<p>Live prices</p><script>for (const url of ['/api/socket?own', '{}', '/api/socket?own']) new WebSocket(url)</script>",
+        site.other_url("api/socket?other")
+    );
+    site.set("markup", page);
+    Cli::new().browse(&site.url("shared/markup.html"), &["-H", "X-Token: sesame"]).complete();
+    assert_eq!(sent(&site, "/api/socket?own", "x-token"), ["sesame", "sesame"]);
+    assert!(site.hits("/api/socket?other").iter().map(|hit| hit.headers.get("x-token")).eq([None]));
+}

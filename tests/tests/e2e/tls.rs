@@ -1,8 +1,9 @@
 //! An HTTPS server with a certificate that nobody trusts unless told to.
 
+use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use axum::Router;
@@ -86,5 +87,32 @@ impl Listener for Secure {
 
     fn local_addr(&self) -> std::io::Result<SocketAddr> {
         self.0.local_addr()
+    }
+}
+
+/// OpenSSL's own server, with one cipher that Chrome has and rustls lacks.
+pub struct OldServer {
+    pub url: String,
+    child: Child,
+    _folder: TempDir,
+}
+
+impl OldServer {
+    pub fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let openssl = |args: &str| {
+            Command::new("openssl").args(args.split(' ')).current_dir(&folder).stdout(Stdio::piped()).spawn().unwrap()
+        };
+        openssl("req -x509 -newkey rsa:2048 -nodes -subj /CN=old -keyout key.pem -out server.pem").wait().unwrap();
+        let mut child = openssl("s_server -www -accept 127.0.0.1:0 -key key.pem -tls1_2 -cipher ECDHE-RSA-AES128-SHA");
+        let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let url = lines.find_map(|line| Some(format!("https://{}/", line.strip_prefix("ACCEPT ")?))).unwrap();
+        Self { url, child, _folder: folder }
+    }
+}
+
+impl Drop for OldServer {
+    fn drop(&mut self) {
+        _ = (self.child.kill(), self.child.wait());
     }
 }

@@ -1,66 +1,25 @@
-//! Markdown, by htmd, from a tree first put in the shape that htmd converts without loss.
+//! Puts a tree in the shape that htmd converts without loss.
 
-use std::sync::Arc;
-
-use htmd::HtmlToMarkdown;
-use htmd::element_handler::{self, HandlerResult, Handlers};
-use htmd::options::{BulletListMarker, Options};
 use url::Url;
 
-use super::grid::Grid;
 use super::links;
 use crate::dom::{Element, Node};
-use crate::html;
+use crate::output::grid::{Grid, Row};
 
 /// Below this depth only the text and links are converted. htmd recurses with large frames and copies its result at
 /// each level.
 const MAX_NESTING: usize = 64;
-/// A noncharacter that marks where a piece of code begins and ends while htmd runs.
-const EDGE: char = '\u{fdd1}';
 /// What Markdown writes within a line.
 const ONE_LINE: &[&str] =
     &["a", "b", "strong", "i", "em", "code", "del", "s", "sup", "sub", "h1", "h2", "h3", "h4", "h5", "h6"];
 
-/// `root` must be clean.
-pub fn markdown(root: Arc<Element>, base: &Url) -> String {
-    let options = Options {
-        bullet_list_marker: BulletListMarker::Dash,
-        ul_bullet_spacing: 1,
-        ol_number_spacing: 1,
-        pad_table_cells: false,
-        bare_pre_as_code_block: true,
-        ..Options::default()
-    };
-    // Each step copies the tree, and lets go of the copy before.
-    let linked = links::one_line_each(&{ root }.children, base);
-    let shaped = shaped(&{ linked }, 0);
-    let body = html::serialize(&Element::plain("body", &[], shaped)).replace(EDGE, "\u{fffd}");
-    let text = HtmlToMarkdown::builder()
-        .options(options)
-        .add_handler(vec!["del", "s", "sup", "sub"], tagged)
-        .add_handler(vec!["code"], edged)
-        .build()
-        .convert(body.as_str());
-    let text = text.expect("htmd fails only at a depth limit, and none is set").replace(links::AMPERSAND, "&");
-    let touching = [format!("`{EDGE}{EDGE}`"), format!("`{EDGE}`")];
-    touching.iter().fold(text, |text, edges| text.replace(edges, "` `")).replace(EDGE, "") + "\n"
+pub fn shaped_page(nodes: &[Node], base: &Url) -> Vec<Node> {
+    shaped(&links::one_line_each(nodes, base), 0)
 }
 
-/// Two pieces of code that touch would share their backticks, and what they held would be read as markup.
-fn edged(handlers: &dyn Handlers, element: &element_handler::Element) -> Option<HandlerResult> {
-    let content = handlers.fallback(element)?.content;
-    let code = content.trim();
-    let is_at_risk = !code.contains('\n') && (code.starts_with("``") || code.contains(['<', '[']));
-    Some(if is_at_risk { content.replacen(code, &format!("{EDGE}{code}{EDGE}"), 1) } else { content }.into())
-}
-
-/// Without their tags, a price of 8 struck out before 5 would read 85, and ten to the third 103.
-fn tagged(handlers: &dyn Handlers, element: &element_handler::Element) -> Option<HandlerResult> {
-    let content = handlers.walk_children_content(element.node, element.context);
-    let (tag, text) = (element.tag, content.trim());
-    // A tag that stands alone on its line would turn the text after it into markup.
-    let is_phrase = !text.is_empty() && !content.contains('\n');
-    Some(if is_phrase { content.replacen(text, &format!("<{tag}>{text}</{tag}>"), 1) } else { content }.into())
+pub fn grid_of(element: &Element) -> Option<Grid<'_>> {
+    let is_table = element.tag == "table" || matches!(element.attr("role"), Some("table" | "grid" | "treegrid"));
+    is_table.then(|| Grid::of(element))?
 }
 
 fn plain(tag: &str, children: Vec<Node>) -> Node {
@@ -83,9 +42,9 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
     let space = || Node::Text(" ".into());
     let is_wrapper =
         element.tag == "div" && matches!(element.children.as_slice(), [Node::Element(only)] if only.tag == "div");
-    let is_table = element.tag == "table" || matches!(element.attr("role"), Some("table" | "grid" | "treegrid"));
-    if let Some(grid) = (is_table && depth < MAX_NESTING).then(|| Grid::of(element)).flatten() {
-        return out.extend(table(&grid, depth));
+    if let Some(grid) = (depth < MAX_NESTING).then(|| grid_of(element)).flatten() {
+        let inside = |nodes: &[Node]| shaped(nodes, depth + 4);
+        return out.extend([plain("div", inside(&grid.beside)), table(&grid.header, &grid.rows, inside)]);
     }
     let source =
         element.attr(if element.tag == "object" { "data" } else { "src" }).filter(|link| links::is_passive(link));
@@ -211,14 +170,11 @@ fn image(element: &Element) -> Option<Node> {
 }
 
 /// One header row of `<th>` over rows of `<td>`: htmd leaves out row headers and further header rows.
-fn table(grid: &Grid, depth: usize) -> [Node; 2] {
-    let line = |tag: &str, cells: &[Option<&Element>]| {
-        let inside = |cell: &Option<&Element>| cell.map(|cell| shaped(&cell.children, depth + 4)).unwrap_or_default();
+pub fn table(header: &Row, rows: &[Row], shape: impl Fn(&[Node]) -> Vec<Node>) -> Node {
+    let line = |tag: &str, cells: &Row| {
+        let inside = |cell: &Option<&Element>| cell.map(|cell| shape(&cell.children)).unwrap_or_default();
         plain("tr", cells.iter().map(|cell| plain(tag, inside(cell))).collect())
     };
-    let body = grid.rows.iter().map(|cells| line("td", cells)).collect();
-    [
-        plain("div", shaped(&grid.beside, depth + 1)),
-        plain("table", vec![plain("thead", vec![line("th", &grid.header)]), plain("tbody", body)]),
-    ]
+    let body = rows.iter().map(|cells| line("td", cells)).collect();
+    plain("table", vec![plain("thead", vec![line("th", header)]), plain("tbody", body)])
 }
