@@ -14,6 +14,7 @@ export default [
     rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
   },
   { files: ["tests/pages/**/*.{js,html}"], languageOptions: { sourceType: "script" } },
+  { files: ["tests/pages/triggers/react.html"], languageOptions: { sourceType: "module" } },
   {
     files: ["extension/**", "tests/extension/**"],
     languageOptions: {

@@ -28,7 +28,7 @@ fn main() {
 
     // Folders of their own, because the outer build holds the lock on the usual one. Above `OUT_DIR`, which differs
     // with each set of features, so that a check, a build and a test share them.
-    let shared = out.ancestors().nth(3).unwrap_or(&out);
+    let shared = out.ancestors().find(|folder| folder.ends_with("build")).and_then(Path::parent).unwrap_or(&out);
     std::thread::scope(|scope| {
         scope.spawn(|| build_engine(&workspace, &shared.join("engine"), &out));
         // The first WASM feature set, which wasm2js can translate for pages whose policy forbids WASM.

@@ -26,7 +26,7 @@ export async function loadWholePage(page, { url, content = 'html', timeout = TIM
   try {
     tuning.skip = JSON.parse(skipOf([skip].flat().join()));
   } catch (error) {
-    throw new TypeError(`skip: ${causeOf(error)}`);
+    throw new TypeError(`skip: ${causeOf(error)}`, { cause: error });
   }
   signal?.throwIfAborted();
 

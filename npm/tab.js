@@ -71,7 +71,7 @@ export class DevToolsTab {
         return await this.#join(frame, line);
       } catch (error) {
         this.#agents.delete(line);
-        if (performance.now() > end) throw new Error(`a document could not be entered (${causeOf(error)})`);
+        if (performance.now() > end) throw new Error(`a document could not be entered (${causeOf(error)})`, { cause: error });
       }
     }
   }

@@ -11,7 +11,7 @@ use crate::merge::{self, MEMORY_BUDGET, Merge};
 use crate::outcome::{Act, Kind, Refusal, StopReason};
 use crate::protocol::{Answer, Brief, Change, Ending, Mission, Question, Start, ToAgent, ToHost};
 use crate::recipe::{Plan, Target};
-use crate::triage::refusal;
+use crate::triage::{numbered_after, refusal};
 use crate::verdict::{Lead, Ledger};
 use crate::view::{Mirror, Token};
 
@@ -191,7 +191,7 @@ impl Journal {
             ToHost::Trying(act) => (self.trying, self.departure) = (Some(act), None),
             ToHost::Worked => self.confirm(),
             ToHost::Dud(target) => push_new(&mut self.duds, target),
-            ToHost::Leaving { by_act } => {
+            ToHost::Leaving { by_act, .. } => {
                 self.departure = Some(match self.trying.as_ref().filter(|_| by_act) {
                     Some(act) if act.kind.is_obstacle() => Departure::Answer,
                     Some(_) => Departure::Pager,
@@ -407,6 +407,14 @@ impl Journal {
 
     pub fn step(&self) -> Option<Kind> {
         self.trying.as_ref().map(|act| act.kind)
+    }
+
+    /// The numbered pages after `next`, to which a pager is turning, as far as the run may go.
+    pub fn pages_after(&self, next: &Url) -> Vec<Url> {
+        let latest = self.merge.ends().filter(|_| self.departure == Some(Departure::Pager));
+        let mut pages = latest.map(|(_, latest)| numbered_after(latest, next)).unwrap_or_default();
+        pages.truncate(self.brief.tuning.max_pages.saturating_sub(self.turned + 2) as usize);
+        pages
     }
 
     /// The document so far, without its frames.

@@ -37,6 +37,11 @@ pub struct Turns {
 }
 
 impl Turns {
+    /// How many turns could be taken at once.
+    pub fn spare(&self, now: f64, gap_ms: f64) -> usize {
+        if gap_ms > 0.0 { (BURST - (self.next - now).max(0.0) / gap_ms) as usize } else { usize::MAX }
+    }
+
     /// Takes a turn, and gives its time.
     pub fn take(&mut self, now: f64, gap_ms: f64) -> f64 {
         let even = self.next.max(now);

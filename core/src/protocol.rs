@@ -49,6 +49,12 @@ pub enum ToHost<Nodes> {
     /// A navigation was let through: of the act that was last tried, or else the page's own.
     Leaving {
         by_act: bool,
+        /// Its address, if it is a GET.
+        #[serde(default)]
+        url: Option<String>,
+        /// The page keeps something in `sessionStorage`, which another tab would lack.
+        #[serde(default)]
+        has_tab_state: bool,
     },
     /// The next page of a list, to be visited once this document is done.
     Later(Link),

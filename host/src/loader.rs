@@ -14,7 +14,7 @@ use crate::politeness::{Hosts, Robots};
 use crate::proxy::Proxy;
 use crate::state::{A3NodeStorage, Tiers};
 use crate::target::{self, Target};
-use crate::waterfall::{Room, Shared};
+use crate::waterfall::{Room, Scouts, Shared};
 use crate::{Error, ErrorKind, FetchResult, Guard, Options, Politeness, Upstream, http, state, waterfall};
 
 const HTTP_CONCURRENCY: usize = 64;
@@ -90,6 +90,7 @@ impl Builder {
             http_slots: slots(HTTP_CONCURRENCY),
             browser_slots: slots(browser_concurrency()),
             room: Room::default(),
+            scouts: Scouts::default(),
             hosts: Arc::new(Hosts::new(self.politeness)),
             robots: self.politeness.respect_robots.then(Robots::default),
             tiers: Tiers::new(&state_dir),

@@ -30,7 +30,7 @@ export function stir() {
 
 const KEY_CODES = { Escape: 27, ArrowRight: 39 };
 
-/** @param {Element} element @param {keyof KEY_CODES} key */
+/** @param {Element} element @param {keyof typeof KEY_CODES} key */
 export function pressKey(element, key) {
   if (!element.contains(document.activeElement) || key !== 'Escape') /** @type {HTMLElement} */ (element).focus?.({ preventScroll: true });
   const target = element.contains(document.activeElement) ? (document.activeElement ?? element) : element;

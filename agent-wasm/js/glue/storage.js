@@ -15,3 +15,6 @@ export function restoreStorage(copy) {
   for (const key of Object.keys(localStorage)) if (!copy.has(key)) localStorage.removeItem(key);
   for (const [key, value] of copy) if (localStorage.getItem(key) !== value) localStorage.setItem(key, value);
 }
+
+/** Whether the page keeps something that only this tab has. */
+export const hasTabState = () => origin !== 'null' && window === top && sessionStorage.length > 0;

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ fields: string[][], rows: number, samples: string[] }} Outline
- * @typedef {{ label: string, request: string, act: number, headers: () => string[][], outline?: Outline, text?: string }} Exchange
+ * @typedef {{ label: string, request: string, act: number, took: number, headers: () => string[][], outline?: Outline, text?: string }} Exchange
  */
 
 const LIMITS = { exchanges: 24, request: 4000, text: 2_000_000, depth: 6, fields: 60, samples: 12, value: 400 };
@@ -14,9 +14,9 @@ let acts = 0;
 
 export const beginAct = () => acts++;
 
-/** @param {string} label @param {string} request @param {Exchange['headers']} headers @returns {Exchange} */
-export function noteExchange(label, request, headers) {
-  const exchange = { label, request: request.slice(0, LIMITS.request).toWellFormed(), act: acts, headers };
+/** @param {string} label @param {string} request @param {number} took @param {Exchange['headers']} headers @returns {Exchange} */
+export function noteExchange(label, request, took, headers) {
+  const exchange = { label, request: request.slice(0, LIMITS.request).toWellFormed(), act: acts, took: Math.round(took), headers };
   if (exchanges.push(exchange) > LIMITS.exchanges) exchanges.shift();
   return exchange;
 }
@@ -66,8 +66,18 @@ function parsed(text) {
   }
 }
 
-export const reportExchanges = () => exchanges.map((exchange) => {
+/** @param {Exchange} exchange */
+function report(exchange) {
   if (exchange.text !== undefined) Object.assign(exchange, { outline: outlineOf(parsed(exchange.text)), text: undefined });
-  const { label, request, act, headers, outline: { fields, rows, samples } = outlineOf({}) } = exchange;
-  return { label, request, is_recent: act === acts, rows, samples, fields: [...fields, ...headers().filter(([name]) => name.startsWith('x-'))] };
-});
+  const { label, request, act, took, headers, outline: { fields, rows, samples } = outlineOf({}) } = exchange;
+  return { label, request, is_recent: act === acts, took, rows, samples, fields: [...fields, ...headers().filter(([name]) => name.startsWith('x-'))] };
+}
+
+export const reportExchanges = () => exchanges.map(report);
+
+/** @param {{ url: string, body: string }} request */
+export function answerTo({ url, body }) {
+  const asked = `${url} ${body}`.slice(0, LIMITS.request);
+  const exchange = exchanges.findLast(({ request }) => request === asked);
+  return exchange && report(exchange);
+}

@@ -2,7 +2,8 @@
 import {
   ELSEWHERE, bridge, cause, enter, isEndless, latestPress, listen, now, pending, resize, rootCause, setFallback, signal, tally, wrap,
 } from './causes.js';
-import { beginAct, reportExchanges } from './answers.js';
+import { dropGuesses, sendAfter, takeOwnRequests } from './ahead.js';
+import { answerTo, beginAct, reportExchanges } from './answers.js';
 import { ahead, holdClock, leadOf, pageNow } from './clock.js';
 import './exits.js';
 import { gateOnly } from './gate.js';
@@ -60,6 +61,7 @@ const commands = {
     inCharge = false;
     allowHurry(false);
     holdClock(false);
+    dropGuesses();
     guardHidden([false, false]);
     gateOnly((from) => leadOf(from) > 0 || (from.acted && !from.loop));
     setFallback({ aheadAtStart: Infinity });
@@ -80,6 +82,10 @@ const commands = {
   isLate: () => isLate,
   isStray,
   exchanges: reportExchanges,
+  answerTo,
+  takeOwnRequests,
+  sendAfter,
+  dropGuesses,
   hasFarTimers: (/** @type {number} */ within) => farTimers(within).length > 0,
   heedFarTimers: (/** @type {number} */ within) => farTimers(within).forEach((timer) => (timer.isHeeded = true)),
   hurry,

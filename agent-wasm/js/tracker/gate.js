@@ -1,6 +1,7 @@
 // The one way out. A request that comes of a press, or of a clock that is ahead, is put to the agent, which lets it go,
 // keeps it waiting, or has a stand-in answer given. What the page does by itself in real time just goes.
 import { ELSEWHERE, bridge, cause, close, enter, follow, isGrowing, listen, nativeSetTimeout, now, open, signal } from './causes.js';
+import { noteOwn } from './ahead.js';
 import { leadOf } from './clock.js';
 import { noteCall, throttleOf } from './throttle.js';
 
@@ -98,6 +99,7 @@ export function admit(request, later) {
   if (!isJudged || !applies(from) || !/^(https?|wss?):|^$/.test(request.url)) {
     const mayBeRepeated = request.method !== 'GET' && !from.press && applies(from) && unreported.length < MAX_UNREPORTED;
     if (mayBeRepeated) withBody(request, (body) => unreported.push(plain(request, body)));
+    if (request.channel === 'data' && !from.press && typeof request.body === 'string') noteOwn(plain(request, request.body));
     depart(request, from);
     return true;
   }

@@ -1,8 +1,9 @@
 // `fetch` and `XMLHttpRequest`: each goes through the gate, and is then followed to its end.
 import {
-  bridge, cause, close, defineProperty, descend, dispatch, follow, isGrowing, listen, newLoop, now, open, pending, repeats,
-  signal, tally, wrap, wrapConstructor, wrapProperty,
+  bridge, cause, close, defineProperty, descend, dispatch, follow, isGrowing, listen, nativeSetTimeout, newLoop, now,
+  open, pending, repeats, signal, tally, wrap, wrapConstructor, wrapProperty,
 } from './causes.js';
+import { askLike, isUsable, readAhead, takeGuessed } from './ahead.js';
 import { noteAnswer, noteExchange } from './answers.js';
 import { ahead, leadOf } from './clock.js';
 import { absolute, admit, labelOf, textOf } from './gate.js';
@@ -16,6 +17,7 @@ import { renewNudges } from './timers.js';
 
 const [NativeHeaders, NativePromise, NativeRequest, NativeResponse] = [Headers, Promise, Request, Response];
 const { now: realDate } = Date;
+const FETCH_OPTIONS = ['method', 'mode', 'credentials', 'cache', 'redirect', 'referrer', 'referrerPolicy'];
 
 /** @param {string | null} value That of `Retry-After`. @returns {number} Milliseconds. */
 function delayOf(value) {
@@ -29,7 +31,7 @@ function startRequest(request) {
   // Only a later try of the very same request mends a failure.
   const key = `${label} ${request.url} ${typeof request.body === 'string' ? request.body : ''}`;
   const mends = tally.failures.filter((failure) => failure.key === key);
-  const from = cause();
+  const [from, started] = [cause(), now()];
   const again = repeats(from, label) > 1 || (from.loop !== null && from.loop.askedIn === from.loop.round - 1);
   const loop = from.loop ?? (again ? newLoop() : null);
   if (loop) {
@@ -50,10 +52,13 @@ function startRequest(request) {
     if (kind === 'request') renewNudges();
     const answered = { ...next, backingOff: failed || status === 202 };
     close(work, answered);
-    const exchange = status && !failed ? noteExchange(label, key.slice(label.length + 1), headers) : undefined;
+    const exchange = status && !failed ? noteExchange(label, key.slice(label.length + 1), now() - started, headers) : undefined;
     return { work, key, cause: answered, exchange };
   };
 }
+
+/** Waits for as long as a failed guess was told to. @param {string | null | undefined} retryAfter @returns {Promise<void>} */
+const pauseFor = (retryAfter) => new NativePromise((done) => nativeSetTimeout(done, delayOf(retryAfter ?? null)));
 
 /** What stands in for an answer. A page that asked for markup would show it, so that gets none. @param {Outgoing} request @param {number} status @param {string} json */
 function standInFor(request, status, json) {
@@ -83,6 +88,19 @@ export function describeFetch(input, init) {
 /** The last `fetch` that went through the gate. A page's own wrapper may pass it on by a way that we do not see. */
 export const lastFetch = { method: '', body: /** @type {unknown} */ (null), isUnderWay: false };
 
+/** Calls `fetch`, unless a guess has, and sends the guesses that follow. @param {Outgoing} request @param {(args: any[]) => Promise<Response>} call @param {any[]} args */
+function fetchAhead(request, call, args) {
+  const [input, init] = args;
+  const [guessed, abort] = [takeGuessed('fetch', request), init?.signal ?? input?.signal];
+  const answer = guessed?.then((response) => {
+    abort?.throwIfAborted();
+    return isUsable(response.status) ? response : pauseFor(response.headers?.get('retry-after')).then(() => call(args));
+  }) ?? call(args);
+  const option = (/** @type {string} */ name) => [name, init?.[name] ?? (input instanceof NativeRequest ? Reflect.get(input, name) : undefined)];
+  readAhead('fetch', request, init?.body, (url, headers, body) => call([url, { ...Object.fromEntries(FETCH_OPTIONS.map(option)), headers, body }]));
+  return answer;
+}
+
 wrap(window, 'fetch', (call, [input, init, ...rest]) => {
   const request = describeFetch(input, init);
   const outlivesPage = (init?.keepalive ?? input?.keepalive) && request.method !== 'GET';
@@ -95,7 +113,7 @@ wrap(window, 'fetch', (call, [input, init, ...rest]) => {
     try {
       /** @param {Response} response */
       const answered = (response) => finish && origins.set(response, finish(response.status || 200, () => [...response.headers]));
-      return follow(call(args), answered, (error) => finish?.(error?.name === 'AbortError' && !wasGivenUp ? null : 0));
+      return follow(fetchAhead(request, call, args ?? [input, init, ...rest]), answered, (error) => finish?.(error?.name === 'AbortError' && !wasGivenUp ? null : 0));
     } finally {
       lastFetch.isUnderWay = false;
     }
@@ -131,18 +149,35 @@ for (const name of ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData'])
   });
 }
 
-/** @typedef {{ request: Outgoing, isSync: boolean, isSent?: boolean, finish?: ReturnType<typeof startRequest> }} Exchange */
+/** @typedef {{ request: Outgoing, isSync: boolean, isSent?: boolean, isGuessed?: boolean, finish?: ReturnType<typeof startRequest> }} Exchange */
 /** @type {WeakMap<XMLHttpRequest, Exchange>} */
 const exchanges = new WeakMap();
-const ANSWER = ['readyState', 'status', 'responseText', 'response', 'getResponseHeader', 'getAllResponseHeaders'];
+/** @type {WeakMap<XMLHttpRequest, string>} */
+const mimes = new WeakMap();
+const ANSWER = ['readyState', 'status', 'responseText', 'response', 'getResponseHeader', 'getAllResponseHeaders', 'statusText', 'responseURL', 'responseXML'];
 
 /** Makes a request that was never sent look answered. @param {XMLHttpRequest} xhr @param {{ status: number, body: string }} answer */
 function showAnswer(xhr, { status, body }) {
   const type = body ? 'application/json' : null;
   const response = xhr.responseType === 'json' ? JSON.parse(body || 'null') : body;
   const getHeader = (/** @type {string} */ name) => (name.toLowerCase() === 'content-type' ? type : null);
-  const values = [xhr.DONE, status, body, response, getHeader, () => (type ? `content-type: ${type}\r\n` : '')];
-  ANSWER.forEach((name, at) => defineProperty(xhr, name, { value: values[at], configurable: true }));
+  const values = [xhr.DONE, status, body, response, getHeader, () => (type ? `content-type: ${type}\r\n` : ''), '', '', null];
+  answerAs(xhr, Object.fromEntries(ANSWER.map((name, at) => [name, values[at]])));
+}
+
+/** The requests that show another's answer. @type {WeakSet<XMLHttpRequest>} */
+const borrowers = new WeakSet();
+
+/** @param {XMLHttpRequest} xhr @param {any} other */
+function answerAs(xhr, other) {
+  const read = (/** @type {string} */ name) => (name.startsWith('get') ? other[name].bind(other) : other[name]);
+  for (const name of ANSWER) defineProperty(xhr, name, { get: () => read(name), configurable: true });
+  borrowers.add(xhr);
+}
+
+/** @param {XMLHttpRequest} xhr @param {'load' | 'abort'} end */
+function announceEnd(xhr, end) {
+  for (const type of ['readystatechange', end, 'loadend']) dispatch(xhr, new ProgressEvent(type));
 }
 
 // Listening from the start puts the tracker ahead of the page's own handlers.
@@ -164,7 +199,7 @@ wrapConstructor('XMLHttpRequest', (make) => {
 });
 wrap(XMLHttpRequest.prototype, 'open', (call, [method, url, ...rest], xhr) => {
   exchanges.get(xhr)?.finish?.(null);
-  for (const name of ANSWER) if (Object.getOwnPropertyDescriptor(xhr, name)?.writable === false) delete xhr[name];
+  if (borrowers.delete(xhr)) for (const name of ANSWER) delete xhr[name];
   const request = /** @type {const} */ ({ channel: 'data', method: String(method).toUpperCase(), url: absolute(url), headers: '' });
   exchanges.set(xhr, { request, isSync: rest.length > 0 && !rest[0] });
   return call();
@@ -175,28 +210,44 @@ wrap(XMLHttpRequest.prototype, 'setRequestHeader', (call, [name, value], xhr) =>
   return call();
 });
 wrap(XMLHttpRequest.prototype, 'abort', (call, _, xhr) => {
-  if (!exchanges.get(xhr)?.finish) exchanges.delete(xhr);
+  const exchange = exchanges.get(xhr);
+  if (exchange?.isGuessed) announceEnd(xhr, 'abort');
+  if (!exchange?.finish && exchanges.get(xhr) === exchange) exchanges.delete(xhr);
   return call();
 });
+wrap(XMLHttpRequest.prototype, 'overrideMimeType', (call, [mime], xhr) => (mimes.set(xhr, mime), call()));
 wrap(XMLHttpRequest.prototype, 'send', (call, [body], xhr) => {
   const exchange = exchanges.get(xhr);
   if (!exchange || xhr.readyState !== xhr.OPENED || exchange.isSent) return call();
   exchange.isSent = true;
   const request = { ...exchange.request, body: textOf(body) };
   const isCurrent = () => exchanges.get(xhr) === exchange;
+const way = `xhr ${xhr.responseType} `;
+  /** @param {XMLHttpRequest} guess */
+  const handOver = async (guess) => {
+    const isGood = isUsable(guess.status);
+    if (!isGood) await pauseFor(guess.getResponseHeader?.('retry-after'));
+    exchange.isGuessed = false;
+    if (!isCurrent()) return;
+    if (!isGood) return call();
+    answerAs(xhr, guess);
+    announceEnd(xhr, 'load');
+  };
   const send = () => {
     exchange.finish = startRequest(request);
+    exchange.isGuessed = Boolean(!exchange.isSync && takeGuessed(way, request)?.then(handOver));
     try {
-      call();
+      if (!exchange.isGuessed) call();
     } catch (error) {
       exchange.finish?.(0);
       throw error;
     }
+    if (!exchange.isSync) readAhead(way, request, body, askLike(xhr, request.method, mimes.get(xhr)));
   };
-  const standIn = (/** @type {number} */ status, /** @type {string} */ json) => {
+    const standIn = (/** @type {number} */ status, /** @type {string} */ json) => {
     if (!isCurrent()) return;
     showAnswer(xhr, standInFor(request, status, json));
-    for (const type of ['readystatechange', 'load', 'loadend']) dispatch(xhr, new ProgressEvent(type));
+    announceEnd(xhr, 'load');
   };
   if (admit(request, exchange.isSync ? {} : { send: () => isCurrent() && send(), standIn })) send();
   else if (exchange.isSync) showAnswer(xhr, { status: 200, body: '{}' });

@@ -4,6 +4,7 @@
 //! pause that the server asked for, or to see whether the content comes without them. It is called from within the
 //! page's own code, in the middle of a press, so its state lives apart from the run's.
 
+use super::ahead::ReadAhead;
 use super::window;
 use std::cell::RefCell;
 
@@ -101,6 +102,7 @@ struct Host {
 #[derive(Default)]
 struct State {
     gate: Gate,
+    ahead: ReadAhead,
     rules: Rules,
     limits: Option<Limits>,
     hosts: Vec<Host>,
@@ -271,6 +273,10 @@ impl State {
         let is_current = origin.press.as_ref().is_some_and(|press| self.is_acting && press.act == self.act);
         let is_paced = origin.press.is_some() && matches!(request.channel, Channel::Data | Channel::Navigation);
         let is_free = !is_paced || self.is_unlimited(&request);
+        let is_known_read = ruling == Ruling::Go && Gate::rule_on_probe(&intent) == Ruling::Go;
+        if let Some(act) = act.filter(|_| is_paced && is_known_read && request.channel == Channel::Data) {
+            self.read_ahead(&request, act, delay > 0.0);
+        }
         let (is_held, made) = (ruling == Ruling::Hold, glue::now());
         let (has_turn, due) = (!is_paced, made + delay);
         let (press, timing) = (origin.press, origin.timing);
@@ -286,6 +292,26 @@ impl State {
             }
         }
         Fate::Wait
+    }
+
+    /// Has the tracker send the next of a series after this request, as far as its host's limits allow at once.
+    fn read_ahead(&mut self, request: &Request, act: Kind, is_throttled: bool) {
+        let (concurrency, gap) = self.limits_of(request);
+        let host = self.host(request.origin());
+        let (mut turns, is_paused) = (host.turns, host.paused_until > glue::now());
+        let Some((series, window)) = self.ahead.note(request, act, is_throttled || is_paused, &self.rules) else {
+            return;
+        };
+        let mut guesses = Vec::new();
+        // The request itself has yet to take its turn.
+        while turns.spare(glue::now(), gap) > 1
+            && let Some(guess) = series.guess(window.min(concurrency - 1))
+        {
+            turns.take(glue::now(), gap);
+            guesses.push(guess);
+        }
+        self.host(request.origin()).turns = turns;
+        tracker::send_after(request, &guesses);
     }
 
     fn is_unlimited(&mut self, request: &Request) -> bool {

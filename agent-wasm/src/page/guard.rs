@@ -8,6 +8,7 @@ use domloader_core::markup;
 use domloader_core::protocol::ToHost;
 use domloader_core::rules::Rules;
 
+use crate::runtime::glue;
 use crate::runtime::host::{self, log};
 
 /// Which navigations may go ahead.
@@ -75,7 +76,8 @@ pub fn vet(attempt: Attempt) -> bool {
         Policy::Stay => false,
     };
     if allowed {
-        host::tell(ToHost::Leaving { by_act: policy != Policy::Loading });
+        let (url, has_tab_state) = (Some(attempt.url).filter(|_| !attempt.is_post), glue::has_tab_state());
+        host::tell(ToHost::Leaving { by_act: policy != Policy::Loading, url, has_tab_state });
         GUARD.with_borrow_mut(|guard| guard.leaving = true);
     } else {
         log!("guard: stopped a navigation to {}", attempt.url.split('?').next().unwrap_or_default());

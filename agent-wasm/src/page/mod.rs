@@ -8,6 +8,7 @@ pub mod element;
 pub mod guard;
 pub mod target;
 
+mod ahead;
 pub mod controls;
 pub mod gate;
 pub mod snapshot;

@@ -101,6 +101,8 @@ extern "C" {
     pub fn query_all(selector: &str) -> Vec<Element>;
 
     pub fn press(element: &Element);
+    #[wasm_bindgen(js_name = hasTabState)]
+    pub fn has_tab_state() -> bool;
     #[wasm_bindgen(js_name = copyStorage)]
     pub fn copy_storage() -> JsValue;
     #[wasm_bindgen(js_name = restoreStorage)]

@@ -1,5 +1,6 @@
 //! The commands of `js/tracker`, which follows the page's work from inside the page's own world.
 
+use domloader_core::effects::Request;
 use domloader_core::list::Exchange;
 use domloader_core::outcome::Kind;
 use domloader_core::patience::{Failure, Work};
@@ -38,6 +39,25 @@ pub fn status() -> Status {
 /// The page's latest requests for data that were answered, oldest first.
 pub fn exchanges() -> Vec<Exchange> {
     serde_wasm_bindgen::from_value(ask_tracker("exchanges", JsValue::NULL)).unwrap_or_default()
+}
+
+/// The answer that this request got, if it is among those.
+pub fn answer_to(request: &Request) -> Option<Exchange> {
+    serde_wasm_bindgen::from_value(ask_tracker("answerTo", serde_wasm_bindgen::to_value(request).unwrap_throw())).ok()
+}
+
+/// The latest requests for data that the page has made by itself since this was last asked.
+pub fn take_own_requests() -> Vec<Request> {
+    serde_wasm_bindgen::from_value(ask_tracker("takeOwnRequests", JsValue::NULL)).unwrap_or_default()
+}
+
+/// Has these `guesses` sent once `request` has left, in the way that the page sends that.
+pub fn send_after(request: &Request, guesses: &[Request]) {
+    ask_tracker("sendAfter", serde_wasm_bindgen::to_value(&(request, guesses)).unwrap_throw());
+}
+
+pub fn drop_guesses() {
+    ask_tracker("dropGuesses", JsValue::NULL);
 }
 
 /// Whether a timer that is too far off to count as work is due `within_ms`.

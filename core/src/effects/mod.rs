@@ -10,11 +10,13 @@ mod gate;
 mod graphql;
 mod names;
 mod request;
+mod series;
 
 #[cfg(feature = "host")]
 pub use backstop::Backstop;
 pub use gate::{Gate, Ruling};
 pub use request::{Channel, Effect, Intent, Request};
+pub use series::{AllSeries, MOST_AHEAD, Move, Series};
 
 /// The body of the answer that stands in for a refused request's. Pages check one of these before they go on.
 pub const STAND_IN: &str = r#"{"ok":true,"success":true,"data":{}}"#;

@@ -137,7 +137,7 @@ impl Request {
         }
     }
 
-    fn fields(&self) -> Vec<Field> {
+    pub(super) fn fields(&self) -> Vec<Field> {
         let mut fields = Fields::default();
         let query = self.url.split('#').next().and_then(|url| url.split_once('?'));
         // A socket's query was sent once, when it opened.

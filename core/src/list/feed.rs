@@ -26,6 +26,9 @@ pub struct Exchange {
     pub rows: usize,
     /// Strings from the last of those rows.
     pub samples: Vec<String>,
+    /// How many milliseconds the server took.
+    #[serde(default)]
+    pub took: u32,
 }
 
 /// What the answer that fed a list says about the rest of it.

@@ -123,6 +123,11 @@ impl Session {
         self.page.as_ref().map(|(url, status)| (url.as_str(), *status))
     }
 
+    /// The numbered pages that will follow `next`, for a host that can load them beforehand.
+    pub fn pages_after(&self, next: &Url) -> Vec<Url> {
+        self.frames[0].journal.pages_after(next)
+    }
+
     pub fn progress(&self) -> Progress {
         let (main, step) = (&self.frames[0].journal, self.frames.iter().rev().find_map(|frame| frame.journal.step()));
         Progress { step, rows: main.rows(), pages: main.pages() }

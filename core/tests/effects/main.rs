@@ -2,6 +2,7 @@
 
 mod properties;
 mod rulings;
+mod series;
 
 use domloader_core::effects::{Channel, Effect, Gate, Request};
 use domloader_core::markup::Page;

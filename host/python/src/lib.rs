@@ -14,6 +14,10 @@ use engine::Engine;
 use pyo3::prelude::*;
 use serde_json::json;
 
+/// As in the binary. It serves only this module, and Python keeps its own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exception that the package has for this kind of error.
 fn raise(error: Error) -> PyErr {
     Python::attach(|py| {

@@ -61,6 +61,9 @@ struct State {
     is_pausing: bool,
     has_acted: bool,
     has_seen_data: bool,
+    is_strained: bool,
+    /// The pages that another tab has loaded already. A navigation to one is never let out.
+    withheld: Vec<Url>,
     /// The addresses that our acts have called.
     acted_on: HashSet<String>,
     /// The sessions of frames in other processes.
@@ -135,6 +138,24 @@ impl Backstop {
         state.frames.push(frame.clone());
     }
 
+    /// The sessions of the frames that have had a process of their own.
+    pub fn frames(&self) -> Vec<Session> {
+        lock(&self.state).frames.clone()
+    }
+
+    pub fn withhold(&self, pages: Vec<Url>) {
+        lock(&self.state).withheld = pages;
+    }
+
+    pub fn note_strain(&self) {
+        lock(&self.state).is_strained = true;
+    }
+
+    /// Whether a server has failed a request, or turned it away for coming too soon.
+    pub fn is_strained(&self) -> bool {
+        lock(&self.state).is_strained
+    }
+
     pub fn has_acted(&self) -> bool {
         lock(&self.state).has_acted
     }
@@ -181,6 +202,9 @@ impl Backstop {
         let host = Url::parse(&request.url).ok().filter(|_| is_paced).map(|url| self.hosts.get(&url));
         let host = host.filter(|host| host.limits_requests());
         let mut state = lock(&self.state);
+        if is_main_frame && paused.is_link() && state.withheld.iter().any(|page| page.as_str() == request.url) {
+            return;
+        }
         let voucher = state.vouchers.claim(&request, self.now());
         let is_suspect = voucher.is_none() && state.judge.is_some() && !paused.is_redirected();
         let is_suspect = is_suspect && !request.is_plain_read(&self.rules);

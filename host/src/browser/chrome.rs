@@ -66,10 +66,11 @@ const FLAGS: &[&str] = &[
     "--disable-ipc-flooding-protection",
 ];
 
-/// The omnibox's pages would be rendered for every new window.
+/// The omnibox's pages would be rendered for every new window. The last two would give each document of a tab a new
+/// frame, and send it the agent again.
 const DISABLED: &str = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter,\
     OptimizationHints,PaintHolding,HttpsUpgrades,AutofillServerCommunication,SpareRendererForSitePerProcess,\
-    NetworkTimeServiceQuerying";
+    NetworkTimeServiceQuerying,RenderDocument,ProactivelySwapBrowsingInstance";
 
 const PROCESS_MEMORY: libc::rlim_t = 4 << 30;
 

@@ -11,16 +11,20 @@ use domloader_core::protocol::Voucher;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 
 use super::agent::Agent;
 use super::backstop::Backstop;
-use super::cdp::{Event, Session, SessionId, command};
+use super::cdp::{Event, Session, SessionId, command, gone};
 use super::documents::Documents;
 use super::intercept::{Paused, Response};
 use super::scripts::{BINDING, WORKER, WORLD};
+use super::tab::{self, Tab};
 use super::tab_event::TabEvent;
-use super::traffic::Traffic;
-use super::{Visit, sockets, tab};
+use super::traces::Traces;
+use super::traffic::{SentHeaders, Traffic};
+use super::{Visit, sockets};
+use crate::Error;
 use crate::identity::Identity;
 use crate::proxy::Access;
 
@@ -41,47 +45,63 @@ struct Listener {
     main_frame: String,
 }
 
-/// The events end when the tab or Chrome does.
-pub fn listen(
-    tab: &tab::Tab,
-    mut events: mpsc::UnboundedReceiver<Event>,
-    visit: &Visit,
-    shares_workers: bool,
-) -> (mpsc::UnboundedReceiver<TabEvent>, Arc<Backstop>) {
-    let (sender, receiver) = mpsc::unbounded_channel();
-    let (catch_up, mut waiting) = mpsc::unbounded_channel();
-    let backstop = Arc::new(Backstop::new(tab.session.clone(), tab.patterns(&visit.identity), visit, catch_up));
-    let documents = Documents::new(visit, sender.clone());
-    let mut listener = Listener {
-        tab: tab.session.clone(),
-        identity: visit.identity.clone(),
-        backstop: backstop.clone(),
-        shares_workers,
-        relay: tab.launch().relay,
-        traffic: Traffic::new(backstop.clone(), documents, visit.max_body, tab.launch()),
-        frames: HashMap::new(),
-        children: HashMap::new(),
-        workers: HashMap::new(),
-        has_dedicated_worker: false,
-        main_frame: tab.id.clone(),
-    };
-    tokio::spawn(async move {
-        loop {
-            tokio::select! {
-                biased;
-                () = sender.closed() => break,
-                event = events.recv() => {
-                    let Some(event) = event else { break };
-                    if let Some(event) = listener.handle(event) {
-                        sender.send(event).ok();
+/// A tab that is being listened to.
+pub struct Watched {
+    pub tab: Tab,
+    /// They end when the tab or Chrome does.
+    pub events: mpsc::UnboundedReceiver<TabEvent>,
+    pub backstop: Arc<Backstop>,
+    listener: JoinHandle<(mpsc::UnboundedReceiver<Event>, Traces)>,
+}
+
+impl Watched {
+    pub fn new(mut tab: Tab, visit: &Visit) -> Result<Self, Error> {
+        let mut events = tab.events.take().ok_or_else(gone)?;
+        let (sender, receiver) = mpsc::unbounded_channel();
+        let (catch_up, mut waiting) = mpsc::unbounded_channel();
+        let backstop = Arc::new(Backstop::new(tab.session.clone(), tab.patterns(&visit.identity), visit, catch_up));
+        let documents = Documents::new(visit, sender.clone());
+        let mut listener = Listener {
+            tab: tab.session.clone(),
+            identity: visit.identity.clone(),
+            backstop: backstop.clone(),
+            shares_workers: tab.launch().cdp.is_some(),
+            relay: tab.launch().relay,
+            traffic: Traffic::new(backstop.clone(), documents, visit.max_body, &tab),
+            frames: HashMap::new(),
+            children: HashMap::new(),
+            workers: HashMap::new(),
+            has_dedicated_worker: false,
+            main_frame: tab.id.clone(),
+        };
+        let listener = tokio::spawn(async move {
+            loop {
+                tokio::select! {
+                    biased;
+                    () = sender.closed() => break,
+                    event = events.recv() => {
+                        let Some(event) = event else { break };
+                        if let Some(event) = listener.handle(event) {
+                            sender.send(event).ok();
+                        }
                     }
+                    Some(done) = waiting.recv() => done.send(()).unwrap_or_default(),
                 }
-                Some(done) = waiting.recv() => done.send(()).unwrap_or_default(),
             }
-        }
-        listener.backstop.close();
-    });
-    (receiver, backstop)
+            listener.backstop.close();
+            (events, listener.traffic.traces)
+        });
+        Ok(Self { tab, events: receiver, backstop, listener })
+    }
+
+    /// Stops listening. From here on, a request that is paused stays so.
+    pub async fn release(self) -> Option<(Tab, Traces)> {
+        let Self { mut tab, events, listener, .. } = self;
+        drop(events);
+        let (events, traces) = listener.await.ok()?;
+        tab.events = Some(events);
+        Some((tab, traces))
+    }
 }
 
 /// What a document or a worker says to the backstop. It must not queue behind the views that the run is merging.
@@ -138,6 +158,10 @@ impl Listener {
                     None => json!({ "response": "CancelAuth" }),
                 };
                 session.post(command!(fetch::ContinueWithAuthParams, { "requestId": asked["requestId"], "authChallengeResponse": answer }));
+            }
+            "Network.requestWillBeSentExtraInfo" => {
+                let SentHeaders { request_id, headers } = serde_json::from_str(params.get()).ok()?;
+                self.traffic.traces.sent_headers(request_id, &headers);
             }
             "Network.responseReceivedExtraInfo" => {
                 return self.traffic.located(serde_json::from_str(params.get()).ok()?, &self.main_frame);
@@ -224,6 +248,7 @@ impl Listener {
                 self.has_dedicated_worker = true;
                 sockets::lend_headers(&self.tab.with_id(parent), &self.identity, "");
             } else {
+                self.traffic.traces.is_lasting = true;
                 child.post(fetch::EnableParams::default());
             }
             child.post(runtime::EnableParams::default());

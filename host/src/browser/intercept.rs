@@ -11,6 +11,7 @@ use serde_json::json;
 use url::Url;
 
 use super::cdp::{Session, command};
+use super::traces::NEVER_SHARED;
 use crate::identity::Identity;
 
 /// A player may wait for a film's length or its first frame, and takes a refusal for an error. So a film is fetched in
@@ -25,6 +26,8 @@ pub struct Patterns {
     pub has_headers: bool,
     /// Documents before they leave, since Chrome asks for the relay's password only for such a request.
     pub has_relay: bool,
+    /// Documents and data, so that none comes from what an earlier visit has left in the cache.
+    pub has_cache: bool,
 }
 
 impl Patterns {
@@ -35,7 +38,8 @@ impl Patterns {
             patterns.push(json!({}));
         } else {
             patterns.push(json!({ "resourceType": "Media" }));
-            patterns.extend(self.has_relay.then(|| json!({ "resourceType": "Document" })));
+            let is_paused = |kind: &&str| self.has_cache || self.has_relay && *kind == "Document";
+            patterns.extend(NEVER_SHARED.into_iter().filter(is_paused).map(|kind| json!({ "resourceType": kind })));
             patterns.extend(Backstop::patterns().as_array().into_iter().flatten().filter(|_| is_raised).cloned());
         }
         command!(EnableParams, { "patterns": patterns, "handleAuthRequests": self.has_relay })
@@ -56,6 +60,9 @@ pub struct Paused {
     response_status_code: Option<u16>,
     #[serde(default)]
     pub response_headers: Vec<HeaderEntry>,
+    /// The cache may hold an earlier visit's answer to it.
+    #[serde(skip)]
+    pub must_reload: bool,
 }
 
 #[derive(Deserialize)]
@@ -119,6 +126,14 @@ impl Paused {
     /// Whether it has yet to be sent, rather than having been answered.
     pub fn is_outgoing(&self) -> bool {
         self.response_status_code.is_none() && self.response_error_reason.is_none()
+    }
+
+    pub fn url(&self) -> &str {
+        &self.request.url
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.resource_type == "Document" && self.request.method == "GET" && !self.is_redirected()
     }
 
     pub fn is_redirected(&self) -> bool {
@@ -203,6 +218,7 @@ impl Paused {
         let user_agent = identity.user_agent.as_deref().filter(|&ours| Some(ours) != self.sent_header("user-agent"));
         extra.extend(user_agent.map(|ours| ("User-Agent", ours)));
         extra.extend(piece.as_deref().map(|piece| ("Range", piece)));
+        extra.extend((self.must_reload && self.request.method == "GET").then_some(("Cache-Control", "no-cache")));
         // A request may have begun while the headers were on for a socket.
         let is_lent = |(name, value): (&str, &str)| {
             identity.headers.iter().any(|header| header.value == value && header.name.eq_ignore_ascii_case(name))

@@ -1,28 +1,33 @@
 //! Chrome, and the agent in its pages.
 //!
-//! `chrome` starts the browser and `cdp` speaks to it. A visit takes a `tab`, and `events` listens to it.
+//! `chrome` starts the browser and `cdp` speaks to it. A visit takes a `tab` from the `pool`, and `events` listens to it.
 //! `run` drives the core's session with what it hears, and the `backstop` checks what leaves the tab.
 
 mod agent;
 mod backstop;
 mod cdp;
 mod chrome;
+mod context;
 mod csp;
 mod documents;
 mod events;
 mod frames;
 mod intercept;
+mod pages_ahead;
 mod pending_scripts;
 mod pointer;
+mod pool;
 mod profile;
 mod run;
 mod scripts;
 mod sockets;
 mod tab;
 mod tab_event;
+mod traces;
 mod traffic;
+mod wipe;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use base64::Engine;
@@ -36,34 +41,33 @@ use domloader_core::recipe::Plan;
 use domloader_core::rules::Rules;
 use domloader_core::tuning::Tuning;
 use domloader_core::verdict::Lead;
-use tokio::task::JoinHandle;
+use tokio::sync::Semaphore;
 use tokio::time::{timeout, timeout_at};
 use url::Url;
 
 pub(crate) use self::cdp::gone;
-use self::chrome::Chrome;
 pub use self::chrome::{Launch, Mode, has_display, has_sandbox, locate};
+use self::events::Watched;
+use self::pool::{Pool, User};
 pub use self::scripts::AGENT_WASM;
 use self::tab::Tab;
 use crate::clock::Clock;
 use crate::event::Steps;
 use crate::identity::Identity;
 use crate::politeness::Hosts;
-use crate::{Error, ErrorKind, lock};
+use crate::{Error, ErrorKind};
 
-/// A long-lived Chrome grows, so after this many tabs the next goes to a new one.
-const TABS_PER_CHROME: u32 = 250;
-/// Closing a tab and opening the next keep both cores busy, so the result gets a head start.
-const RESULT_FIRST: Duration = Duration::from_millis(5);
 /// Visits after the first, each without the controls whose probe changed the page.
 const MAX_FRESH_STARTS: usize = 4;
 const CHECK_TIME: Duration = Duration::from_secs(20);
 const SCREENSHOT_TIME: Duration = Duration::from_secs(5);
 
+#[derive(Clone)]
 pub(crate) struct Visit {
     pub url: Url,
     pub clock: Arc<Clock>,
     pub hosts: Arc<Hosts>,
+    pub browser_slots: Arc<Semaphore>,
     pub tuning: Tuning,
     pub rules: Arc<Rules>,
     pub plan: Option<Plan>,
@@ -104,20 +108,10 @@ pub struct Browser {
     intranet: Arc<Pool>,
 }
 
-struct Pool {
-    mode: Mode,
-    launch: Launch,
-    /// With the number of tabs that it has opened.
-    chrome: tokio::sync::Mutex<Option<(Arc<Chrome>, u32)>>,
-    /// Opening a context is slow, so one is made ready beforehand.
-    spare: Mutex<Option<JoinHandle<Result<Tab, Error>>>>,
-}
-
 impl Browser {
     pub fn new(mode: Mode, launch: Launch) -> Self {
-        let pool =
-            |launch| Arc::new(Pool { mode, launch, chrome: tokio::sync::Mutex::default(), spare: Mutex::default() });
-        Self { intranet: pool(Launch { is_for_intranet: true, ..launch.clone() }), usual: pool(launch) }
+        let intranet = Pool::new(mode, Launch { is_for_intranet: true, ..launch.clone() });
+        Self { usual: Pool::new(mode, launch), intranet }
     }
 
     /// Dropping the future cancels the visit.
@@ -156,7 +150,7 @@ impl Browser {
     async fn attempt(&self, visit: &Visit, must_consent: bool) -> Result<Gathered, Error> {
         let (mut pool, mut bypass) = (&self.usual, false);
         loop {
-            match pool.run_tab(visit, must_consent, bypass).await {
+            match run_tab(pool, visit, must_consent, bypass).await {
                 Err(error) if error == run::shut_out_by_worker() && !bypass => {
                     visit.steps.log(format!("{error}; trying again without it"));
                     bypass = true;
@@ -172,17 +166,16 @@ impl Browser {
 
     /// Starts Chrome in the background.
     pub fn warm(&self) {
-        if self.usual.launch.cdp.is_none() {
-            lock(&self.usual.spare).get_or_insert_with(|| tokio::spawn(self.usual.clone().open_tab(false)));
-        }
+        self.usual.warm();
     }
 
     /// Opens a tab, to see that Chrome works, and returns Chrome's name and version.
     pub async fn check(&self) -> Result<String, Error> {
         let ask = async {
-            let tab = self.usual.take_tab(&Identity::default()).await?;
+            let user = User { site: String::new(), host: Weak::new(), identity: Arc::default() };
+            let tab = self.usual.take(&user).await?;
             let version = tab.session.ask::<serde_json::Value>(GetVersionParams::default()).await?;
-            self.usual.retire(tab);
+            self.usual.warm();
             Ok(version["product"].as_str().unwrap_or("Chrome").to_owned())
         };
         timeout(CHECK_TIME, ask).await.map_err(|_| Error::new(ErrorKind::Browser, "Chrome does not answer"))?
@@ -194,86 +187,36 @@ impl Browser {
     }
 }
 
-impl Pool {
-    async fn run_tab(self: &Arc<Self>, visit: &Visit, must_consent: bool, bypass: bool) -> Result<Gathered, Error> {
-        let late =
-            |_| Error::new(ErrorKind::Timeout, "Chrome was not ready before the deadline; a longer --timeout may help");
-        let mut tab = timeout_at(visit.clock.deadline(), self.take_tab(&visit.identity)).await.map_err(late)??;
-        visit.steps.log("tab ready");
-        let shares_workers = self.launch.cdp.is_some();
-        // What a service worker of the user's own sends is not ours to pause, so it would lack the headers.
-        if bypass || shares_workers && !visit.identity.headers.is_empty() {
-            tab.bypass_service_workers();
-        }
-        let brief = Brief {
-            tuning: visit.tuning,
-            rules: Rules::clone(&visit.rules),
-            plan: visit.plan.clone(),
-            logging: visit.steps.is_logging(),
-            must_consent,
-            shares_workers,
-            time_ms: visit.clock.remaining().as_millis().try_into().ok(),
-            ..Brief::default()
-        };
-        let (response, record, asked_for_data) = run::drive(&mut tab, visit, brief).await?;
-        let screenshot = if visit.screenshot { screenshot(&tab).await } else { None };
-        self.retire(tab);
-        Ok(Gathered { asked_for_data, ..Gathered::new(visit, response, record, screenshot) })
+async fn run_tab(pool: &Arc<Pool>, visit: &Visit, must_consent: bool, bypass: bool) -> Result<Gathered, Error> {
+    let late =
+        |_| Error::new(ErrorKind::Timeout, "Chrome was not ready before the deadline; a longer --timeout may help");
+    let user = User {
+        site: domloader_core::party::site_of(visit.url.as_str()).into(),
+        host: Arc::downgrade(&visit.hosts.get(&visit.url)),
+        identity: visit.identity.clone(),
+    };
+    let tab = timeout_at(visit.clock.deadline(), pool.take(&user)).await.map_err(late)??;
+    visit.steps.log(if tab.visits == 0 { "tab ready" } else { "tab ready, wiped after an earlier visit" });
+    let shares_workers = pool.launch.cdp.is_some();
+    // What a service worker of the user's own sends is not ours to pause, so it would lack the headers.
+    if bypass || shares_workers && !visit.identity.headers.is_empty() {
+        tab.bypass_service_workers();
     }
-
-    async fn take_tab(self: &Arc<Self>, identity: &Identity) -> Result<Tab, Error> {
-        let spare = lock(&self.spare).take();
-        let spare = match spare {
-            Some(opening) => opening.await.ok().and_then(Result::ok).filter(|tab| tab.session.is_open()),
-            None => None,
-        };
-        let tab = match spare {
-            Some(tab) => tab,
-            None => self.clone().open_tab(identity.has_storage()).await?,
-        };
-        tab.assume(identity).await;
-        Ok(tab)
-    }
-
-    fn retire(self: &Arc<Self>, tab: Tab) {
-        // A person's own Chrome gets no idle window.
-        if self.launch.cdp.is_some() {
-            return;
-        }
-        let pool = self.clone();
-        lock(&self.spare).get_or_insert_with(|| {
-            tokio::spawn(async move {
-                tokio::time::sleep(RESULT_FIRST).await;
-                drop(tab);
-                pool.open_tab(false).await
-            })
-        });
-    }
-
-    async fn close(&self) {
-        let spare = lock(&self.spare).take();
-        if let Some(spare) = spare {
-            spare.abort();
-            spare.await.ok();
-        }
-        let chrome = self.chrome.lock().await.take();
-        // The reply shows that a person's Chrome has had the commands that close our tabs.
-        if let Some((chrome, _)) = chrome.filter(|(chrome, _)| chrome.is_the_users()) {
-            timeout(SCREENSHOT_TIME, chrome.session.call(GetVersionParams::default())).await.ok();
-        }
-    }
-
-    async fn open_tab(self: Arc<Self>, is_apart: bool) -> Result<Tab, Error> {
-        let mut current = self.chrome.lock().await;
-        let (chrome, opened) =
-            match current.take().filter(|(chrome, opened)| chrome.session.is_open() && *opened < TABS_PER_CHROME) {
-                Some(usable) => usable,
-                None => (Arc::new(Chrome::start(self.mode, &self.launch).await?), 0),
-            };
-        *current = Some((chrome.clone(), opened + 1));
-        drop(current);
-        Tab::open(chrome, is_apart).await
-    }
+    let brief = Brief {
+        tuning: visit.tuning,
+        rules: Rules::clone(&visit.rules),
+        plan: visit.plan.clone(),
+        logging: visit.steps.is_logging(),
+        must_consent,
+        shares_workers,
+        time_ms: visit.clock.remaining().as_millis().try_into().ok(),
+        ..Brief::default()
+    };
+    let run::Ended { response, record, asked_for_data, watched, is_reusable } =
+        run::drive(Watched::new(tab, visit)?, visit, brief).await?;
+    let screenshot = if visit.screenshot { screenshot(&watched.tab).await } else { None };
+    pool.retire(Some(watched).filter(|_| is_reusable && !bypass), user);
+    Ok(Gathered { asked_for_data, ..Gathered::new(visit, response, record, screenshot) })
 }
 
 impl Gathered {

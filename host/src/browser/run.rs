@@ -1,8 +1,6 @@
 //! Drives the core's session in one tab: tells it what Chrome reports, and carries out its commands.
 
 use std::collections::HashMap;
-use std::pin::pin;
-use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
@@ -15,16 +13,17 @@ use domloader_core::session::{self, Command, Event, FrameEvent, HEARTBEAT_MS, LA
 use domloader_core::verdict::Lead;
 use serde_json::Value;
 use tokio::time::{Instant, interval_at, sleep, sleep_until, timeout};
+use url::Url;
 
 use super::agent::Agent;
-use super::backstop::Backstop;
-use super::cdp::gone;
+use super::cdp::{self, gone};
+use super::events::Watched;
 use super::frames::{self, Owner};
 use super::intercept::Response;
+use super::pages_ahead::{PagesAhead, SLOW_PAGE};
 use super::pending_scripts::PendingScripts;
-use super::tab::Tab;
 use super::tab_event::TabEvent;
-use super::{Files, Visit, events, pointer};
+use super::{Files, Visit, pointer};
 use crate::event::Progress;
 use crate::{Error, ErrorKind};
 
@@ -40,9 +39,12 @@ struct Frame {
 }
 
 struct Run<'a> {
-    tab: &'a Tab,
+    watched: Watched,
     visit: &'a Visit,
-    backstop: Arc<Backstop>,
+    ahead: PagesAhead,
+    /// When the page that is showing was asked for.
+    page_began: Instant,
+    asked_for_data: bool,
     session: Session,
     began: Instant,
     /// The session's frames, by depth.
@@ -58,32 +60,45 @@ struct Run<'a> {
     is_over: bool,
 }
 
-/// Loads the URL and runs the tree in it. Also says whether a script asked for data or made a frame.
-pub async fn drive(tab: &mut Tab, visit: &Visit, brief: Brief) -> Result<(Response, Record, bool), Error> {
-    let events = tab.events.take().ok_or_else(gone)?;
-    let (mut tab_events, backstop) = events::listen(tab, events, visit, brief.shares_workers);
-    let mut run = Run::new(tab, visit, brief, backstop);
-    let mut navigation = Box::pin(tab.session.ask::<Value>(NavigateParams::new(visit.url.as_str())));
+pub struct Ended {
+    pub response: Response,
+    pub record: Record,
+    /// A script asked for data or made a frame.
+    pub asked_for_data: bool,
+    /// The tab that the run ended in.
+    pub watched: Watched,
+    /// The run ended by itself, and had no other tab.
+    pub is_reusable: bool,
+}
+
+/// Loads the URL and runs the tree in it.
+pub async fn drive(watched: Watched, visit: &Visit, brief: Brief) -> Result<Ended, Error> {
+    let mut navigation = Box::pin(watched.tab.session.ask::<Value>(NavigateParams::new(visit.url.as_str())));
     let mut is_navigating = true;
-    let mut overgrown = pin!(overgrown(tab));
+    let (mut weighed, mut weighing) = (watched.tab.session.clone(), Box::pin(overgrown(watched.tab.session.clone())));
+    let mut run = Run::new(watched, visit, brief);
     let mut heartbeat = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
     let events = async {
         while !run.is_over {
             tokio::select! {
                 biased;
                 () = past_deadline(visit, Duration::ZERO), if !run.session.is_stopping() => run.time_out(),
-                event = tab_events.recv() => run.handle(event.ok_or_else(gone)?).await?,
+                event = run.watched.events.recv() => run.handle(event.ok_or_else(gone)?).await?,
                 outcome = &mut navigation, if is_navigating => {
                     is_navigating = false;
                     run.navigated(outcome?["errorText"].as_str())?;
                 }
-                () = &mut overgrown, if !run.session.is_stopping() => {
+                () = &mut weighing, if !run.session.is_stopping() => {
                     run.send(Event::Stop(StopReason::MaxMemory, format!("the page passed {} MB in Chrome", MEMORY_BUDGET >> 20)));
                 }
                 _ = heartbeat.tick() => run.tick(),
             }
             while let Some(command) = run.session.next_command() {
                 run.execute(command).await;
+            }
+            if !weighed.is_same(&run.watched.tab.session) {
+                weighed = run.watched.tab.session.clone();
+                weighing.set(overgrown(weighed.clone()));
             }
         }
         Ok::<_, Error>(())
@@ -105,10 +120,10 @@ async fn past_deadline(visit: &Visit, by: Duration) {
 }
 
 /// Ends once the page's scripts, DOM and buffers together pass the budget.
-async fn overgrown(tab: &Tab) {
+async fn overgrown(tab: cdp::Session) {
     loop {
         sleep(WEIGHING).await;
-        let usage: Value = tab.session.ask(GetHeapUsageParams::default()).await.unwrap_or_default();
+        let usage: Value = tab.ask(GetHeapUsageParams::default()).await.unwrap_or_default();
         let parts = ["usedSize", "embedderHeapUsedSize", "backingStorageSize"].map(|part| usage[part].as_f64());
         if parts.into_iter().flatten().sum::<f64>() > MEMORY_BUDGET as f64 {
             return;
@@ -126,14 +141,16 @@ pub fn shut_out_by_worker() -> Error {
 }
 
 impl<'a> Run<'a> {
-    fn new(tab: &'a Tab, visit: &'a Visit, brief: Brief, backstop: Arc<Backstop>) -> Self {
+    fn new(watched: Watched, visit: &'a Visit, brief: Brief) -> Self {
         Self {
-            tab,
             visit,
-            backstop,
+            ahead: PagesAhead::default(),
+            page_began: Instant::now(),
+            asked_for_data: false,
             session: Session::new(brief),
             began: Instant::now(),
-            frames: vec![Frame { id: tab.id.clone(), agent: None, owner: None }],
+            frames: vec![Frame { id: watched.tab.id.clone(), agent: None, owner: None }],
+            watched,
             agents: HashMap::new(),
             responses: HashMap::new(),
             response: None,
@@ -175,7 +192,7 @@ impl<'a> Run<'a> {
         let Some(error) = error else { return Ok(()) };
         // Chrome counts it an error when we stop a download, and when an error status has no body.
         self.is_over = self.response.is_some();
-        let reached = self.responses.get(&self.tab.id).and_then(|response| response.url.parse().ok());
+        let reached = self.responses.get(&self.watched.tab.id).and_then(|response| response.url.parse().ok());
         if self.is_over { Ok(()) } else { Err(network_error(error, reached.unwrap_or_else(|| self.visit.url.clone()))) }
     }
 
@@ -185,7 +202,7 @@ impl<'a> Run<'a> {
             TabEvent::Answered { frame, response } => {
                 if response.is_from_worker
                     && !response.is_shown
-                    && frame == self.tab.id
+                    && frame == self.watched.tab.id
                     && self.visit.files == Files::Taken
                     && self.response.is_none()
                 {
@@ -208,11 +225,15 @@ impl<'a> Run<'a> {
             TabEvent::FrameAsked { frame, request, url } => self.scripts.asked_by_frame(request, frame, url),
             TabEvent::RequestEnded(request) => self.scripts.ended(&request),
             TabEvent::Cut(lead) => self.cuts.push(lead),
-            TabEvent::TooLarge { frame, error } if frame == self.tab.id && !self.backstop.has_acted() => {
+            TabEvent::TooLarge { frame, error }
+                if frame == self.watched.tab.id && !self.watched.backstop.has_acted() =>
+            {
                 return Err(error);
             }
             TabEvent::TooLarge { error, .. } => self.send(Event::Stop(StopReason::MaxMemory, error.message)),
-            TabEvent::ShutOutOfIntranet if self.tab.launch().cdp.is_some() || self.tab.launch().is_for_intranet => {
+            TabEvent::ShutOutOfIntranet
+                if self.watched.tab.launch().cdp.is_some() || self.watched.tab.launch().is_for_intranet =>
+            {
                 self.cuts.push(Lead::new(StopReason::LoadFailed, shut_out_of_intranet().message));
             }
             TabEvent::ShutOutOfIntranet => return Err(shut_out_of_intranet()),
@@ -239,19 +260,46 @@ impl<'a> Run<'a> {
             _ if !self.frames.iter().any(is_started) => {}
             message @ ToHost::Trying(_) => {
                 self.report(&id, FrameEvent::Message(message));
-                self.backstop.note_act();
+                self.watched.backstop.note_act();
                 let session::Progress { step, rows, pages } = self.session.progress();
                 let step = step.map_or("loading", |kind| kind.name()).into();
                 self.visit.steps.progress(Progress { step, rows, pages });
+            }
+            ToHost::Leaving { by_act, url: Some(url), has_tab_state } if id == self.watched.tab.id => {
+                self.report(&id, FrameEvent::Message(ToHost::Leaving { by_act, url: None, has_tab_state }));
+                self.leave_for(&url, !has_tab_state).await;
             }
             message => self.report(&id, FrameEvent::Message(message)),
         }
         Ok(())
     }
 
+    /// The main frame is turning to `url`. Says whether another tab has loaded that already.
+    async fn leave_for(&mut self, url: &str, may_load_ahead: bool) -> bool {
+        let Ok(mut url) = Url::parse(url) else { return false };
+        url.set_fragment(None);
+        let referrer = self.agents.get(&self.watched.tab.id).map(|(_, url)| url.clone()).unwrap_or_default();
+        let is_loaded = self.ahead.has(&url);
+        if is_loaded {
+            self.asked_for_data |= self.watched.backstop.has_seen_data();
+            self.ahead.turn_to(&url, &mut self.watched).await;
+            self.frames[0] = Frame { id: self.watched.tab.id.clone(), agent: None, owner: None };
+        }
+        let was_slow = std::mem::replace(&mut self.page_began, Instant::now()).elapsed() > SLOW_PAGE;
+        let is_wanted = may_load_ahead && (was_slow || is_loaded) && self.watched.tab.launch().cdp.is_none();
+        let later = if is_wanted { self.session.pages_after(&url) } else { Vec::new() };
+        self.ahead.load(later, &referrer, &self.watched, self.visit);
+        is_loaded
+    }
+
     async fn execute(&mut self, command: Command) {
         match command {
             Command::Tell(depth, message) => {
+                if let (0, ToAgent::Go(url)) = (depth, &message)
+                    && self.leave_for(url, false).await
+                {
+                    return;
+                }
                 let frame = &mut self.frames[depth];
                 if let ToAgent::Start(_) = message {
                     frame.agent = self.agents.get(&frame.id).map(|(agent, _)| agent.clone());
@@ -263,9 +311,9 @@ impl<'a> Run<'a> {
             Command::Connect(depth) => self.report_document(&self.frames[depth].id.clone()),
             Command::Leave(depth) => {
                 self.frames.drain(depth..).filter_map(|frame| frame.agent).for_each(|agent| agent.tell(&ToAgent::Stop));
-                self.frames[depth - 1].agent.iter().for_each(|agent| self.backstop.return_to(agent));
+                self.frames[depth - 1].agent.iter().for_each(|agent| self.watched.backstop.return_to(agent));
             }
-            Command::KeepResponse => self.response = self.responses.get(&self.tab.id).cloned(),
+            Command::KeepResponse => self.response = self.responses.get(&self.watched.tab.id).cloned(),
             Command::Log(line) => self.visit.steps.log(line),
             Command::Finish => self.is_over = true,
         }
@@ -284,14 +332,14 @@ impl<'a> Run<'a> {
         let Some(agent) = self.asker(depth).await else { return };
         let answer = match question {
             Question::Backstop => {
-                self.backstop.raise(&agent).await;
+                self.watched.backstop.raise(&agent).await;
                 Answer::of(true)
             }
             Question::Scripts => Answer { work: self.scripts.pending(&self.frames[depth].id), ..Answer::default() },
             Question::Point { x, y, click } => {
                 let owners: Vec<_> = self.frames[..=depth].iter().filter_map(|frame| frame.owner.as_ref()).collect();
                 // A click that removes its own frame is never acknowledged.
-                let pointed = timeout(CLICK, pointer::point(&self.tab.session, &owners, (x, y), click)).await;
+                let pointed = timeout(CLICK, pointer::point(&self.watched.tab.session, &owners, (x, y), click)).await;
                 Answer::of(!matches!(pointed, Ok(Err(_))))
             }
             Question::Frame { .. } | Question::PageIsNew => Answer::default(),
@@ -307,7 +355,8 @@ impl<'a> Run<'a> {
         self.report_document(&id);
     }
 
-    fn finish(self) -> Result<(Response, Record, bool), Error> {
+    fn finish(self) -> Result<Ended, Error> {
+        let is_reusable = !self.session.is_stopping() && !self.ahead.has_begun();
         let (mut record, host) = (self.session.finish(), self.visit.url.host_str().unwrap_or_default());
         self.cuts.into_iter().for_each(|cut| record.ledger.open(cut));
         let timed_out = || {
@@ -321,7 +370,10 @@ impl<'a> Run<'a> {
             }
             Some(Lead { reason: StopReason::Timeout, .. }) if record.document.is_none() => Err(timed_out()),
             Some(Lead { seen, .. }) if record.document.is_none() => Err(Error::new(ErrorKind::Browser, seen)),
-            _ => Ok((response, record, self.backstop.has_seen_data())),
+            _ => {
+                let asked_for_data = self.asked_for_data || self.watched.backstop.has_seen_data();
+                Ok(Ended { response, record, asked_for_data, watched: self.watched, is_reusable })
+            }
         }
     }
 }

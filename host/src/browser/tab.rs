@@ -1,15 +1,16 @@
-//! A tab in a browser context of its own, set up so that each of its documents gets the tracker and the agent.
+//! A tab, set up so that each of its documents gets the tracker and the agent.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{browser, emulation, network, page, storage, target};
+use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::sync::mpsc;
 
 use super::cdp::{Event, OfSession, Session, command};
-use super::chrome::{Chrome, Launch};
+use super::chrome::Launch;
+use super::context::{Context, Created};
 use super::intercept::Patterns;
 use super::scripts::{AGENT, BINDING, FILL_STORAGE, TRACKER, WORLD};
 use crate::Error;
@@ -19,54 +20,34 @@ pub struct Tab {
     pub session: Session,
     /// Also the id of its main frame.
     pub id: String,
+    pub context: Arc<Context>,
     pub events: Option<mpsc::UnboundedReceiver<Event>>,
-    lease: Lease,
-}
-
-/// Closes what was opened, also when the opening is cancelled halfway.
-struct Lease {
-    chrome: Arc<Chrome>,
-    context: Option<String>,
-    target: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Created {
-    #[serde(alias = "browserContextId", alias = "targetId")]
-    id: String,
+    /// Whom it has been set up to be, which cannot be undone.
+    pub identity: Option<Arc<Identity>>,
+    /// The documents and data that earlier visits may have left in its context's cache.
+    pub cached: Arc<HashSet<String>>,
+    pub visits: u32,
 }
 
 impl Tab {
-    /// `is_apart`: in a person's own Chrome too, it writes nothing to their profile.
-    pub async fn open(chrome: Arc<Chrome>, is_apart: bool) -> Result<Self, Error> {
-        let root = chrome.session.clone();
-        let mut lease = Lease { chrome, context: None, target: None };
-        // The point of using a person's own Chrome is its session, which a new context would not have.
-        if is_apart || !lease.chrome.is_the_users() {
-            let context = command!(target::CreateBrowserContextParams, { "disposeOnDetach": true });
-            lease.context = Some(root.ask::<Created>(context).await?.id);
-            root.post(
-                command!(browser::SetDownloadBehaviorParams, { "behavior": "deny", "browserContextId": lease.context }),
-            );
-        }
-        if is_apart && lease.chrome.is_the_users() {
-            copy_cookies(&root, lease.context.as_deref()).await?;
-        }
-        let blank = command!(target::CreateTargetParams, { "url": "about:blank", "browserContextId": lease.context, "newWindow": true });
+    pub async fn open(context: Arc<Context>) -> Result<Self, Error> {
+        let root = context.chrome.session.clone();
+        let blank = command!(target::CreateTargetParams, { "url": "about:blank", "browserContextId": context.id, "newWindow": true });
         let id = root.ask::<Created>(blank).await?.id;
-        lease.target = Some(id.clone());
-        let attached: OfSession =
-            root.ask(command!(target::AttachToTargetParams, { "targetId": id, "flatten": true })).await?;
-        let session = root.with_id(attached.session_id.into());
-        let events = Some(session.events(lease.context.as_deref()));
-        instrument(&session, false);
-        session.post(Patterns::default().command(false));
+        let attach = command!(target::AttachToTargetParams, { "targetId": id, "flatten": true });
+        // It is whole from here on, so that it is closed if the opening is cancelled.
+        let mut tab =
+            Self { session: root, id, context, events: None, identity: None, cached: Arc::default(), visits: 0 };
+        tab.session = tab.session.with_id(tab.session.ask::<OfSession>(attach).await?.session_id.into());
+        tab.events = Some(tab.session.events(tab.context.id.as_deref()));
+        instrument(&tab.session, false);
         // A tab in the background gets neither frames nor observers' reports.
-        session.call(emulation::SetFocusEmulationEnabledParams::new(true)).await?;
-        Ok(Self { session, id, events, lease })
+        tab.session.call(emulation::SetFocusEmulationEnabledParams::new(true)).await?;
+        Ok(tab)
     }
 
-    pub async fn assume(&self, identity: &Identity) {
+    /// Gives its context the cookies of `identity`.
+    pub async fn set_cookies(&self, identity: &Identity) {
         let cookies = identity.cookies.iter().map(|cookie| {
             // Chrome makes a cookie host-only when it is given by URL, and shares it when its domain has a dot.
             let scheme = if cookie.secure { "https" } else { "http" };
@@ -83,19 +64,27 @@ impl Tab {
         });
         // One by one, so that a cookie which Chrome rejects does not cost the others.
         futures_util::future::join_all(cookies.map(|cookie| self.session.call(cookie))).await;
-        let patterns = self.patterns(identity);
-        if patterns != Patterns::default() {
-            self.session.post(patterns.command(false));
+    }
+
+    /// Makes it ready for a page that is fetched as `identity`.
+    pub fn assume(&mut self, identity: &Arc<Identity>) {
+        self.session.post(self.patterns(identity).command(false));
+        if self.identity.replace(identity.clone()).is_none() {
+            present_as(&self.session, identity);
         }
-        present_as(&self.session, identity);
     }
 
     pub fn patterns(&self, identity: &Identity) -> Patterns {
-        Patterns { has_headers: !identity.headers.is_empty(), has_relay: self.launch().relay.is_some() }
+        let (has_headers, has_relay) = (!identity.headers.is_empty(), self.launch().relay.is_some());
+        Patterns { has_headers, has_relay, has_cache: !self.cached.is_empty() }
     }
 
     pub fn launch(&self) -> &Launch {
-        &self.lease.chrome.launch
+        &self.context.chrome.launch
+    }
+
+    pub fn close(&self) {
+        self.context.chrome.session.post(target::CloseTargetParams::new(self.id.clone()));
     }
 
     pub fn bypass_service_workers(&self) {
@@ -119,24 +108,6 @@ pub fn instrument(session: &Session, is_frame: bool) {
     session.post(
         command!(target::SetAutoAttachParams, { "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
     );
-}
-
-/// Gives a new context the cookies of the person's profile.
-async fn copy_cookies(root: &Session, context: Option<&str>) -> Result<(), Error> {
-    let mut all: Value = root.ask(storage::GetCookiesParams::default()).await?;
-    let copies =
-        all["cookies"].as_array_mut().into_iter().flatten().filter_map(|cookie| {
-            if cookie["session"] == true {
-                cookie["expires"].take();
-            }
-            let cookies = vec![serde_json::from_value(cookie.take()).ok()?];
-            Some(root.call(storage::SetCookiesParams {
-                cookies,
-                browser_context_id: context.map(|id| id.to_owned().into()),
-            }))
-        });
-    futures_util::future::join_all(copies.collect::<Vec<_>>()).await;
-    Ok(())
 }
 
 /// What has to be told to each session: a tab's, a frame's or a worker's.
@@ -163,12 +134,11 @@ pub fn present_as(session: &Session, identity: &Identity) {
     }
 }
 
-impl Drop for Lease {
+impl Drop for Tab {
+    /// Any other goes with its context, which is gone before the page can send anything as it is left.
     fn drop(&mut self) {
-        match (self.context.take(), self.target.take()) {
-            (Some(context), _) => self.chrome.session.post(target::DisposeBrowserContextParams::new(context)),
-            (None, Some(target)) => self.chrome.session.post(target::CloseTargetParams::new(target)),
-            (None, None) => {}
+        if self.context.id.is_none() {
+            self.close();
         }
     }
 }

@@ -9,18 +9,20 @@ use serde_json::Value;
 
 use super::backstop::Backstop;
 use super::cdp::Session;
-use super::chrome::Launch;
 use super::documents::Documents;
 use super::intercept::{MEDIA_PIECES, Paused, Response};
+use super::tab::Tab;
 use super::tab_event::TabEvent;
+use super::traces::Traces;
 use crate::http::{retry_delay, too_large};
 
 pub struct Traffic {
     backstop: Arc<Backstop>,
     /// How many pieces of each sound or film have been asked for.
     media: HashMap<String, u32>,
-    /// The requests under way that are no GET.
-    posts: HashSet<String>,
+    pub traces: Traces,
+    /// What earlier visits may have left in the cache.
+    cached: Arc<HashSet<String>>,
     documents: Documents,
     max_body: usize,
     /// The documents under way, by their requests.
@@ -43,22 +45,23 @@ struct Arriving {
 }
 
 impl Traffic {
-    pub fn new(backstop: Arc<Backstop>, documents: Documents, max_body: usize, launch: &Launch) -> Self {
-        let (media, posts, arriving) = Default::default();
+    pub fn new(backstop: Arc<Backstop>, documents: Documents, max_body: usize, tab: &Tab) -> Self {
+        let (media, traces, arriving) = Default::default();
         Self {
             backstop,
             media,
-            posts,
+            traces,
+            cached: tab.cached.clone(),
             documents,
             max_body,
             arriving,
-            is_for_intranet: launch.is_for_intranet,
+            is_for_intranet: tab.launch().is_for_intranet,
             is_local: false,
             is_rewritten: false,
         }
     }
 
-    pub fn paused(&mut self, paused: Paused, session: Session, main_frame: &str) {
+    pub fn paused(&mut self, mut paused: Paused, session: Session, main_frame: &str) {
         let frame = paused.frame_id.clone();
         if !paused.is_outgoing() {
             if let Some(arriving) = paused.network_id.as_ref().and_then(|request| self.arriving.get_mut(request)) {
@@ -74,6 +77,7 @@ impl Traffic {
             }
             return;
         }
+        paused.must_reload = self.cached.contains(paused.url());
         let pieces = paused.media().map(|url| self.media.entry(url.into()).and_modify(|n| *n += 1).or_insert(1));
         if pieces.is_none_or(|pieces| *pieces <= MEDIA_PIECES) {
             self.backstop.check(session, paused, frame == main_frame);
@@ -114,10 +118,8 @@ impl Traffic {
     pub fn sent(&mut self, sent: &Value, worker_of: Option<&String>, main_frame: &str) -> Option<TabEvent> {
         let text = |value: &Value| value.as_str().map(String::from);
         let (request, url) = (text(&sent["requestId"])?, text(&sent["request"]["url"])?);
-        if sent["request"]["method"] != "GET" {
-            self.posts.insert(request.clone());
-        }
         let (kind, is_scripts) = (sent["type"].as_str()?, sent["initiator"]["type"] == "script");
+        self.traces.sent(&request, kind, sent["request"]["method"].as_str()?, &url);
         if matches!(kind, "XHR" | "Fetch" | "EventSource") || kind == "Script" && is_scripts {
             let (channel, method) = (Channel::of_resource(kind, false), text(&sent["request"]["method"])?);
             self.backstop.note_request(&Request { channel, method, url: url.clone(), ..Request::default() });
@@ -139,13 +141,18 @@ impl Traffic {
         }
     }
 
-    pub fn received(&self, Received { request_id, kind, frame_id, response }: Received) -> Option<TabEvent> {
+    pub fn received(&mut self, Received { request_id, kind, frame_id, response }: Received) -> Option<TabEvent> {
         let header = |wanted: &str| {
             response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.clone())
         };
+        let cache_control = header("cache-control").unwrap_or_default();
+        self.traces.received(&request_id, &kind, &response.url, response.status, &cache_control);
+        if matches!(response.status, 429 | 500..) && super::traces::NEVER_SHARED.contains(&kind.as_str()) {
+            self.backstop.note_strain();
+        }
         let delay = header("retry-after").filter(|_| matches!(response.status, 429 | 503));
         if let Some((delay, url)) = delay.as_deref().and_then(retry_delay).zip(response.url.parse().ok()) {
-            self.backstop.pause(&url, kind == "Document" || !self.posts.contains(&request_id), delay);
+            self.backstop.pause(&url, kind == "Document" || !self.traces.posts.contains(&request_id), delay);
         }
         self.backstop.answered(&request_id);
         let frame = frame_id.filter(|_| kind == "Document" && response.from_service_worker)?;
@@ -155,7 +162,7 @@ impl Traffic {
 
     pub fn ended(&mut self, request: String) -> TabEvent {
         self.backstop.answered(&request);
-        self.posts.remove(&request);
+        self.traces.posts.remove(&request);
         self.arriving.remove(&request);
         TabEvent::RequestEnded(request)
     }
@@ -194,4 +201,11 @@ pub struct Located {
 pub struct Grown {
     request_id: String,
     data_length: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SentHeaders {
+    pub request_id: String,
+    pub headers: HashMap<String, String>,
 }

@@ -14,7 +14,7 @@ use url::Url;
 use crate::{Error, ErrorKind};
 
 /// Holds secrets, so it has no `Debug`.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Identity {
     pub user_agent: Option<String>,
     /// The value of `Accept-Language`, such as `de-CH,de;q=0.9`.

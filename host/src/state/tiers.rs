@@ -86,6 +86,11 @@ pub(crate) struct Recollection {
 }
 
 impl Recollection {
+    /// Whether HTTP has served a page of this shape whole.
+    pub fn knows_shape(&self) -> bool {
+        self.shape.is_some()
+    }
+
     pub fn http_suffices_for(&self, template: &str) -> bool {
         let checked = self.shape.as_ref().and_then(|shape| shape.proven.get(template));
         checked.is_some_and(|proof| is_within(&proof.checked_at, TEMPLATE_LIFE))

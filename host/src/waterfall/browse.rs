@@ -61,6 +61,7 @@ impl Fetch {
                 url: self.url.clone(),
                 clock: self.clock.clone(),
                 hosts: self.shared.hosts.clone(),
+                browser_slots: self.shared.browser_slots.clone(),
                 tuning,
                 rules: self.shared.rules.clone(),
                 plan: plan.clone(),

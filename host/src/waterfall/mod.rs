@@ -7,18 +7,20 @@ mod replay;
 mod request;
 mod retry;
 mod room;
+mod scouts;
 mod shared;
 mod tier_result;
 
 use std::sync::Arc;
 
 use domloader_core::outcome::StopReason;
-use domloader_core::triage::{self, Inventory, Need};
+use domloader_core::triage::{self, Inventory, Need, Reason};
 use domloader_core::tuning::Skip;
 use domloader_core::verdict::{Fault, Lead, Ledger};
 use fetch::Fetch;
 use request::Landing;
 pub(crate) use room::Room;
+pub(crate) use scouts::Scouts;
 pub(crate) use shared::Shared;
 use tier_result::TierResult;
 
@@ -90,13 +92,20 @@ impl Fetch {
     async fn waterfall(self: &Arc<Self>) -> Result<TierResult, Error> {
         let known = self.shared.tiers.recall(&self.domain, &self.shape);
         known.warning.iter().for_each(|warning| self.warn(warning.clone()));
-        if known.start != Tier::Simple
-            && let Some(visited) = self.cached_browser(known.start).await?
+        let party = self.shared.scouts.join(&self.domain, &self.shape);
+        let is_new = known.start == Tier::Simple && !known.knows_shape();
+        let start = if is_new && self.clock.queued(party.needs_browser()).await { Tier::Headless } else { known.start };
+        if start != Tier::Simple
+            && let Some(visited) = self.cached_browser(start).await?
         {
             return Ok(visited);
         }
         let slot = self.http_slot().await;
-        let landing = match self.load(&self.url).await {
+        let loaded = self.load(&self.url).await;
+        // A block may be that one request's, and says nothing of the pages.
+        let need = loaded.as_ref().ok().map(|landing| &landing.need);
+        party.report(matches!(need, Some(Need::Browser(reason)) if !matches!(reason, Reason::Blocked)));
+        let landing = match loaded {
             Ok(landing) => landing,
             Err(Failure { error, browser_may_cope: true, .. }) => {
                 drop(slot);

@@ -6,6 +6,7 @@ use domloader_core::rules::Rules;
 use tokio::sync::Semaphore;
 
 use super::room::Room;
+use super::scouts::Scouts;
 use crate::browser::Browser;
 use crate::http;
 use crate::politeness::{Hosts, Robots};
@@ -21,6 +22,7 @@ pub(crate) struct Shared {
     pub http_slots: Arc<Semaphore>,
     pub browser_slots: Arc<Semaphore>,
     pub room: Room,
+    pub scouts: Scouts,
     pub hosts: Arc<Hosts>,
     pub robots: Option<Robots>,
     pub tiers: Tiers,

@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary, real Chrome, real servers on loopback.
 //! A module per topic, in one program, because linking each on its own is slow.
 
+mod ahead;
 mod blocks;
 mod chrome;
 mod clock;
@@ -26,6 +27,7 @@ mod proxy;
 mod reach;
 mod replay;
 mod restraint;
+mod reuse;
 mod service;
 mod session;
 mod settling;
