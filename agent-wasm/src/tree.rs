@@ -105,7 +105,9 @@ impl Tree {
             page.review();
             if (branch.when)(self, page) {
                 self.require_unspoiled(page).await;
-                if (branch.then)(self, page).await == Status::Success {
+                let status = (branch.then)(self, page).await;
+                glue::resume_rendering(false);
+                if status == Status::Success {
                     return Status::Success;
                 }
             }

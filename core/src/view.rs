@@ -3,10 +3,10 @@
 //! Nodes come children first, so the format needs no nesting. A subtree that has not changed comes as its number
 //! alone, which makes a view cost what changed rather than what is there.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 
@@ -21,6 +21,8 @@ pub enum Token {
     Comment(Arc<str>),
     /// A number: the element last sent under it.
     Same(u32),
+    /// `{"run": [number, from, to]}`: those children of the element last sent under that number.
+    Run(u32, usize, usize),
     /// An array.
     Element(ElementToken),
 }
@@ -45,6 +47,10 @@ impl Mirror {
                 Token::Text(text) => Node::Text(text),
                 Token::Comment(text) => Node::Comment(text),
                 Token::Same(number) => Node::Element(self.elements.get(&number)?.clone()),
+                Token::Run(number, from, to) => {
+                    stack.extend_from_slice(self.elements.get(&number)?.children.get(from..to)?);
+                    continue;
+                }
                 Token::Element(ElementToken(number, tag, count, attrs, marked, frame, offsets)) => {
                     let children = stack.split_off(stack.len().checked_sub(count)?);
                     let mut attrs = attrs.into_iter();
@@ -130,8 +136,10 @@ impl<'de> Visitor<'de> for TokenVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Token, A::Error> {
-        let comment = fields.next_entry::<de::IgnoredAny, String>()?;
-        Ok(Token::Comment(comment.map(|(_, text)| text).unwrap_or_default().into()))
+        Ok(match fields.next_key::<String>()?.as_deref() {
+            Some("run") => fields.next_value().map(|(number, from, to)| Token::Run(number, from, to))?,
+            _ => Token::Comment(fields.next_value::<String>()?.into()),
+        })
     }
 }
 
@@ -151,6 +159,10 @@ mod tests {
         assert_eq!(update(&mut mirror, first).unwrap(), r#"<ul><li class="x">a</li><!--c--></ul>"#);
         let second = r#"[1, "b", [2,"li",1,[],0,0,null], [0,"ul",2,[],0,0,null]]"#;
         assert_eq!(update(&mut mirror, second).unwrap(), r#"<ul><li class="x">a</li><li>b</li></ul>"#);
+        assert_eq!(
+            update(&mut mirror, r#"[{"run":[0,1,2]}, "c", [0,"ul",2,[],0,0,null]]"#).unwrap(),
+            "<ul><li>b</li>c</ul>"
+        );
     }
 
     #[test]

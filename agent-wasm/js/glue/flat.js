@@ -114,7 +114,7 @@ export function isShown(element, opaque) {
 }
 
 /** A panel may be folded by its height alone. @param {Element} box */
-export const isOpen = (box) => isShown(box, false) && (box.getBoundingClientRect().height > 1 || !/hidden|clip/.test(getComputedStyle(box).overflowY));
+export const isOpen = (box) => isShown(box, false) && (!/hidden|clip/.test(getComputedStyle(box).overflowY) || box.getBoundingClientRect().height > 1);
 
 /** @param {string} href */
 export function resolve(href) {

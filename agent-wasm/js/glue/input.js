@@ -1,12 +1,16 @@
 // The events of a person's press and scroll, and what is on screen.
 import { encloses, shadowOf } from './flat.js';
+import { isRenderingPaused } from './rendering.js';
 import { roots } from './watch.js';
 
 const PRESS = ['pointerover', 'mouseover', 'pointerenter', 'mouseenter', 'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
 
+let lastPlace = new DOMRect();
+
 /** The whole sequence, since widgets differ in which event they act on. @param {Element} element */
 export function press(element) {
-  const { left, top, width, height } = element.getBoundingClientRect();
+  // To measure it would lay the page out.
+  const { left, top, width, height } = isRenderingPaused() ? lastPlace : (lastPlace = element.getBoundingClientRect());
   // A listener may sit on a child that fills the control, which a real click would hit first.
   let target = element;
   while (target.childElementCount === 1 && target.textContent?.trim() === target.firstElementChild?.textContent?.trim()) {

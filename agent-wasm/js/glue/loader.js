@@ -2,6 +2,7 @@
 import * as flat from './flat.js';
 import { connectGate, judgeForHost, openGate, resolveRequest } from './gate.js';
 import * as input from './input.js';
+import * as rendering from './rendering.js';
 import * as storage from './storage.js';
 import * as survey from './survey.js';
 import * as targets from './targets.js';
@@ -76,7 +77,7 @@ export function connect(instantiate, post, relays = false) {
   }
 
   const glue = {
-    ...flat, ...input, ...storage, ...survey, ...targets, askTracker, changedBoxes, recordChanges, resolveRequest, send, takeChangedAfterStandIn,
+    ...flat, ...input, ...rendering, ...storage, ...survey, ...targets, askTracker, changedBoxes, recordChanges, resolveRequest, send, takeChangedAfterStandIn,
     openGate: () => openGate(agent ?? null),
     tendGateAfter: (/** @type {number} */ ms) => (clearTimeout(gateTimer), (gateTimer = setTimeout(() => guarded(() => agent?.tend_gate()), ms))),
     historyEntry: () => navigation?.currentEntry?.key ?? '',
@@ -92,13 +93,14 @@ export function connect(instantiate, post, relays = false) {
     hops: () => counts.hops,
     frames: () => counts.frames,
     requestHop: () => channel.port2.postMessage(null),
-    requestFrame: () => (frameWatcher.disconnect(), frameWatcher.observe(document.documentElement)),
+    requestFrame: () => (rendering.resumeRendering(true), frameWatcher.disconnect(), frameWatcher.observe(document.documentElement)),
     wakeAfter: (/** @type {number} */ ms) => (clearTimeout(timer), (timer = setTimeout(wake, ms))),
     /** @param {boolean} on */
     setRunning(on) {
       running = on;
       if (on) survey.startOver();
       else stopWatching();
+      rendering.resumeRendering(false);
     },
   };
 

@@ -1,6 +1,7 @@
 // One walk over what changed. It writes the view that the host merges, and picks out elements for the agent to judge.
 // It is JavaScript because it touches every node, and a call out of WASM costs several times the read that it makes.
 import { hasLegacyQuery, isElement, isShown, isSlot, isUnread, resolve, shadowOf, shownChildren, textOf } from './flat.js';
+import { MANY, catchUp } from './siblings.js';
 import { clickable, entries, noteChanges, scrollListened, touch, watch, wheelListened } from './watch.js';
 
 /** @typedef {import('./watch.js').Entry} Entry */
@@ -42,7 +43,7 @@ let hasOmissions = false;
 function entryOf(element, parent) {
   let entry = entries.get(element);
   if (!entry) {
-    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, words: 0, revision: 0, rowPrints: null, recycles: false, omitted: null };
+    entry = { id: elements++, parent, changed: true, moved: false, beats: 0, marks: 0, frame: 0, pieces: 0, chars: 0, print: 0, words: 0, revision: 0, rowPrints: null, recycles: false, siblings: null, omitted: null };
     entries.set(element, entry);
   }
   entry.parent = parent;
@@ -98,44 +99,51 @@ function visit(element, parent, depth, above) {
   entry.pieces = entry.chars = entry.print = entry.words = 0;
   entry.revision++;
 
-  let children = depth < MAX_DEPTH && elements < MAX_ELEMENTS ? childrenOf(element, entry) : [new Text(element.textContent ?? '')];
+const isRead = depth < MAX_DEPTH && elements < MAX_ELEMENTS;
+  const mayKeep = isRead && !hasOmissions && !entry.recycles && element.getAttribute('role') !== 'row' && !shadowOf(element);
+  const wasMany = (entry.rowPrints?.length ?? 0) >= MANY && element.getRootNode() === document && tag !== 'template';
+  const siblings = (entry.siblings = mayKeep && wasMany ? catchUp(element, here.afresh ? null : entry.siblings) : null);
+  let children = siblings?.nodes ?? (isRead ? childrenOf(element, entry) : [new Text(element.textContent ?? '')]);
   if (hasOmissions) children = children.filter((child) => !isOmitted(child));
   if (tag === 'style') children = withScriptedRules(/** @type {HTMLStyleElement} */ (element), children);
   if (element.getAttribute('role') === 'row') children = inColumnOrder(element, children);
   let offsets = null;
   if (entry.recycles) ({ children, offsets } = inVisualOrder(element, children));
 
+/** @type {number[]} */
   const rowPrints = [];
-  let count = 0;
   let longestRow = 0;
   let ownText = '';
-  for (const child of children) {
-    if (isElement(child)) {
-      const inner = visit(child, entry, depth + 1, here);
-      if (!ticking) entry.pieces += inner.pieces;
-      entry.chars += inner.chars;
-      longestRow = Math.max(longestRow, inner.chars);
-      entry.print = (Math.imul(entry.print, 31) + inner.print) | 0;
-      rowPrints.push(inner.chars ? inner.words : inner.print);
-      entry.words = (Math.imul(entry.words, 31) + inner.words) | 0;
-    } else if (child.nodeType === Node.COMMENT_NODE) {
-      nodes.push({ comment: child.nodeValue?.toWellFormed() });
-    } else {
-      const data = (child.nodeValue ?? '').toWellFormed();
-      nodes.push(data);
-      const text = here.unread ? '' : data.trim();
-      if (text) addPiece(entry, text, !here.ticking && tag !== 'button');
-      if (text) entry.words = (Math.imul(entry.words, 31) + (texts.get(text) ?? 0)) | 0;
-      entry.chars += text.length;
+  let runStart = 0;
+  let unchangedRows = 0;
+  /** The children from `runStart` to here are as they were last sent. @param {number} end */
+  const endRun = (end) => (end > runStart && nodes.push({ run: [entry.id, runStart, end] }), (runStart = end + 1));
+  for (let at = 0; at < children.length; at++) {
+    let inner = siblings?.read[at];
+    if (inner === undefined || inner?.changed || inner?.moved) {
+      endRun(at);
+      const child = children[at];
+      inner = isElement(child) ? visit(child, entry, depth + 1, here) : null;
+      const text = inner ? '' : readText(child, entry, here.unread, !here.ticking && tag !== 'button');
       ownText ||= text;
+      if (siblings) siblings.read[at] = text ? undefined : inner;
+    } else if (inner) {
+      unchangedRows++;
     }
-    count++;
+    if (!inner) continue;
+    if (!ticking) entry.pieces += inner.pieces;
+    entry.chars += inner.chars;
+    longestRow = Math.max(longestRow, inner.chars);
+    entry.print = (Math.imul(entry.print, 31) + inner.print) | 0;
+    rowPrints.push(inner.chars ? inner.words : inner.print);
+    entry.words = (Math.imul(entry.words, 31) + inner.words) | 0;
   }
+  endRun(children.length);
   const picture = tag === 'img' && !here.unread && element.getAttribute('src');
   if (picture && !picture.startsWith('data:')) addPiece(entry, picture, !here.ticking);
   // One part that holds nearly everything makes it a layout, in which a clock and a carousel may change together.
   const isLayout = longestRow > 0.75 * entry.chars;
-  if (afterScroll && !entry.recycles && !ticking && !isLayout && hasShedRows(entry, rowPrints)) {
+  if (afterScroll && !entry.recycles && !ticking && !isLayout && hasShedRows(entry, rowPrints, unchangedRows)) {
     entry.recycles = true;
     finds.recyclers.push(element);
   }
@@ -147,9 +155,22 @@ function visit(element, parent, depth, above) {
     attributes.push(name, (name === 'href' && hasLegacyQuery(value) && resolve(value)) || value);
   }
   if (tag === 'img') keepSource(element, attributes);
-  nodes.push([entry.id, tag, count, attributes, entry.marks | (ticking ? TICKING : 0), entry.frame, offsets]);
+  nodes.push([entry.id, tag, children.length, attributes, entry.marks | (ticking ? TICKING : 0), entry.frame, offsets]);
   if (!here.unread) sort(element, entry, { isPressable, inControl: above.inControl, ownText, isBox: rowPrints.length > 0 });
   return entry;
+}
+
+/** Writes a text or a comment, and gives what it says. @param {Node} node @param {Entry} parent @param {boolean} isUnread @param {boolean} counts */
+function readText(node, parent, isUnread, counts) {
+  const data = (node.nodeValue ?? '').toWellFormed();
+  const isComment = node.nodeType === Node.COMMENT_NODE;
+  nodes.push(isComment ? { comment: data } : data);
+  const text = isUnread || isComment ? '' : data.trim();
+  if (!text) return '';
+  addPiece(parent, text, counts);
+  parent.words = (Math.imul(parent.words, 31) + (texts.get(text) ?? 0)) | 0;
+  parent.chars += text.length;
+  return text;
 }
 
 /** @param {Node} node */
@@ -266,9 +287,9 @@ function withScriptedRules(style, children) {
   return [new Text(Array.from(style.sheet.cssRules, (rule) => rule.cssText).join('\n'))];
 }
 
-/** @param {Entry} entry @param {number[]} rowPrints */
-function hasShedRows(entry, rowPrints) {
-  if (!entry.rowPrints) return false;
+/** @param {Entry} entry @param {number[]} rowPrints @param {number} unchanged How many rows are known to have stayed. */
+function hasShedRows(entry, rowPrints, unchanged) {
+  if (!entry.rowPrints || entry.rowPrints.length - unchanged < 2) return false;
   const remaining = new Set(rowPrints);
   return entry.rowPrints.filter((print) => print && !remaining.has(print)).length > 1;
 }

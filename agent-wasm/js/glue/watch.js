@@ -1,5 +1,6 @@
 // Notes which parts of the DOM have changed, so that a survey reads only those.
 import { isElement, shadowOf, shadowRoots } from './flat.js';
+import { noteBreak } from './siblings.js';
 import { addTarget, dropTarget } from './targets.js';
 import { askTracker } from './tracker.js';
 
@@ -19,6 +20,7 @@ import { askTracker } from './tracker.js';
  * @property {number} words Equal for equal texts.
  * @property {number[] | null} rowPrints
  * @property {boolean} recycles
+ * @property {import('./siblings.js').Siblings | null} siblings Its children, if they are many.
  * @property {string | null} omitted Its text, while that is left out of the result.
  */
 
@@ -53,7 +55,7 @@ function weigh(nodes) {
 
 /** Whether a clock or a carousel could have made this change. @param {MutationRecord} record */
 const isTick = ({ type, target }) =>
-  type === 'attributes' || (!(isElement(target) && target.childElementCount > 1) && (target.textContent?.length ?? 0) < 100);
+  type === 'attributes' || (!(isElement(target) && target.firstElementChild !== target.lastElementChild) && (target.textContent?.length ?? 0) < 100);
 
 /** @param {MutationRecord} record */
 function enables({ target, attributeName: name, addedNodes }) {
@@ -79,11 +81,13 @@ function note(records) {
   const origin = askTracker('mutated', { chars: growth, enables: records.some(enables), rewrote: rewriting(records) });
   const byItself = origin?.byItself || (records.length < 5 && records.every(isTick) && askTracker('isStray'));
   const beaten = new Set();
-  for (const { type, target, addedNodes } of records) {
+  for (const { type, target, addedNodes, previousSibling } of records) {
     const node = type === 'characterData' ? target.parentNode : target;
     if (!node) continue;
     touch(node);
     if (type === 'attributes') continue;
+    const siblings = entries.get(node)?.siblings;
+    if (siblings) noteBreak(siblings, type === 'characterData' ? target.previousSibling : previousSibling);
     for (const slot of (isElement(node) && shadowOf(node)?.querySelectorAll('slot')) || []) touch(slot);
     for (const fresh of type === 'characterData' ? [target] : addedNodes) {
       if (!byItself) changed.nodes?.add(fresh);

@@ -1,6 +1,8 @@
 //! Collapsed sections. They are opened many at a time, so that their requests overlap; any that is found closed
 //! afterwards, as when each closes the last, is opened again by itself.
 
+use std::cell::LazyCell;
+
 use domloader_core::markup::Element;
 use domloader_core::outcome::Kind;
 use domloader_core::protocol::Change;
@@ -45,16 +47,23 @@ pub async fn open_some(page: &mut Page, within: Option<&Live>) -> Opened {
     let mut opened = false;
     // Once sections have closed one another, the rest probably will.
     let mut one_by_one = false;
+    let mut batch_size = BATCH_SIZE;
     loop {
         let mut due = due(page, within).peekable();
         let Some(&first) = due.peek() else { return Opened::All(Status::of(opened)) };
         let first = first.clone();
+        if opened {
+            page.spare_frames();
+        }
         one_by_one |= first.history.presses.get() > 0;
-        let batch: Vec<_> =
-            due.filter(|trigger| !one_by_one && trigger.history.presses.get() == 0).take(BATCH_SIZE).cloned().collect();
+        let fresh = due.filter(|trigger| trigger.history.presses.get() == 0);
+        let batch: Vec<_> = fresh.take(if one_by_one { 0 } else { batch_size }).cloned().collect();
         let outcome =
             if batch.len() > 1 { page.press_together(&batch, Kind::Accordion).await } else { open(page, &first).await };
-        skip_those_held(page, tracker::status().requests > 0);
+        let has_asked = tracker::status().requests > 0;
+        // Each batch is followed by a look at the whole page, so those that cost the server nothing grow.
+        batch_size = if has_asked { BATCH_SIZE } else { 2 * batch.len().max(BATCH_SIZE / 2) };
+        skip_those_held(page, has_asked);
         opened |= matches!(outcome, Outcome::Gained | Outcome::Reacted { .. });
         // Its fellows are routes as well. Which one of a batch it was shows when they are pressed singly.
         if matches!(outcome, Outcome::Strayed) && batch.len() <= 1 {
@@ -77,6 +86,8 @@ pub async fn open_some(page: &mut Page, within: Option<&Live>) -> Opened {
 fn nested_panel(page: &mut Page, section: &Trigger) -> Option<Live> {
     let head = &section.element;
     let panel = section.panel().or_else(|| head.ancestors().take(3).find(|above| above.chars() > head.chars()))?;
+    // Most hold no control at all, which is quick to see.
+    page.controls.within(&panel).next()?;
     let holds = |trigger: &Trigger| panel.encloses(&trigger.element);
     let is_own = section.panel().is_some() || !page.controls.due(Kind::Accordion).any(holds);
     (is_own && page.controls.due(Kind::Tab).chain(page.controls.due(Kind::Pagination)).any(holds)).then_some(panel)
@@ -95,18 +106,21 @@ fn has_opened_an_editor(page: &Page, before: Totals) -> bool {
 /// If the sections `asked` for anything, only a panel that has grown since shows that the answer stayed too.
 fn skip_those_held(page: &Page, asked: bool) {
     let is_held = |panel: Live| {
-        let mut triggers =
-            page.controls.judged().iter().filter(|inner| inner.kind().is_some()).map(|inner| &inner.element);
         let mut boxes =
             page.snapshot.frames.iter().chain(page.snapshot.scrollers.iter()).chain(page.snapshot.signs.iter());
         let has_pictures = panel.node().query_selector("img").is_ok_and(|image| image.is_some());
         panel.chars() > HELD_CHARS
             && !has_pictures
-            && !triggers.any(|inner| panel.encloses(inner))
+            && page.controls.within(&panel).all(|inner| inner.kind().is_none())
             && !boxes.any(|inner| panel.encloses(inner))
     };
-    let is_shared =
-        |id| page.controls.judged().iter().filter(|other| other.element.attr("aria-controls") == id).count() > 1;
+    let named = LazyCell::new(|| {
+        let mut panels: Vec<_> =
+            page.controls.judged().iter().map(|other| other.element.attr("aria-controls")).collect();
+        panels.sort_unstable();
+        panels
+    });
+    let is_shared = |id| named.get(named.partition_point(|other| *other < id) + 1) == Some(&id);
     for trigger in page.controls.unspent(Kind::Accordion) {
         let Some(before) = trigger.history.text_when_open.take() else { continue };
         let has_stayed = trigger.panel_text() >= Some(before + usize::from(asked));

@@ -75,7 +75,7 @@ async fn press_once(page: &mut Page, trigger: &Trigger) -> bool {
         );
         return false;
     }
-    let (height, before) = (page::length(), page.snapshot.totals);
+    let (height, before) = (page::known_length().unwrap_or(0), page.snapshot.totals);
     let closed: Vec<_> = page
         .controls
         .unspent(Kind::Accordion)
@@ -88,6 +88,7 @@ async fn press_once(page: &mut Page, trigger: &Trigger) -> bool {
         Outcome::Gained => {
             history.extends.set(history.extends.get() || page.snapshot.totals.gain_since(before) >= MIN_BATCH as u32);
             page.credit();
+            page.spare_frames();
             return true;
         }
         Outcome::Turned => {

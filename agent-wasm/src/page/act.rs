@@ -47,7 +47,7 @@ pub enum Outcome {
 pub struct Before {
     pub totals: Totals,
     pub(super) changes: u32,
-    length: i32,
+    length: Option<i32>,
     pub(super) url: String,
     history_entry: String,
 }
@@ -78,7 +78,7 @@ impl Page {
         Before {
             totals: self.snapshot.totals,
             changes: glue::changes(),
-            length: if kind == Kind::LoadMore { window::length() } else { 0 },
+            length: (kind == Kind::LoadMore).then(window::known_length).flatten(),
             url: window::url(),
             history_entry: glue::history_entry(),
         }
@@ -137,6 +137,9 @@ impl Page {
             Change::InPlace
         });
         self.look();
+        if gain == 0 && kind != Kind::Accordion || glue::changes() == before.changes || failure.is_some() {
+            glue::resume_rendering(false);
+        }
         match (guard::take_vetoed(), failure) {
             (_, Some(failure)) => Outcome::Failed(failure),
             _ if is_refused => Outcome::Refused,
@@ -193,7 +196,7 @@ impl Page {
     /// Whether an error may be why a press has shown nothing, rather than the end of its list or a mere aside.
     fn was_stopped_by_an_error(&mut self, kind: Kind, before: &Before) -> bool {
         match kind {
-            Kind::LoadMore if window::length() > before.length => false,
+            Kind::LoadMore if before.length.is_some_and(|length| window::length() > length) => false,
             Kind::LoadMore | Kind::Pagination => {
                 let has_ended = self.feed().is_some_and(|(_, feed)| feed.has_more == Some(false));
                 !has_ended && (kind == Kind::LoadMore || self.snapshot.totals.print == before.totals.print)

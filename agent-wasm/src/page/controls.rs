@@ -247,7 +247,8 @@ impl Controls {
     }
 
     pub fn name(&self, element: &Live, control: &Control) -> Target {
-        let earlier = self.judged.iter().take_while(|other| other.element != *element);
+        let identity = glue::identity_of(element.node());
+        let earlier = self.judged.iter().take_while(|other| other.identity != identity);
         let nth = earlier.filter(|other| other.name() == control.name && other.control.role == control.role).count();
         target::name(element, control, nth as u32)
     }
@@ -336,6 +337,12 @@ impl Controls {
 
     pub fn judged(&self) -> &[Trigger] {
         &self.judged
+    }
+
+    /// Those that are inside an element.
+    pub fn within<'a>(&'a self, part: &'a Live) -> impl Iterator<Item = &'a Trigger> {
+        let start = self.judged.partition_point(|other| glue::precedes(other.element.node(), part.node()));
+        self.judged[start..].iter().take_while(|inner| part.encloses(&inner.element))
     }
 
     /// The triggers of one kind that are not spent, seen or not. Of a control within a control, only the inner.

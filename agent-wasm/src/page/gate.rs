@@ -112,6 +112,8 @@ struct State {
     is_acting: bool,
     waiting: Vec<Waiting>,
     refused: Vec<Refused>,
+    /// How many requests for data the current act has caused.
+    sent: usize,
 }
 
 thread_local! {
@@ -143,7 +145,7 @@ pub fn close() {
 
 pub fn begin_act() {
     STATE.with_borrow_mut(|state| {
-        state.act += 1;
+        (state.act, state.sent) = (state.act + 1, 0);
         state.refused.clear();
     });
     tracker::act();
@@ -216,6 +218,10 @@ pub fn held() -> Vec<Waiting> {
     STATE.with_borrow(|state| state.waiting.iter().filter(|waiting| waiting.is_held).cloned().collect())
 }
 
+pub fn sent() -> usize {
+    STATE.with_borrow(|state| state.sent)
+}
+
 pub fn refused() -> Vec<Refused> {
     STATE.with_borrow(|state| state.refused.clone())
 }
@@ -272,6 +278,7 @@ impl State {
         let delay = if is_early { origin.lead.max(origin.throttle) } else { origin.throttle };
         let is_current = origin.press.as_ref().is_some_and(|press| self.is_acting && press.act == self.act);
         let is_paced = origin.press.is_some() && matches!(request.channel, Channel::Data | Channel::Navigation);
+        self.sent += usize::from(is_paced);
         let is_free = !is_paced || self.is_unlimited(&request);
         let is_known_read = ruling == Ruling::Go && Gate::rule_on_probe(&intent) == Ruling::Go;
         if let Some(act) = act.filter(|_| is_paced && is_known_read && request.channel == Channel::Data) {

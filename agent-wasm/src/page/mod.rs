@@ -34,4 +34,4 @@ pub mod press;
 pub mod probe;
 
 pub use state::Page;
-pub use window::{document, length, url};
+pub use window::{document, known_length, length, url};

@@ -95,7 +95,8 @@ impl Page {
         self.acting.watch(triggers, self.controls.unspent(kind).find(is_left_out));
         let mut pressed = 0;
         // What a press shows decides about its requests, so it has to be seen before the next press can undo it.
-        while pressed < triggers.len() && gate::refused().is_empty() && gate::held().is_empty() {
+        let is_undecided = || !gate::refused().is_empty() || !gate::held().is_empty();
+        while pressed < triggers.len() && !is_undecided() && (pressed < BATCH_SIZE || gate::sent() < BATCH_SIZE) {
             let trigger = &triggers[pressed];
             // A section may have two toggles, and the second would close it again.
             let is_open =
@@ -250,6 +251,7 @@ impl Page {
 
 /// Has the host move a real pointer onto an element, and click. Says whether it could be reached.
 pub async fn real_pointer(element: &Live, click: bool) -> bool {
+    glue::resume_rendering(true);
     // A frame cannot tell which part of it the window shows.
     if !window::is_top() || glue::point_on(element.node()).is_none() {
         element.scroll_into_view(ScrollLogicalPosition::Center);

@@ -33,6 +33,8 @@ const OWN_CHURN_MS: f64 = 5_000.0;
 const DESTINATION_CHARS: u32 = 1000;
 /// Frames and finished animations can each set off more of the same, without end.
 const MAX_FRAMES: u32 = 6;
+/// A task that takes longer may be waiting for a frame.
+const PROMPT_TASK_MS: u32 = 30;
 
 const UNDER_WAY: &[WorkKind] = &[
     WorkKind::Request,
@@ -327,6 +329,9 @@ fn is_fresh(work: &Work, depth: Depth) -> bool {
 impl Progress {
     async fn await_end(&mut self, work: &Work, at_most_ms: f64) {
         self.scripts_checked = false;
+        if work.kind != WorkKind::Request && (work.kind != WorkKind::Task || work.age > PROMPT_TASK_MS) {
+            glue::resume_rendering(true);
+        }
         if host::is_logging() && self.waiting_for != work.label {
             log!("waiting for {:?}: {}", work.kind, work.label);
             self.waiting_for.clone_from(&work.label);

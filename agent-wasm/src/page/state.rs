@@ -14,6 +14,9 @@ use super::waits::{Lateness, Waits};
 use crate::runtime::host::{self, log};
 use crate::runtime::{glue, tracker};
 
+/// From this many texts on, a frame costs more than a step does.
+const LONG_PAGE: u32 = 1500;
+
 pub struct Page {
     pub brief: Brief,
     pub snapshot: Snapshot,
@@ -61,6 +64,8 @@ impl Page {
 
     /// The obstacle that is on top.
     pub fn find_obstacle(&mut self) -> Option<Found> {
+        // Until then, no element is on top of another.
+        glue::resume_rendering(false);
         let Self { brief, snapshot, controls, obstacles, .. } = self;
         obstacles::find(&mut Search { brief, snapshot, controls, obstacles })
     }
@@ -82,6 +87,13 @@ impl Page {
     /// The act under way answers an obstacle, so the page may only now begin to load.
     pub fn watch_answer(&mut self, answer: &Live) {
         (self.acting.answer, self.waits.waited_while_empty) = (Some(answer.clone()), false);
+    }
+
+    /// Has a long page not rendered between the steps that follow, until one needs a frame or the branch ends.
+    pub fn spare_frames(&self) {
+        if self.snapshot.totals.pieces.max(self.controls.judged().len() as u32) > LONG_PAGE && !self.brief.is_borrowed {
+            glue::pause_rendering();
+        }
     }
 
     /// Counts the act that was last begun as one that worked.

@@ -22,3 +22,8 @@ pub fn is_top() -> bool {
 pub fn length() -> i32 {
     document().body().map_or(0, |body| body.scroll_height())
 }
+
+/// The same, unless rendering is paused, since to measure the page is to lay it out.
+pub fn known_length() -> Option<i32> {
+    (!crate::runtime::glue::is_rendering_paused()).then(length)
+}

@@ -101,6 +101,12 @@ extern "C" {
     pub fn query_all(selector: &str) -> Vec<Element>;
 
     pub fn press(element: &Element);
+    #[wasm_bindgen(js_name = pauseRendering)]
+    pub fn pause_rendering();
+    #[wasm_bindgen(js_name = resumeRendering)]
+    pub fn resume_rendering(is_needed: bool);
+    #[wasm_bindgen(js_name = isRenderingPaused)]
+    pub fn is_rendering_paused() -> bool;
     #[wasm_bindgen(js_name = hasTabState)]
     pub fn has_tab_state() -> bool;
     #[wasm_bindgen(js_name = copyStorage)]

@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::align::{Labels, Pairing, find_reappeared};
-use super::tree::{Children, Entry, Fate, Intake, Item, SHORT, holds, items, rows};
+use super::align::{Labels, Pairing, changed_stretch, find_reappeared};
+use super::tree::{Children, Entry, Fate, Intake, Item, SHORT, holds, items, items_within, rows};
 use super::windows::{self, columns, pinned};
 use crate::dom::Element;
 use crate::rules::{Mark, Rules};
@@ -43,7 +43,7 @@ pub fn update(entry: &mut Entry, new: &Item, mut reading: Reading, intake: &mut 
     entry.update(new, &intake.base.clone(), |children, old, new| {
         reading.rotates |= may_rotate;
         reading.ticks |= new.hints.ticking;
-        merge_children(children, new, reading, intake);
+        merge_children(children, old, new, reading, intake);
         if old.hints.offsets.is_none() && new.hints.offsets.is_some() {
             windows::measure_earlier(&mut children.entries);
         }
@@ -62,12 +62,19 @@ fn growth(old: &Item, new: &Item) -> usize {
     new.size.saturating_sub(old.size)
 }
 
-fn merge_children(children: &mut Children, parent: &Element, mut reading: Reading, intake: &mut Intake) {
-    let mut new = items(parent);
+fn merge_children(children: &mut Children, old: &Element, parent: &Element, mut reading: Reading, intake: &mut Intake) {
+    let (part, mut new) = match changed_stretch(old, parent).filter(|_| !children.recycles) {
+        Some(stretch) => (children.live_within(&stretch), items_within(parent, stretch)),
+        None => (0..children.live.len(), items(parent)),
+    };
+    // The rest has not changed, and is kept out of sight meanwhile.
+    let shown = children.live[part.clone()].to_vec();
+    let all = std::mem::replace(&mut children.live, shown);
     let fates = decide(children, parent, &mut new, &mut reading, intake);
-    children.apply(parent, &new, &fates, intake);
+    children.live = all;
+    children.apply_within(part.clone(), parent, &new, &fates, intake);
     for (at, _) in fates.iter().enumerate().filter(|(_, fate)| matches!(fate, Fate::Continues(_))) {
-        update(&mut children.entries[children.live[at]], &new[at], reading, intake);
+        update(&mut children.entries[children.live[part.start + at]], &new[at], reading, intake);
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod pairing;
 mod reappeared;
+mod stretch;
 
 pub use self::pairing::{Labels, Pairing};
 pub use self::reappeared::find_reappeared;
+pub use stretch::changed_stretch;

@@ -1,6 +1,6 @@
 //! The children of an element as the merge sees them, and which of them are the rows of a list.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -41,8 +41,14 @@ pub fn is_trivia(node: &Node) -> bool {
 }
 
 pub fn items(parent: &Element) -> Vec<Item> {
+    items_within(parent, 0..parent.children.len())
+}
+
+/// Those among these children. A parent that has offsets has to be read whole.
+pub fn items_within(parent: &Element, stretch: Range<usize>) -> Vec<Item> {
     let mut offsets = parent.hints.offsets.iter().flatten().copied();
-    let children = parent.children.iter().enumerate().filter(|(_, node)| !is_trivia(node));
+    let children = parent.children.iter().enumerate().take(stretch.end).skip(stretch.start);
+    let children = children.filter(|(_, node)| !is_trivia(node));
     let mut items: Vec<Item> = children
         .map(|(at, node)| {
             let places = node.element().map(|element| Places::of(element, offsets.next())).unwrap_or_default();

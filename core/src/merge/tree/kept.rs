@@ -1,5 +1,6 @@
 //! The kept tree: the page as it is now, with what it removed still in place.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -180,14 +181,32 @@ impl Children {
     /// Carries out the fates of the items of `parent`. Entries that continue are left for the caller to update, and
     /// those that no item claims are retired, or dropped if they are worth nothing.
     pub fn apply(&mut self, parent: &Element, new: &[Item], fates: &[Fate], intake: &mut Intake) {
-        let outgoing = std::mem::replace(&mut self.live, vec![0; new.len()]);
+        self.apply_within(0..self.live.len(), parent, new, fates, intake);
+    }
+
+    /// Which items of the latest view stand among these children.
+    pub fn live_within(&self, stretch: &Range<usize>) -> Range<usize> {
+        let before = |child| self.live.partition_point(|&at| self.entries[at].item.at < child);
+        before(stretch.start)..before(stretch.end)
+    }
+
+    /// As `apply`, for the items that take the place of this `part` of the latest view's.
+    pub fn apply_within(
+        &mut self,
+        part: Range<usize>,
+        parent: &Element,
+        new: &[Item],
+        fates: &[Fate],
+        intake: &mut Intake,
+    ) {
+        let mut next = self.live.get(part.end).copied().unwrap_or(self.entries.len());
+        let outgoing: Vec<_> = self.live.splice(part.clone(), vec![0; new.len()]).collect();
         outgoing.iter().for_each(|&at| self.entries[at].live = false);
         let mut arrivals = Vec::new();
-        let mut next = self.entries.len();
         for index in visual_order(new).into_iter().rev() {
-            let item = &new[index];
+            let (item, fate, index) = (&new[index], fates[index], part.start + index);
             let entry = || Entry::new(item, &parent.children, &intake.base);
-            match fates[index] {
+            match fate {
                 Fate::Continues(at) => {
                     if self.times_held(item) == 0 {
                         self.note(item);
