@@ -1,9 +1,11 @@
 // The service worker: the only part that may inject scripts or set the badge. It holds no state, so Chrome may put it
 // to sleep at any time; runs live in the keeper.
 import { call, serve } from './calls.js';
+import { sleep } from './conductor.js';
 
 /** @typedef {chrome.scripting.InjectionTarget} Target */
 
+const RELOAD_MS = 20_000;
 const NO_FALLBACK = 'this page forbids WebAssembly; install binaryen, then run “domloader extension” again';
 
 /** @template {any[]} A @template R @param {Target} target @param {(...args: A) => R} func @param {A} args */
@@ -63,6 +65,16 @@ function answersTo(name, hasSource) {
   return domloaderCall?.heard === name && !(hasSource && location.href === 'about:blank');
 }
 
+/**
+ * Runs in the page. Says whether a reload would lose nothing and is worth it: nobody has pressed or typed there, it has
+ * scripts, and it is in the cache, as neither a form's answer nor a page that may be shown only once is.
+ */
+async function mayReload() {
+  if (navigator.userActivation.hasBeenActive || !document.scripts.length) return false;
+  const cached = await fetch(location.href, { cache: 'only-if-cached', mode: 'same-origin' }).catch(() => null);
+  return Boolean(cached?.ok && !cached.redirected);
+}
+
 const hasKeeper = async () => (await chrome.runtime.getContexts({ contextTypes: ['OFFSCREEN_DOCUMENT'] })).length > 0;
 
 async function wakeKeeper() {
@@ -109,6 +121,15 @@ serve('worker', {
       { id: `tab-${tabId}`, matches: [`${origin}/*`], js: ['page/tracker.js'], world: 'MAIN', runAt: 'document_start', allFrames: true, persistAcrossSessions: false },
     ]);
     return true;
+  },
+
+  /** Reloads a tab if that loses nothing, so that the tracker comes before its scripts. @param {number} tabId */
+  async startAfresh(tabId) {
+    const [{ documentId, result }] = await evaluate({ tabId }, mayReload);
+    if (!result) return;
+    await chrome.tabs.reload(tabId);
+    const isOld = async () => (await probe(tabId, 0).catch(() => null))?.target.documentIds[0] === documentId;
+    for (const end = performance.now() + RELOAD_MS; performance.now() < end && (await isOld()); ) await sleep(10);
   },
 
   /** The origins of the pointed frame's source and of its parent; null if it is gone. @param {number} tabId @param {number} frameId */

@@ -155,7 +155,8 @@ impl Tree {
     async fn tour(&mut self, page: &mut Page, mut tour: Tour) {
         loop {
             self.require_unspoiled(page).await;
-            let (tabs, scrolling) = (self.view.tabs.within(&tour), self.view.scrolling.for_next_view());
+            let tabs = self.view.tabs.within(&tour);
+            let scrolling = self.view.scrolling.for_tab(tabs.panel(page).as_ref());
             self.visit(page, View { tabs, scrolling, section: self.view.section.clone(), ..View::default() }).await;
             if !tour.advance(page, &mut self.view.scrolling).await {
                 return self.view.tabs.finish(tour);

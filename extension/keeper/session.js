@@ -44,6 +44,7 @@ export class Session {
   /** @type {Conductor<number> | undefined} */
   #conductor;
   #badge = '';
+  #isStopped = false;
   #tab;
   #onChange;
 
@@ -66,14 +67,18 @@ export class Session {
       const { isHidden, ...progress } = conductor.progress();
       this.#show({ phase: isHidden ? 'hidden' : 'running', ...progress });
     };
+const began = performance.now();
+    const isTracked = await call('worker', 'trackFromStart', id, origin).catch(() => false);
+    if (isTracked) await call('worker', 'startAfresh', id).catch(() => {});
+    const reloadMs = performance.now() - began;
     const running = conductor.run(0, url, limits().timeout * 1000, report);
-    const isTracked = call('worker', 'trackFromStart', id, origin).catch(() => false);
-    const { page, elapsedMs } = await running.finally(() => isTracked.then(() => call('worker', 'stopTracking', id)).catch(() => {}));
+    if (this.#isStopped) this.stop();
+    const { page, elapsedMs } = await running.finally(() => call('worker', 'stopTracking', id).catch(() => {}));
     this.#page = page;
     const summary = JSON.parse(page.summary());
-    if (this.#tab.documents > 1 && summary.pages > 1 && !(await isTracked)) lacking.add(origin);
+    if (this.#tab.documents > 1 && summary.pages > 1 && !isTracked) lacking.add(origin);
     const phase = summary.complete ? 'complete' : summary.has_document ? 'partial' : 'failed';
-    this.#show({ ...summary, phase, elapsedMs, wanted: [...lacking] });
+    this.#show({ ...summary, phase, elapsedMs: elapsedMs + reloadMs, wanted: [...lacking] });
   }
 
   /** @param {State} state */
@@ -89,6 +94,7 @@ export class Session {
   }
 
   stop() {
+    this.#isStopped = true;
     this.#conductor?.stop('you stopped it');
   }
 

@@ -391,3 +391,6 @@ export const piecesIn = (element) => entries.get(element)?.pieces ?? 0;
 
 /** The same for as long as the element is. @param {Element} element */
 export const identityOf = (element) => entries.get(element)?.id ?? 0;
+
+/** Equal for equal texts and pictures. @param {Element} element */
+export const printOf = (element) => entries.get(element)?.print ?? 0;

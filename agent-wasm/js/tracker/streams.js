@@ -8,6 +8,8 @@ import { workerPorts } from './hidden.js';
 const BODY = 'a streamed body';
 /** Less text than this is a counter or a clock. */
 const ANSWER_CHARS = 20;
+/** After this many answers that were each followed by a silence this long, a stream is known to answer in one message. */
+const WHOLE = { answers: 2, silence: 500 };
 
 /**
  * Something that sends messages for as long as it likes. Its end is never waited for: only its first message, the
@@ -27,6 +29,10 @@ class Stream {
     this.question = undefined;
     /** @type {Work | undefined} */
     this.doubt = undefined;
+    /** The message that has added to the page since a press last asked, and when; none while that is still to come. @type {{ round: number, at: number } | undefined} */
+    this.answer = undefined;
+    this.isAskedByPress = false;
+    this.wholeAnswers = 0;
   }
 
   asked() {
@@ -35,7 +41,11 @@ class Stream {
     if (this.question) pending.delete(this.question.work);
     if (this.doubt) pending.delete(this.doubt);
     this.question = { work: open('reply', this.label, from), cause: from };
-    if (from.acted) Object.assign(this.loop, newLoop());
+    if (from.acted) {
+      if (this.answer && now() - this.answer.at > WHOLE.silence) this.wholeAnswers++;
+      [this.answer, this.isAskedByPress] = [undefined, true];
+      Object.assign(this.loop, newLoop());
+    }
     tally.requests++;
   }
 
@@ -52,6 +62,9 @@ class Stream {
   /** One that has just added to the page may well add more. @param {number} chars */
   grew(chars) {
     if (this.doubt && chars >= ANSWER_CHARS) pending.delete(this.doubt);
+    if (this.isAskedByPress) this.answer ??= { round: this.loop.round, at: now() };
+    if (this.answer && this.answer.round !== this.loop.round) this.wholeAnswers = -Infinity;
+    if (this.answer && this.wholeAnswers >= WHOLE.answers) return;
     // Unlike a socket, a body is meant to end, so a pause in it gets the grace of a request.
     const kind = this.label === BODY ? 'chain' : 'reply';
     if (!this.isOver && !isEndless(this.loop)) pending.add(Object.assign(this.opening, { kind, since: now() }));

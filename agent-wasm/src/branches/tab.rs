@@ -141,6 +141,7 @@ impl Tour {
         while let Some(index) = self.waiting.pop() {
             let pager = pagination::state(page);
             scroll::rewind(page, scrolling).await;
+            scrolling.note_before_tab();
             if !self.select(page, index).await {
                 continue;
             }

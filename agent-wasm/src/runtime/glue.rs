@@ -63,6 +63,8 @@ extern "C" {
     pub fn pieces_in(element: &Element) -> u32;
     #[wasm_bindgen(js_name = controlsWithin)]
     pub fn controls_within(element: &Element, limit: usize) -> Vec<Element>;
+    #[wasm_bindgen(js_name = printOf)]
+    pub fn print_of(element: &Element) -> i32;
     #[wasm_bindgen(js_name = revisionOf)]
     pub fn revision_of(element: &Element) -> u32;
     #[wasm_bindgen(js_name = identityOf)]

@@ -12,6 +12,7 @@ const MAX_ROW_GAP: f64 = 60.0;
 /// Pixels by which sizes differ through rounding and borders.
 pub const SLACK: i32 = 4;
 
+#[derive(Clone)]
 pub struct Pane {
     pub element: Live,
     /// How far down it has been stepped through.

@@ -37,6 +37,8 @@ pub struct Scrolling {
     has_fed: bool,
     pub(super) is_over: bool,
     pub(super) is_revisit: bool,
+    /// The panes that had been stepped through when a tab was last about to be selected, with what they showed.
+    before_tab: Vec<(Pane, i32)>,
     // The pass under way.
     pub(super) gained: bool,
     pub(super) step_gained: bool,
@@ -50,6 +52,21 @@ impl Scrolling {
     /// Whether scrolling has brought rows, or asked for some.
     pub fn has_fed(&self) -> bool {
         self.has_fed
+    }
+
+    pub fn note_before_tab(&mut self) {
+        let swept = self.panes.iter().filter(|pane| !pane.is_due());
+        self.before_tab = swept.map(|pane| (pane.clone(), glue::print_of(pane.element.node()))).collect();
+    }
+
+    /// A pane beside a tab's `panel` that shows what it did, and is as long, need not be stepped through again.
+    pub fn for_tab(&mut self, panel: Option<&Live>) -> Self {
+        let is_beside = |pane: &Live| panel.is_some_and(|panel| !panel.encloses(pane) && !pane.encloses(panel));
+        let is_untouched = |(pane, shown): &(Pane, i32)| {
+            is_beside(&pane.element) && !pane.is_due() && glue::print_of(pane.element.node()) == *shown
+        };
+        let panes = self.before_tab.drain(..).filter(is_untouched).map(|(pane, _)| pane).collect();
+        Self { panes, ..self.for_next_view() }
     }
 
     /// For another page or tab, where the panes stand wherever they were left.
