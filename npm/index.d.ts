@@ -5,7 +5,17 @@ export interface Options {
   /** Go here first. Faster and surer than loading the page yourself, because its scripts are then seen from the start. */
   url?: string;
   /** The form of `html`. By default `html`. */
-  content?: 'html' | 'clean' | 'markdown';
+  content?: 'html' | 'clean' | 'markdown' | 'csv';
+  /** Only the page's own content. */
+  main?: boolean;
+  /** Only what this CSS selector matches. */
+  select?: string;
+  /** Without what this CSS selector matches. */
+  drop?: string;
+  /** Give the page's main list as `records` too. */
+  rows?: boolean;
+  /** Which of its lists, counted from 1. */
+  list?: number;
   /** Seconds for the whole run, after which what was gathered is returned. By default 60. */
   timeout?: number;
   /** Ends the run early, keeping what was gathered. */
@@ -39,6 +49,17 @@ export interface Result {
   final_url: string;
   status: number;
   title: string;
+  lang: string | null;
+  description: string | null;
+  canonical: string | null;
+  published: string | null;
+  modified: string | null;
+  author: string | null;
+  /** The web addresses that the page links to. */
+  links: string[];
+  /** With `rows`, a record for each row of the list that was taken. */
+  records: Record<string, string>[] | null;
+  lists: { number: number; heading: string | null; rows: number; columns: string[]; taken: boolean }[];
   acts: Act[];
   /** Rows that the acts gained. */
   rows: number;

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Conductor, TIMEOUT_SECONDS, causeOf } from './conductor.js';
-import { Recipe, Session, defaultTuning, initSync, skipOf } from './engine.js';
+import { Recipe, Session, checkExtract, defaultTuning, initSync, skipOf } from './engine.js';
 import { DevToolsTab } from './tab.js';
 
 /** A timer fires at once if it is set for longer. */
@@ -11,8 +11,8 @@ const LONGEST_MS = 2 ** 31 - 1;
 initSync({ module: readFileSync(new URL('engine_bg.wasm', import.meta.url)) });
 
 /** @param {any} page @param {import('./index.js').Options} [options] @returns {Promise<import('./index.js').Result>} */
-export async function loadWholePage(page, { url, content = 'html', timeout = TIMEOUT_SECONDS, signal, recipe, limits, skip = [] } = {}) {
-  if (!['html', 'clean', 'markdown'].includes(content)) throw new TypeError('content must be html, clean or markdown');
+export async function loadWholePage(page, { url, content = 'html', timeout = TIMEOUT_SECONDS, signal, recipe, limits, skip = [], main, select, drop, rows, list } = {}) {
+  if (!['html', 'clean', 'markdown', 'csv'].includes(content)) throw new TypeError('content must be html, clean, markdown or csv');
   if (!(timeout > 0)) throw new TypeError('timeout must be a number of seconds above 0');
   const tuning = JSON.parse(defaultTuning());
   const { host_rate: rate, host_concurrency: concurrency, ...caps } = limits ?? {};
@@ -28,6 +28,12 @@ export async function loadWholePage(page, { url, content = 'html', timeout = TIM
   } catch (error) {
     throw new TypeError(`skip: ${causeOf(error)}`, { cause: error });
   }
+  const extract = JSON.stringify({ main, select, drop, rows, list });
+  try {
+    checkExtract(extract);
+  } catch (error) {
+    throw new TypeError(causeOf(error), { cause: error });
+  }
   signal?.throwIfAborted();
 
   const started = performance.now();
@@ -38,12 +44,12 @@ export async function loadWholePage(page, { url, content = 'html', timeout = TIM
   const stopIfAborted = () => signal?.aborted && conductor.stop('the caller stopped it');
   try {
     await inTime(tab.open(url), timeout, signal);
-    const { page: gathered } = await conductor.run(tab.main, url ?? page.url(), timeout * 1000 - (performance.now() - started), stopIfAborted);
+const { page: outcome } = await conductor.run(tab.main, url ?? page.url(), timeout * 1000 - (performance.now() - started), stopIfAborted);
+    using gathered = outcome;
     const { has_document: hasDocument, ...summary } = JSON.parse(gathered.summary());
-    const html = gathered.render(content);
-    gathered.free();
     if (!hasDocument) throw new Error(`domloader could not read the page: ${summary.detail}`);
-    return { ...summary, html, elapsed_ms: Math.round(performance.now() - started) };
+    const { metadata, ...parts } = JSON.parse(gathered.extract(content, extract));
+    return { ...metadata, ...summary, ...parts, elapsed_ms: Math.round(performance.now() - started) };
   } finally {
     await tab.close();
   }

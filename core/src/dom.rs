@@ -224,6 +224,12 @@ impl Element {
         self.attr("href").filter(|href| self.tag == "a" && !href.starts_with('#'))
     }
 
+    /// Whether its own markup keeps it out of sight.
+    pub fn is_hidden(&self) -> bool {
+        let is_undisplayed = |style: &str| style.contains("none") && style.replace(' ', "").contains("display:none");
+        self.attr("hidden").is_some() || self.attr("style").is_some_and(is_undisplayed)
+    }
+
     /// Whether it is a `<style>` or links to a style sheet.
     pub fn is_style(&self) -> bool {
         self.tag == "style" || self.tag == "link" && self.has_token("rel", "stylesheet")

@@ -81,7 +81,7 @@ serve('keeper', {
     announce(tabId);
   },
 
-  /** @param {number} tabId @param {'html' | 'markdown'} content */
+  /** @param {number} tabId @param {'html' | 'markdown' | 'csv'} content */
   file: (tabId, content) => sessions.get(tabId)?.file(content),
 
   /** @param {number} tabId @param {string} url @param {'explain' | 'teach'} mode */

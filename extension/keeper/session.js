@@ -98,10 +98,11 @@ const began = performance.now();
     this.#conductor?.stop('you stopped it');
   }
 
-  /** The address of the result in this form, for as long as the session lasts. @param {'html' | 'markdown'} content */
+  /** The address of the result in this form, for as long as the session lasts. @param {'html' | 'markdown' | 'csv'} content */
   file(content) {
     const type = `text/${content};charset=utf-8`;
-    if (!this.#files.has(content)) this.#files.set(content, URL.createObjectURL(new Blob([this.#page?.render(content) ?? ''], { type })));
+    const text = () => JSON.parse(this.#page?.extract(content, '{}') ?? '{}').html ?? '';
+    if (!this.#files.has(content)) this.#files.set(content, URL.createObjectURL(new Blob([text()], { type })));
     return this.#files.get(content);
   }
 

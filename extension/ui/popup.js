@@ -83,7 +83,7 @@ function refuse(why) {
 /** @param {string} id @param {() => Promise<unknown>} action */
 const onClick = (id, action) => byId(id).addEventListener('click', () => action().catch((error) => showProblem('That did not work', causeOf(error))));
 
-/** @param {'html' | 'markdown'} content @param {string} ending */
+/** @param {'html' | 'markdown' | 'csv'} content @param {string} ending */
 async function save(content, ending) {
   const name = (state?.title ?? '').replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ').slice(0, 80).toWellFormed().trim() || site?.hostname;
   download(await call('keeper', 'file', tab.id, content), `${name}${state?.phase === 'partial' ? ' (partial)' : ''}.${ending}`);
@@ -100,6 +100,7 @@ const keeper = call('worker', 'wakeKeeper');
 onClick('load', async () => (await keeper, call('keeper', 'toggle', tab.id, tab.url)));
 onClick('save-html', () => save('html', 'html'));
 onClick('save-markdown', () => save('markdown', 'md'));
+onClick('save-csv', () => save('csv', 'csv'));
 onClick('copy', copy);
 onClick('options', () => chrome.runtime.openOptionsPage());
 onClick('allow', async () => (byId('access').hidden = await chrome.permissions.request(accessTo(state?.wanted ?? []))));

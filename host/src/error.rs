@@ -38,6 +38,8 @@ pub enum ErrorKind {
     Forbidden,
     /// The site's robots.txt forbids the URL.
     Robots,
+    /// The page has no list to give as a table, or nothing that `select` matches.
+    NoMatch,
     Usage,
     Io,
     /// A fault of our own.
@@ -59,6 +61,7 @@ impl ErrorKind {
             Self::Proxy => "proxy",
             Self::Forbidden => "forbidden",
             Self::Robots => "robots",
+            Self::NoMatch => "no_match",
             Self::Usage => "usage",
             Self::Io => "io",
             Self::Internal => "internal",

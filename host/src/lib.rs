@@ -19,6 +19,7 @@ pub mod event;
 mod http;
 pub mod identity;
 mod loader;
+mod mcp;
 mod options;
 mod overrides;
 mod politeness;
@@ -31,7 +32,7 @@ mod tasks;
 mod waterfall;
 
 pub use domloader_core::outcome::{Act, Kind, Refusal, StopReason};
-pub use domloader_core::output::Content;
+pub use domloader_core::output::{Content, Extract, ListSummary, Metadata};
 pub use domloader_core::recipe::{Plan, Recipe};
 pub use domloader_core::rules::Rules;
 pub use domloader_core::tuning::{Settle, Skip, Tuning};

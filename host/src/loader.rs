@@ -120,6 +120,7 @@ impl Loader {
         let started = Instant::now();
         let fetch = async {
             let target = Target::parse(url)?;
+            options.extract.check().map_err(|fault| Error::new(ErrorKind::Usage, fault))?;
             self.0.proxy.iter().for_each(Proxy::start);
             // Boxed, so that a queue of fetches is small whatever the caller keeps them in.
             Box::pin(waterfall::fetch(self.0.clone(), target, options)).await

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use domloader_core::output::Content;
+use domloader_core::output::{Content, Extract};
 use domloader_core::tuning::Tuning;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,9 @@ use crate::identity::Identity;
 pub struct Options {
     pub fetcher: Fetcher,
     pub content: Content,
+    pub extract: Extract,
+    /// Whether Markdown opens with the URL, the time and the verdict.
+    pub front_matter: bool,
     pub tuning: Tuning,
     /// One deadline for the whole fetch, not counting time in a queue.
     pub timeout: Duration,
@@ -40,6 +43,8 @@ impl Default for Options {
         Self {
             fetcher: Fetcher::default(),
             content: Content::default(),
+            extract: Extract::default(),
+            front_matter: false,
             tuning: Tuning::DEFAULT,
             timeout: Self::TIMEOUT,
             retries: Self::RETRIES,

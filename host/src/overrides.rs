@@ -1,55 +1,101 @@
-//! The options of one fetch as data, which is how the service and Python receive them.
+//! The options of one fetch, as the command line, the service and Python all receive them.
 
 use std::collections::BTreeMap;
-use std::num::{NonZeroU16, NonZeroU32};
+use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::identity::{CookieFile, Header, Identity};
-use crate::{Content, Error, ErrorKind, Fetcher, Options, Settle, Tuning};
+use crate::{Content, Error, ErrorKind, Extract, Fetcher, Options, Settle, Tuning};
+
+const OUTPUT: &str = "Output";
+const USUAL: Tuning = Tuning::DEFAULT;
 
 /// Options under the names of the command line's flags. One that is absent or null keeps its default.
 // Nothing here may name a file, a proxy or a program: strangers send it.
-#[derive(Default, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Default, Deserialize, clap::Args, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
+#[command(next_help_heading = "Loading", about = None, long_about = None)]
 #[schema(as = FetchRequest)]
 pub struct Overrides {
-    fetcher: Option<Fetcher>,
+    /// Only the page's own content, without navigation, sidebars and footers
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = OUTPUT)]
+    main: Option<bool>,
+    /// Only the elements that this CSS selector matches
+    #[arg(long, value_name = "CSS", help_heading = OUTPUT)]
+    select: Option<String>,
+    /// Leave out the elements that this CSS selector matches
+    #[arg(long, value_name = "CSS", help_heading = OUTPUT)]
+    drop: Option<String>,
+    /// Add the page's main list to a JSON result, as `rows`
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = OUTPUT)]
+    rows: Option<bool>,
+    /// Which of the page's lists to take as rows or CSV; 1 is the main one
+    #[arg(long, value_name = "N", help_heading = OUTPUT)]
+    #[schema(value_type = Option<u32>, minimum = 1)]
+    list: Option<NonZeroUsize>,
+    /// Open Markdown with the URL, the time and the verdict, as YAML
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = OUTPUT)]
+    front_matter: Option<bool>,
+    #[arg(skip)]
     content: Option<Content>,
-    /// Seconds, after which what was gathered is returned. Time in a queue does not count.
+    /// Which tiers to use
+    #[arg(long, value_enum, default_value = "waterfall", ignore_case = true)]
+    fetcher: Option<Fetcher>,
+    /// Seconds for each page, after which what was gathered is returned; time in a queue does not count
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = Options::TIMEOUT.as_secs().to_string())]
     #[schema(exclusive_minimum = 0)]
     timeout: Option<f64>,
-    /// Clicks on one button, such as "Load more".
+    /// Clicks on one button, such as "Load more"
+    #[arg(long, value_name = "N", default_value = USUAL.max_click_cycles.to_string())]
     max_click_cycles: Option<u32>,
-    /// Scrolls that lengthen a list.
+    /// Scrolls that lengthen a list
+    #[arg(long, value_name = "N", default_value = USUAL.max_scroll_cycles.to_string())]
     max_scroll_cycles: Option<u32>,
-    /// Pages of one pager; 1 stays on the first.
+    /// Pages of one pager; 1 stays on the first
+    #[arg(long, value_name = "N", default_value = USUAL.max_pages.to_string())]
     #[schema(value_type = Option<u32>, minimum = 1)]
     max_pages: Option<NonZeroU32>,
-    /// Rounds of looking for something to do, on each page and tab.
+    /// Rounds of looking for something to do, on each page and tab
+    #[arg(long, value_name = "N", default_value = USUAL.max_cycles.to_string())]
     max_cycles: Option<u32>,
-    /// What to leave alone: kinds of act as results name them, or `all`.
-    skip: Option<Names>,
+    /// What to leave alone: any of cookie, popup, age_gate, load_more, accordion, tab, pagination and
+    /// infinite_scroll, or all
+    #[arg(long, value_name = "KINDS")]
+    #[serde(default, deserialize_with = "names")]
+    #[schema(value_type = Option<Names>)]
+    skip: Option<Vec<String>>,
+    /// How to tell that the page has finished reacting: by the work that the last action caused, or by a quiet time
+    #[arg(long, default_value = "cause", ignore_case = true, value_parser = settle())]
     settle: Option<Settle>,
-    /// Milliseconds of silence that count as finished where a cause cannot be followed.
+    /// Milliseconds of silence that count as finished where a cause cannot be followed
+    #[arg(long, value_name = "N", default_value = USUAL.quiet_ms.to_string())]
     quiet_ms: Option<u32>,
-    /// Replay what worked on the domain before, and remember what works now.
+    /// Replay what worked on the domain before, and remember what works now
+    #[arg(long, num_args = 0, default_missing_value = "true")]
     a3node: Option<bool>,
-    /// Further tries after a failure that may pass.
+    /// Further tries after a failure that may pass
+    #[arg(long, value_name = "N", default_value = Options::RETRIES.to_string())]
     retries: Option<u32>,
-    /// The largest HTTP body in MiB, once decompressed.
+    /// The largest HTTP body in MiB, once decompressed
+    #[arg(long, value_name = "MIB", default_value = (Options::MAX_BODY >> 20).to_string())]
     #[schema(value_type = Option<u32>, minimum = 1)]
     max_body_mb: Option<NonZeroU16>,
+    #[arg(skip)]
     user_agent: Option<String>,
     /// The languages to ask for, such as `de-CH,de`.
+    #[arg(skip)]
     lang: Option<String>,
     /// Headers for the URL's own origin. A name such as `https://api.example.com Authorization` is for that origin.
+    #[arg(skip)]
     headers: Option<BTreeMap<String, String>>,
     /// A list of `{name, value, domain}`, a Playwright storage state, or the text of a cookies.txt.
+    #[arg(skip)]
     cookies: Option<Value>,
 }
 
@@ -58,6 +104,22 @@ pub struct Overrides {
 enum Names {
     One(String),
     Many(Vec<String>),
+}
+
+fn names<'de, D: Deserializer<'de>>(json: D) -> Result<Option<Vec<String>>, D::Error> {
+    Ok(Option::deserialize(json)?.map(|names| match names {
+        Names::One(names) => vec![names],
+        Names::Many(names) => names,
+    }))
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.trim().trim_end_matches('s').parse().map_err(|_| "expected a number of seconds above 0")
+}
+
+fn settle() -> impl TypedValueParser<Value = Settle> {
+    let named = |name: String| if name.eq_ignore_ascii_case("quiet") { Settle::Quiet } else { Settle::Cause };
+    PossibleValuesParser::new(["cause", "quiet"]).map(named)
 }
 
 impl Overrides {
@@ -73,14 +135,23 @@ impl Overrides {
             let duration = Duration::try_from_secs_f64(number).ok().filter(|duration| !duration.is_zero());
             duration.ok_or_else(|| usage("timeout: expected a number of seconds above 0"))
         };
-        let skip = match &self.skip {
-            None => Ok(base.tuning.skip),
-            Some(Names::One(names)) => names.parse(),
-            Some(Names::Many(names)) => names.join(",").parse(),
+        let skip = self.skip.as_ref().map_or(Ok(base.tuning.skip), |names| names.join(",").parse());
+        let extract = Extract {
+            main: self.main.unwrap_or(base.extract.main),
+            select: self.select.or_else(|| base.extract.select.clone()),
+            drop: self.drop.or_else(|| base.extract.drop.clone()),
+            rows: self.rows.unwrap_or(base.extract.rows),
+            list: self.list.map(usize::from).or(base.extract.list),
         };
+        extract.check().map_err(usage)?;
+        if self.max_body_mb.is_some_and(|mib| mib.get() > MAX_BODY_MB) {
+            return Err(usage(format!("max_body_mb: expected at most {MAX_BODY_MB}")));
+        }
         let options = Options {
             fetcher: self.fetcher.unwrap_or(base.fetcher),
             content: self.content.unwrap_or(base.content),
+            extract,
+            front_matter: self.front_matter.unwrap_or(base.front_matter),
             tuning: Tuning {
                 max_cycles: self.max_cycles.unwrap_or(base.tuning.max_cycles),
                 max_click_cycles: self.max_click_cycles.unwrap_or(base.tuning.max_click_cycles),
@@ -133,6 +204,7 @@ impl Overrides {
 }
 
 const MAX_HEADERS: usize = 100;
+const MAX_BODY_MB: u16 = 2048;
 
 fn usage(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Usage, message)

@@ -3,7 +3,7 @@
 use base64::display::Base64Display;
 use base64::engine::general_purpose::STANDARD;
 use domloader_core::outcome::{Act, Refusal, StopReason};
-use domloader_core::output::Content;
+use domloader_core::output::{Content, ListSummary, Metadata};
 use domloader_core::verdict::Lead;
 use serde::{Serialize, Serializer};
 
@@ -39,6 +39,15 @@ pub struct FetchResult {
     pub assumed_static: bool,
     pub warnings: Vec<String>,
     pub elapsed_ms: u64,
+    #[serde(flatten)]
+    pub metadata: Metadata,
+    /// The lists that the page has, if rows were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lists: Vec<ListSummary>,
+    /// The list that was taken, as a record for each row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<std::collections::BTreeMap<String, String>>>)]
+    pub rows: Option<Vec<serde_json::Map<String, serde_json::Value>>>,
     /// The form of `html`; none when the answer was not a web page.
     pub content: Option<Content>,
     /// The page, or the text of an answer such as JSON.
@@ -55,6 +64,17 @@ pub struct FetchResult {
 impl FetchResult {
     pub fn failed(url: impl Into<String>, error: Error) -> Self {
         Self { url: url.into(), error: Some(error), ..Self::default() }
+    }
+
+    /// YAML that says where Markdown came from, when, and whether it is whole. A JSON value is valid YAML.
+    pub(crate) fn front_matter(&self) -> String {
+        let Metadata { title, author, published, .. } = &self.metadata;
+        let fields = serde_json::json!({
+            "url": self.final_url, "title": title, "author": author, "published": published,
+            "fetched_at": crate::state::now(), "complete": self.complete, "stop_reason": self.stop_reason, "detail": self.detail,
+        });
+        let stated = fields.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        format!("---\n{}---\n\n", stated.map(|(name, value)| format!("{name}: {value}\n")).collect::<String>())
     }
 
     /// What is to be saved: a page in its form, and anything else as it came.

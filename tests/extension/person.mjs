@@ -42,7 +42,8 @@ export class Person {
       env: { ...process.env, DISPLAY: display },
       args: ['--window-size=1280,1150', '--window-position=0,0', '--disable-gpu', '--no-proxy-server', ...(process.getuid() ? [] : ['--no-sandbox'])],
     });
-    person.id = await person.browser.installExtension(extension);
+    person.extension = await person.browser.installExtension(extension);
+    person.id = person.extension.id;
     person.devTools = await person.browser.target().createCDPSession();
     await person.devTools.send('Browser.setDownloadBehavior', { behavior: 'allowAndName', downloadPath: folder, eventsEnabled: true });
     return person;
@@ -63,7 +64,7 @@ export class Person {
   async openPopup() {
     const isNew = (target) => target.url().endsWith('/ui/popup.html') && target !== this.popupTarget;
     const opened = this.browser.waitForTarget(isNew, PATIENCE);
-    await (await this.browser.extensions()).get(this.id).triggerAction(this.page);
+    await this.extension.triggerAction(this.page);
     this.popupTarget = await opened;
     this.popup = await this.popupTarget.asPage();
     await this.popupShows('body[data-prepared], #load:disabled');

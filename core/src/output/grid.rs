@@ -1,5 +1,9 @@
 //! A table or an ARIA grid as rows and columns, with its spans laid out.
 
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
 use crate::dom::{Element, Node};
 
 /// The most columns that one cell is taken to span.
@@ -15,50 +19,78 @@ pub struct Grid<'a> {
     pub beside: Vec<Node>,
 }
 
+/// A table's rows, each with its cells in their places.
+pub struct LaidOut<'a> {
+    pub lines: Vec<Line<'a>>,
+    beside: Vec<Node>,
+}
+
+pub struct Line<'a> {
+    pub row: &'a Element,
+    pub cells: Row<'a>,
+    pub is_in_head: bool,
+    pub is_in_foot: bool,
+}
+
 impl<'a> Grid<'a> {
-    /// None for a table that serves as layout, or is so ragged that its empty places would swamp its cells.
     pub fn of(table: &'a Element) -> Option<Self> {
-        if !is_data_table(table) {
+        let LaidOut { lines, beside } = lay_out(table)?;
+        let is_header = |line: &Line| {
+            line.is_in_head || line.cells.iter().flatten().next_back().is_some_and(|cell| is_heading(cell))
+        };
+        let (has_header, width) =
+            (lines.first().is_some_and(is_header), lines.iter().map(|line| line.cells.len()).max()?);
+        let mut rows = lines.into_iter().map(|line| line.cells);
+        let mut header = if has_header { rows.next()? } else { Row::new() };
+        header.resize(width, None);
+        Some(Self { header, rows: rows.collect(), beside })
+    }
+}
+
+/// None for what is no table, serves as layout, or is so ragged that its empty places would swamp its cells.
+pub fn lay_out(table: &Element) -> Option<LaidOut<'_>> {
+    let is_table = table.tag == "table" || matches!(table.attr("role"), Some("table" | "grid" | "treegrid"));
+    if !is_table || !is_data_table(table) {
+        return None;
+    }
+    let (mut found, mut beside, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+    sift(table, &is_row, &mut found, &mut beside);
+    let rows_of = |tag: &str| -> HashSet<_> {
+        table.elements().filter(|part| part.tag == tag).flat_map(|part| part.elements()).map(Arc::as_ptr).collect()
+    };
+    let (head, foot) = (rows_of("thead"), rows_of("tfoot"));
+    // For each column, the row at which a cell from above stops covering it.
+    let mut covered: Vec<usize> = Vec::new();
+    let mut most_places = 100_000;
+    for (at, row) in found.into_iter().enumerate() {
+        let (mut cells, mut line) = (Vec::new(), Row::new());
+        sift(row, &is_cell, &mut cells, &mut beside);
+        most_places += MAX_SPAN * cells.len();
+        for cell in cells {
+            let span = |name: &str| cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1usize).max(1);
+            while covered.get(line.len()).is_some_and(|&until| until > at) {
+                line.push(None);
+            }
+            let start = line.len();
+            line.push(Some(cell));
+            line.resize(start + span("colspan").min(MAX_SPAN), None);
+            covered.resize(covered.len().max(line.len()), 0);
+            covered[start..line.len()].fill(at.saturating_add(span("rowspan")));
+        }
+        let address = std::ptr::from_ref(row);
+        lines.push(Line { row, cells: line, is_in_head: head.contains(&address), is_in_foot: foot.contains(&address) });
+        if lines.len() * covered.len() > most_places {
             return None;
         }
-        let (mut found, mut beside, mut rows) = (Vec::new(), Vec::new(), Vec::new());
-        sift(table, &is_row, &mut found, &mut beside);
-        // For each column, the row at which a cell from above stops covering it.
-        let mut covered: Vec<usize> = Vec::new();
-        let mut has_header = table.elements().any(|child| child.tag == "thead");
-        let mut most_places = 100_000;
-        for (at, row) in found.into_iter().enumerate() {
-            let (mut cells, mut line) = (Vec::new(), Row::new());
-            sift(row, &is_cell, &mut cells, &mut beside);
-            has_header |= at == 0 && cells.last().is_some_and(|cell| is_heading(cell));
-            most_places += MAX_SPAN * cells.len();
-            for cell in cells {
-                let span = |name: &str| cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1usize).max(1);
-                while covered.get(line.len()).is_some_and(|&until| until > at) {
-                    line.push(None);
-                }
-                let start = line.len();
-                line.push(Some(cell));
-                line.resize(start + span("colspan").min(MAX_SPAN), None);
-                covered.resize(covered.len().max(line.len()), 0);
-                covered[start..line.len()].fill(at.saturating_add(span("rowspan")));
-            }
-            rows.push(line);
-            if rows.len() * covered.len() > most_places {
-                return None;
-            }
-        }
-        let mut header = if has_header && !rows.is_empty() { rows.remove(0) } else { Row::new() };
-        header.resize(covered.len(), None);
-        Some(Self { header, rows, beside })
     }
+    Some(LaidOut { lines, beside })
 }
 
 fn is_row(element: &Element) -> bool {
     element.tag == "tr" || element.attr("role") == Some("row")
 }
 
-fn is_heading(cell: &Element) -> bool {
+pub fn is_heading(cell: &Element) -> bool {
     cell.tag == "th" || cell.attr("role") == Some("columnheader")
 }
 

@@ -1,9 +1,15 @@
 //! A document as the text that a user asked for.
 
 mod clean;
+mod extract;
 mod grid;
 mod inert;
+mod main;
 mod markdown;
+mod metadata;
+mod prune;
+mod rows;
+mod select;
 
 use std::borrow::Borrow;
 use std::sync::Arc;
@@ -11,8 +17,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub use self::extract::{Extract, Extracted};
+pub use self::metadata::Metadata;
+pub use self::rows::{ListSummary, Table, write_csv};
 use crate::dom::{Document, Element, Node};
 use crate::html;
+use crate::rules::Rules;
 
 /// The form that a page's text takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -24,6 +34,8 @@ pub enum Content {
     /// HTML without scripts, styles, overlays or tracking attributes.
     Clean,
     Markdown,
+    /// Its main list as a table.
+    Csv,
 }
 
 /// A document that is given away is freed while it is read, which halves the memory that a large one takes.
@@ -31,6 +43,9 @@ pub fn render(document: impl Borrow<Document>, content: Content) -> String {
     let base = html::links::anonymous(document.borrow().base.clone());
     let root = { document }.borrow().root.clone();
     match content {
+        Content::Csv => {
+            rows::lists(&Document { root, base }, &Rules::default()).first().map(Table::to_csv).unwrap_or_default()
+        }
         Content::Html => html::serialize_document(&declared(&inert::inert(&root, &base), &base)),
         Content::Clean => html::serialize_document(&declared(&inert::inert(&clean::clean(root, &base), &base), &base)),
         Content::Markdown => markdown::markdown(&clean::clean(root, &base), &base),

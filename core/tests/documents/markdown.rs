@@ -67,7 +67,7 @@ const PIECES: &[&str] = &[
     "\n",
     "\n\n",
 ];
-const OUR_TAGS: [&str; 5] = ["del", "s", "sup", "sub", "br"];
+const OUR_TAGS: [&str; 7] = ["del", "s", "sup", "sub", "br", "strong", "em"];
 
 fn unmeant(markdown: &str) -> Option<Event<'_>> {
     Parser::new_ext(markdown, Options::ENABLE_TABLES).find(|event| match event {

@@ -2,7 +2,7 @@
 
 use domloader_core::journal::Record;
 use domloader_core::outcome::StopReason;
-use domloader_core::output;
+use domloader_core::output::{Extract, Extracted};
 use domloader_core::rules::Rules;
 use domloader_core::verdict::{Lead, Verdict};
 use serde_json::json;
@@ -56,9 +56,27 @@ impl Page {
         .to_string()
     }
 
-    /// The document as `html`, `clean` or `markdown`; empty if there is none.
-    pub fn render(&self, content: &str) -> Result<String, JsError> {
-        let content = named(content)?;
-        Ok(self.record.document.as_ref().map(|document| output::render(document, content)).unwrap_or_default())
+    /// The document as `html`, `clean`, `markdown` or `csv`, with its metadata and any rows, as JSON. `extract` is JSON too.
+    pub fn extract(&self, content: &str, extract: &str) -> Result<String, JsError> {
+        let (content, extract) = (named(content)?, read_extract(extract)?);
+        let document = self.record.document.clone().ok_or_else(|| JsError::new("nothing could be read"))?;
+        let extracted = extract.from(document, &self.record.acts, content, &Rules::default());
+        let Extracted { text, metadata, table, lists } = extracted.map_err(|lack| JsError::new(&lack))?;
+        let records = table
+            .and_then(Result::ok)
+            .filter(|_| extract.rows || extract.list.is_some())
+            .map(|table| table.into_records());
+        Ok(json!({ "html": text, "metadata": metadata, "records": records, "lists": lists }).to_string())
     }
+}
+
+/// Fails on options that `Page::extract` would not take.
+#[wasm_bindgen(js_name = checkExtract)]
+pub fn check_extract(json: &str) -> Result<(), JsError> {
+    read_extract(json).map(drop)
+}
+
+fn read_extract(json: &str) -> Result<Extract, JsError> {
+    let extract: Extract = serde_json::from_str(json)?;
+    extract.check().map(|()| extract).map_err(|fault| JsError::new(&fault))
 }

@@ -17,7 +17,13 @@ class FetchOptions(TypedDict, total=False):
     """What may differ from one fetch to the next. None keeps the default."""
 
     fetcher: Literal["waterfall", "simple", "headless", "headful"] | None
-    content: Literal["html", "clean", "markdown"] | None
+    content: Literal["html", "clean", "markdown", "csv"] | None
+    main: bool | None
+    select: str | None
+    drop: str | None
+    rows: bool | None
+    list: int | None
+    front_matter: bool | None
     timeout: float | None
     max_click_cycles: int | None
     max_scroll_cycles: int | None

@@ -83,7 +83,7 @@ class FetchResult:
     assumed_static: bool = False
     warnings: list[str] = field(default_factory=list)
     elapsed_ms: int = 0
-    content: Literal["html", "clean", "markdown"] | None = None
+    content: Literal["html", "clean", "markdown", "csv"] | None = None
     """The form of `html`; None when the answer was not a web page."""
     html: str | None = field(default=None, repr=False)
     """The page, or the text of an answer such as JSON."""
@@ -91,6 +91,18 @@ class FetchResult:
     """An answer that is not text."""
     refused: list[Refusal] = field(default_factory=list)
     leads: list[Lead] = field(default_factory=list)
+    title: str | None = None
+    lang: str | None = None
+    description: str | None = None
+    canonical: str | None = None
+    published: str | None = None
+    modified: str | None = None
+    author: str | None = None
+    links: list[str] = field(default_factory=list, repr=False)
+    rows: list[dict[str, str]] | None = field(default=None, repr=False)
+    """With `rows=True`, the page's main list, as `pandas.DataFrame` takes it."""
+    lists: list[dict[str, Any]] = field(default_factory=list)
+    """The lists that `list=` chooses from."""
 
     # Yosoi's pipeline reads these. They hold what only its own fetchers gather.
     js_outputs: ClassVar[None] = None
@@ -117,6 +129,10 @@ class FetchResult:
         data["acts"] = [asdict(act, dict_factory=_without_none) for act in self.acts]
         data["refused"] = [asdict(each) for each in self.refused]
         data["leads"] = [asdict(each) for each in self.leads]
+        if self.rows is None:
+            del data["rows"]
+        if not self.lists:
+            del data["lists"]
         if self.body is not None:
             data["body_base64"] = base64.b64encode(self.body).decode()
         return data

@@ -1,11 +1,10 @@
 //! The flags of `fetch`, parsed without any I/O.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
-use crate::{Content, Fetcher, Options, Settle, Skip, Tuning, state};
+use crate::{Content, Overrides, state};
 
 const GUIDE: &str = "\
 A page is tried over plain HTTP, then in headless Chrome, then in a visible one, as far as it needs. In Chrome,
@@ -16,6 +15,7 @@ Examples:
   domloader fetch example.com/shop > shop.html
   domloader fetch example.com/feed --max-scroll-cycles 100 --timeout 300
   domloader fetch example.com/orders --cookies cookies.txt --format markdown
+  domloader fetch example.com/shop --format csv -o products.csv
   domloader fetch --input urls.txt --format jsonl | jq -r 'select(.complete | not) | .url'
   domloader fetch --input sitemap.xml --output-dir pages --resume
 
@@ -45,7 +45,7 @@ pub struct FetchArgs {
     #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]
-    pub page: PageArgs,
+    pub page: Overrides,
     #[command(flatten)]
     pub session: SessionArgs,
     #[command(flatten)]
@@ -73,48 +73,6 @@ pub struct OutputArgs {
     /// Save each page's HTML, screenshot and step log under debug/ in the state folder
     #[arg(long)]
     pub debug: bool,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Loading")]
-pub struct PageArgs {
-    /// Which tiers to use
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub fetcher: Fetcher,
-    /// The deadline for each page, after which what was gathered is returned [default: 60]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub timeout: Option<Duration>,
-    /// Clicks on one button, such as "Load more"
-    #[arg(long, value_name = "N", default_value_t = Tuning::DEFAULT.max_click_cycles)]
-    pub max_click_cycles: u32,
-    /// Scrolls that lengthen a list
-    #[arg(long, value_name = "N", default_value_t = Tuning::DEFAULT.max_scroll_cycles)]
-    pub max_scroll_cycles: u32,
-    /// Pages of one pager; 1 stays on the first
-    #[arg(long, value_name = "N", default_value_t = Tuning::DEFAULT.max_pages, value_parser = value_parser!(u32).range(1..))]
-    pub max_pages: u32,
-    /// Rounds of looking for something to do, on each page and tab
-    #[arg(long, value_name = "N", default_value_t = Tuning::DEFAULT.max_cycles)]
-    pub max_cycles: u32,
-    /// What to leave alone: any of cookie, popup, age_gate, load_more, accordion, tab, pagination and
-    /// infinite_scroll, or all
-    #[arg(long, value_name = "KINDS")]
-    pub skip: Vec<Skip>,
-    /// How to tell that the page has finished reacting
-    #[arg(long, value_enum, default_value = "cause", ignore_case = true)]
-    pub settle: SettleArg,
-    /// Milliseconds of silence that count as finished where a cause cannot be followed
-    #[arg(long, value_name = "N", default_value_t = Tuning::DEFAULT.quiet_ms)]
-    pub quiet_ms: u32,
-    /// Replay what worked on the domain before, and remember what works now
-    #[arg(long)]
-    pub a3node: bool,
-    /// Further tries after a failure that may pass
-    #[arg(long, value_name = "N", default_value_t = Options::RETRIES)]
-    pub retries: u32,
-    /// The largest HTTP body, once decompressed
-    #[arg(long, value_name = "MIB", default_value_t = (Options::MAX_BODY >> 20) as u16, value_parser = value_parser!(u16).range(1..=2048))]
-    pub max_body_mb: u16,
 }
 
 #[derive(Args)]
@@ -173,6 +131,8 @@ pub enum Format {
     /// Markdown, with tables, lists, code and links
     #[value(alias = "md")]
     Markdown,
+    /// The page's main list as a table; for several pages, one table with a url column
+    Csv,
     /// A line of JSON for each URL, with the page and the verdict on it
     #[value(alias = "json")]
     Jsonl,
@@ -184,6 +144,7 @@ impl Format {
             Self::Html => Some(Content::Html),
             Self::Clean => Some(Content::Clean),
             Self::Markdown => Some(Content::Markdown),
+            Self::Csv => Some(Content::Csv),
             Self::Jsonl => None,
         }
     }
@@ -195,6 +156,7 @@ pub enum ContentArg {
     Clean,
     #[value(alias = "md")]
     Markdown,
+    Csv,
 }
 
 impl From<ContentArg> for Content {
@@ -203,30 +165,9 @@ impl From<ContentArg> for Content {
             ContentArg::Html => Self::Html,
             ContentArg::Clean => Self::Clean,
             ContentArg::Markdown => Self::Markdown,
+            ContentArg::Csv => Self::Csv,
         }
     }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum SettleArg {
-    /// Wait for the work that the last action caused
-    Cause,
-    /// Wait for --quiet-ms without a change to the page
-    Quiet,
-}
-
-impl From<SettleArg> for Settle {
-    fn from(settle: SettleArg) -> Self {
-        match settle {
-            SettleArg::Cause => Self::Cause,
-            SettleArg::Quiet => Self::Quiet,
-        }
-    }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.trim().trim_end_matches('s').parse().ok().and_then(|n| Duration::try_from_secs_f64(n).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {

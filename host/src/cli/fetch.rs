@@ -22,16 +22,23 @@ pub async fn run(args: FetchArgs) -> Result<Exit, Error> {
     let only_url = source.only_url().filter(|_| args.output.output_dir.is_none());
     let (as_json, content) = args.output.resolve(only_url.is_some())?;
     let identity = args.session.identity()?;
+    let (mut options, _) =
+        args.page.apply(&Options { content, identity, screenshot: args.output.debug, ..Options::default() })?;
+    let is_one_table = content == Content::Csv && !as_json && only_url.is_none() && args.output.output_dir.is_none();
+    if !as_json && content != Content::Csv && (options.extract.rows || options.extract.list.is_some()) {
+        return Err(usage("--rows and --list are for --format jsonl or --format csv"));
+    }
+    options.extract.rows |= is_one_table;
     let job = Arc::new(Job {
-        options: Options { content, identity, screenshot: args.output.debug, ..args.page.options() },
+        options,
         loader: args.loader.builder()?.build()?,
         debug_dir: args.output.debug.then(|| args.loader.state_dir.join("debug")),
     });
-    if args.page.fetcher == Fetcher::Simple && args.loader.cdp.is_some() {
+    if job.options.fetcher == Fetcher::Simple && args.loader.cdp.is_some() {
         return Err(usage("--cdp names a browser, which --fetcher simple does not use; leave one of them out"));
     }
     let interruption = interruption()?;
-    if args.page.fetcher == Fetcher::Headless {
+    if job.options.fetcher == Fetcher::Headless {
         job.loader.warm();
     }
     let outcome = match only_url {
@@ -71,6 +78,11 @@ async fn one(
     } else if let Some(bytes) = result.bytes() {
         sink::write_one(output.output.as_deref(), bytes, result.html.is_some())?;
     }
+    for list in result.lists.iter().filter(|_| result.lists.len() > 1 && !as_json) {
+        let (taken, heading) =
+            (if list.taken { "took" } else { "also" }, list.heading.as_deref().unwrap_or("no heading"));
+        say(taken, &format!("--list {} ({heading}): {} rows of {}", list.number, list.rows, list.columns.join(", ")));
+    }
     if let Some(error) = &result.error {
         say("error", &error.message);
     }
@@ -86,7 +98,7 @@ impl OutputArgs {
         let shares_a_stream = !is_one_page && self.output_dir.is_none();
         let chosen = self.content.map(Content::from);
         match self.format.map(Format::content) {
-            Some(Some(_)) if shares_a_stream => Err(usage(
+            Some(Some(content)) if shares_a_stream && content != Content::Csv => Err(usage(
                 "several pages need --output-dir DIR, or --format jsonl (where --content picks clean or markdown)",
             )),
             Some(Some(content)) if chosen.is_some_and(|chosen| chosen != content) => {

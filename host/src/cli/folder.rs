@@ -140,6 +140,7 @@ pub fn extension(result: &FetchResult) -> &'static str {
     let media = result.content_type.as_deref().unwrap_or_default().split(';').next().unwrap_or_default();
     match (result.content, media.trim().to_ascii_lowercase().as_str()) {
         (Some(Content::Markdown), _) => "md",
+        (Some(Content::Csv), _) => "csv",
         (Some(_), _) => "html",
         (None, "application/pdf") => "pdf",
         (None, "application/zip") => "zip",

@@ -10,9 +10,11 @@ mod fetch;
 mod folder;
 mod intake;
 mod job;
+mod joint_table;
 mod jsonl;
 mod list;
 mod manual;
+mod mcp;
 mod recipes;
 mod serve;
 mod settings;
@@ -57,6 +59,8 @@ enum Command {
     Open(extension::OpenArgs),
     /// Serve fetches over HTTP, with a page to try a URL
     Serve(Box<serve::ServeArgs>),
+    /// Give a coding assistant pages and rows, over the Model Context Protocol
+    Mcp(Box<mcp::McpArgs>),
     /// Check Chrome, the display, the sandbox and the state folder
     Doctor(doctor::DoctorArgs),
     /// Print a shell's completion script
@@ -111,6 +115,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Extension(args) => extension::write(&args),
         Command::Open(args) => extension::open(&args),
         Command::Serve(args) => block_on(serve::run(*args)),
+        Command::Mcp(args) => block_on(mcp::run(*args)),
         Command::Doctor(args) => block_on(doctor::run(args)),
         Command::Completions(args) => manual::completions(&args),
         Command::Man(args) => manual::man(&args),

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 use tokio::net::{TcpListener, TcpSocket};
 
-use super::args::{LoaderArgs, PageArgs};
+use super::args::LoaderArgs;
 use super::{Exit, interruption, say, usage};
 use crate::service::{Ceiling, Ceilings, Config, Service};
-use crate::{Error, ErrorKind, Guard, state};
+use crate::{Error, ErrorKind, Guard, Options, Overrides, state};
 
 const GUIDE: &str = r#"The Loading options are the defaults of a request, which may send its own up to the ceilings.
 
@@ -35,12 +35,8 @@ pub struct ServeArgs {
     /// A file that holds the token, which keeps it out of the list of processes
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
-    /// Let fetches contact loopback, private and link-local addresses
-    #[arg(long)]
-    allow_private: bool,
-    /// Let fetches contact this one listener, although it is not public; may be repeated
-    #[arg(long, value_name = "IP:PORT", value_parser = address)]
-    allow_address: Vec<SocketAddr>,
+    #[command(flatten)]
+    guard: GuardArgs,
     /// Fetches under way or waiting at once; further ones get 429
     #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u32).range(1..=4000))]
     max_pending: u32,
@@ -52,9 +48,25 @@ pub struct ServeArgs {
     #[arg(long, value_name = "NAME=N")]
     ceiling: Vec<Ceiling>,
     #[command(flatten)]
-    page: PageArgs,
+    page: Overrides,
     #[command(flatten)]
     loader: LoaderArgs,
+}
+
+#[derive(Args)]
+pub struct GuardArgs {
+    /// Let fetches contact loopback, private and link-local addresses
+    #[arg(long)]
+    allow_private: bool,
+    /// Let fetches contact this one listener, although it is not public; may be repeated
+    #[arg(long, value_name = "IP:PORT", value_parser = address)]
+    allow_address: Vec<SocketAddr>,
+}
+
+impl GuardArgs {
+    pub fn guard(&self) -> Option<Guard> {
+        (!self.allow_private).then(|| Guard { exempt: self.allow_address.clone() })
+    }
 }
 
 pub async fn run(args: ServeArgs) -> Result<Exit, Error> {
@@ -66,9 +78,8 @@ pub async fn run(args: ServeArgs) -> Result<Exit, Error> {
         let remedy = "set DOMLOADER_TOKEN or --token-file; `openssl rand -hex 32` makes one";
         return Err(usage(format!("{} is not a loopback address, so it needs a token: {remedy}", args.listen.ip())));
     }
-    let guard = (!args.allow_private).then(|| Guard { exempt: args.allow_address.clone() });
-    let loader = args.loader.builder()?.guard(guard).build()?;
-    let ceilings = Ceilings::new(args.page.options(), &args.ceiling);
+    let loader = args.loader.builder()?.guard(args.guard.guard()).build()?;
+    let ceilings = Ceilings::new(args.page.clone().apply(&Options::default())?.0, &args.ceiling);
     let (max_pending, max_unsent) = (args.max_pending, usize::from(args.max_unsent_mb) << 20);
     let service = Service::new(Config { loader: loader.clone(), ceilings, token, max_pending, max_unsent });
 

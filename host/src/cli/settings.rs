@@ -2,32 +2,10 @@
 
 use std::sync::Arc;
 
-use super::args::{LoaderArgs, PageArgs, SessionArgs};
+use super::args::{LoaderArgs, SessionArgs};
 use super::say;
 use crate::identity::{CookieFile, Identity};
-use crate::{Builder, Error, Loader, Options, Politeness, Tuning, Upstream, state};
-
-impl PageArgs {
-    pub fn options(&self) -> Options {
-        Options {
-            fetcher: self.fetcher,
-            tuning: Tuning {
-                max_cycles: self.max_cycles,
-                max_click_cycles: self.max_click_cycles,
-                max_pages: self.max_pages,
-                max_scroll_cycles: self.max_scroll_cycles,
-                quiet_ms: self.quiet_ms,
-                settle: self.settle.into(),
-                skip: self.skip.iter().copied().collect(),
-            },
-            timeout: self.timeout.unwrap_or(Options::TIMEOUT),
-            retries: self.retries,
-            max_body: usize::from(self.max_body_mb) << 20,
-            a3node: self.a3node,
-            ..Options::default()
-        }
-    }
-}
+use crate::{Builder, Error, Loader, Politeness, Upstream, state};
 
 impl SessionArgs {
     pub fn identity(&self) -> Result<Arc<Identity>, Error> {

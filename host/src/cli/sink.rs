@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::OutputArgs;
 use super::folder::Folder;
+use super::joint_table::JointTable;
 use super::jsonl::{Journal, Record, cannot_write, json_line};
 use super::{printable, say, usage};
 use crate::{Content, Error, FetchResult, state};
@@ -19,6 +20,7 @@ pub enum Sink {
     File(Journal, PathBuf),
     /// With `true`, the index goes to standard output too.
     Folder(Folder, bool),
+    Table(JointTable),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +34,7 @@ impl Sink {
         check_destination(args.output.as_deref())?;
         match (&args.output_dir, destination(args.output.as_deref())) {
             (Some(folder), _) => Ok(Self::Folder(Folder::open(folder, args.resume, content)?, as_json)),
+            (None, _) if content == Content::Csv && !as_json => JointTable::new(args.output.clone()).map(Self::Table),
             (None, None) => Ok(Self::Stdout),
             (None, Some(path)) if is_device(&path) => {
                 Ok(Self::Device(File::create(&path).map_err(|error| cannot_write(&path, &error))?, path))
@@ -54,6 +57,7 @@ impl Sink {
             Self::Stdout => write_stdout(&json(&result), true),
             Self::Device(file, path) => piped(file.write_all(&json(&result)), path),
             Self::File(journal, _) => journal.append(&json(&result)).map(|()| Written::Yes),
+            Self::Table(table) => table.add(line, result).map(|()| Written::Yes),
             Self::Folder(folder, echo) => {
                 let entry = folder.save(line, result)?;
                 if *echo { write_stdout(&entry, true) } else { Ok(Written::Yes) }
@@ -63,7 +67,11 @@ impl Sink {
 
     /// `is_whole` is false where the batch ended before its list did.
     pub fn finish(self, is_whole: bool) -> Result<(), Error> {
-        let Self::File(journal, path) = self else { return Ok(()) };
+        let (journal, path) = match self {
+            Self::File(journal, path) => (journal, path),
+            Self::Table(table) => return table.finish(is_whole),
+            _ => return Ok(()),
+        };
         if !is_whole && path.exists() {
             say(
                 "note",

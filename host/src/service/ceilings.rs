@@ -90,7 +90,7 @@ impl Ceilings {
     }
 
     /// The options of a request, and warnings for its result. Asking for too much is an error, not a shorter page.
-    pub(super) fn resolve(&self, request: Overrides) -> Result<(Options, Vec<String>), Error> {
+    pub(crate) fn resolve(&self, request: Overrides) -> Result<(Options, Vec<String>), Error> {
         let (options, warnings) = request.apply(&self.defaults)?;
         let refuse = |message| Err(Error::new(ErrorKind::Usage, message));
         for (limit, ceiling) in LIMITS.iter().zip(self.values) {

@@ -21,7 +21,7 @@ use super::{Reason, Refusal, Service};
 use crate::event::{Event, Steps};
 use crate::{ErrorKind, FetchResult, Options, Overrides, compute};
 
-const MAX_REQUEST: usize = 1 << 20;
+pub const MAX_REQUEST: usize = 1 << 20;
 const REQUEST_TIME: Duration = Duration::from_secs(30);
 /// Steps that a slow reader may fall behind by. Further ones are left out; the result never is.
 const STEPS_KEPT: usize = 1024;

@@ -7,6 +7,7 @@ mod ceilings;
 mod connections;
 mod fetch;
 mod health;
+mod mcp;
 mod metrics;
 mod openapi;
 mod page;
@@ -71,6 +72,7 @@ impl Service {
             .route("/v1/recipes", get(recipes::list))
             .route("/v1/recipes/{domain}", delete(recipes::delete).get(recipes::show))
             .route("/metrics", get(metrics::metrics))
+            .route_service("/mcp", mcp::endpoint(self.clone()))
             .route_layer(middleware::from_fn_with_state(self.clone(), access::require_token));
         Router::new()
             .route("/healthz", get(health::healthz))

@@ -69,10 +69,11 @@ impl Fetch {
             Some(lead) => self.log(|| format!("partial ({}): {}", lead.reason.name(), lead.seen)),
             None => self.log(|| format!("complete, on the {} tier", best.tier.name())),
         }
-        let content = self.options.content;
+        let fetch = self.clone();
         self.admit(best.weight).await;
-        let result = compute(best.weight, move || best.into_result(content)).await;
-        Ok(FetchResult { warnings: std::mem::take(&mut lock(&self.warnings)), ..result })
+        let mut result = compute(best.weight, move || best.into_result(&fetch.options, &fetch.shared.rules)).await;
+        result.warnings.splice(..0, lock(&self.warnings).drain(..));
+        Ok(result)
     }
 
     async fn simple(self: &Arc<Self>) -> Result<TierResult, Error> {

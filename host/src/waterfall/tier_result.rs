@@ -2,14 +2,14 @@
 
 use domloader_core::dom::Document;
 use domloader_core::outcome::{Act, Refusal};
-use domloader_core::output::{self, Content};
+use domloader_core::output::{Content, Extracted};
 use domloader_core::rules::Rules;
 use domloader_core::triage::Inventory;
 use domloader_core::verdict::{Fault, Ledger, Verdict};
 use url::Url;
 
 use crate::http::Body;
-use crate::{FetchResult, Tier};
+use crate::{Error, ErrorKind, FetchResult, Options, Tier};
 
 pub(super) struct TierResult {
     pub tier: Tier,
@@ -108,16 +108,9 @@ impl TierResult {
         self.document().map_or(self.weight, Inventory::size_of)
     }
 
-    pub fn into_result(self, content: Content) -> FetchResult {
-        let (content, html, body) = match self.body {
-            Body::Page(document) => (Some(content), Some(output::render(document, content)), None),
-            Body::File { bytes, text } if text.as_ref().is_some_and(|text| text.as_bytes() == bytes) => {
-                (None, text, None)
-            }
-            Body::File { bytes, text } => (None, text, Some(bytes)),
-        };
+    pub fn into_result(self, options: &Options, rules: &Rules) -> FetchResult {
         let Verdict { complete, stop_reason, detail, leads } = self.ledger.verdict(&self.final_url);
-        FetchResult {
+        let result = FetchResult {
             final_url: Some(self.final_url.into()),
             status: Some(self.status),
             content_type: Some(self.content_type),
@@ -133,10 +126,38 @@ impl TierResult {
             replayed: self.replayed,
             assumed_static: self.assumed_static,
             screenshot: self.screenshot,
-            content,
-            html,
-            body,
             ..FetchResult::default()
+        };
+        match self.body {
+            Body::Page(document) => with_page(result, document, options, rules),
+            Body::File { bytes, text } if text.as_ref().is_some_and(|text| text.as_bytes() == bytes) => {
+                FetchResult { html: text, ..result }
+            }
+            Body::File { bytes, text } => FetchResult { html: text, body: Some(bytes), ..result },
         }
     }
+}
+
+fn with_page(mut result: FetchResult, document: Document, options: &Options, rules: &Rules) -> FetchResult {
+    let Extracted { mut text, metadata, table, lists } =
+        match options.extract.from(document, &result.acts, options.content, rules) {
+            Ok(extracted) => extracted,
+            Err(lack) => {
+                // A block or an error page is the better explanation.
+                let message = result.detail.iter().fold(lack, |lack, detail| format!("{lack}, and {detail}"));
+                return FetchResult { complete: false, error: Some(Error::new(ErrorKind::NoMatch, message)), ..result };
+            }
+        };
+    (result.metadata, result.lists) = (metadata, lists);
+    match table {
+        Some(Ok(table)) if options.extract.rows || options.content != Content::Csv => {
+            result.rows = Some(table.into_records())
+        }
+        Some(Err(lack)) => result.warnings.push(lack),
+        _ => {}
+    }
+    if options.front_matter && options.content == Content::Markdown {
+        text.insert_str(0, &result.front_matter());
+    }
+    FetchResult { content: Some(options.content), html: Some(text), ..result }
 }

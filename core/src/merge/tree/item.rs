@@ -222,8 +222,7 @@ impl Item {
 
     /// Whether its own markup keeps it out of sight.
     pub fn is_hidden(&self) -> bool {
-        let is_undisplayed = self.attr("style").is_some_and(|style| style.replace(' ', "").contains("display:none"));
-        self.attr("hidden").is_some() || is_undisplayed
+        self.element().is_some_and(|element| element.is_hidden())
     }
 
     pub fn is_inline(&self) -> bool {

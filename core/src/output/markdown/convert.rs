@@ -4,7 +4,7 @@ use htmd::HtmlToMarkdown;
 use htmd::element_handler::{self, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 
-use super::links;
+use super::{emphasis, links};
 use crate::dom::{Element, Node};
 use crate::html;
 
@@ -20,16 +20,18 @@ pub fn convert(shaped: Vec<Node>) -> String {
         bare_pre_as_code_block: true,
         ..Options::default()
     };
-    let body = html::serialize(&Element::plain("body", &[], shaped)).replace(EDGE, "\u{fffd}");
+    let body = html::serialize(&Element::plain("body", &[], shaped))
+        .replace(|letter| letter == EDGE || emphasis::MARKS.contains(&letter), "\u{fffd}");
     let text = HtmlToMarkdown::builder()
         .options(options)
         .add_handler(vec!["del", "s", "sup", "sub"], tagged)
         .add_handler(vec!["code"], edged)
+        .add_handler(vec!["b", "strong", "i", "em"], emphasis::marked)
         .build()
         .convert(body.as_str());
     let text = text.expect("htmd fails only at a depth limit, and none is set").replace(links::AMPERSAND, "&");
     let touching = [format!("`{EDGE}{EDGE}`"), format!("`{EDGE}`")];
-    touching.iter().fold(text, |text, edges| text.replace(edges, "` `")).replace(EDGE, "")
+    emphasis::resolve(touching.iter().fold(text, |text, edges| text.replace(edges, "` `")).replace(EDGE, ""))
 }
 
 /// Two pieces of code that touch would share their backticks, and what they held would be read as markup.

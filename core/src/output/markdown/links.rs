@@ -3,6 +3,8 @@
 use url::Url;
 
 use crate::dom::{Element, Node};
+use crate::output::prune::has_class;
+use crate::rules::{Literal, Rules};
 
 /// A noncharacter that stands for `&` in an address while htmd runs, which would write `\&`. That is valid Markdown,
 /// but a broken URL to whoever copies it.
@@ -71,14 +73,15 @@ fn link(element: &Element, href: &str, base: &Url, out: &mut Vec<Node>) {
 }
 
 /// Blocks become runs of text with spaces between them.
-fn flatten(nodes: &[Node], out: &mut Vec<Node>) {
+pub fn flatten(nodes: &[Node], out: &mut Vec<Node>) {
     for node in nodes {
         match node {
-            Node::Element(element) if INLINE.contains(&element.tag.as_str()) => {
+            Node::Element(element) if INLINE.contains(&element.tag.as_str()) || element.tag == "a" => {
                 let mut inside = Vec::new();
                 flatten(&element.children, &mut inside);
                 out.push(Node::Element(element.rebuilt(element.attrs.clone(), inside)));
             }
+            Node::Element(element) if has_class(element, Literal::ICON_CLASS, &Rules::default()) => {}
             Node::Element(element) => {
                 let gap = (!SEAMLESS.contains(&element.tag.as_str())).then(|| Node::Text(" ".into()));
                 out.extend(gap.clone());

@@ -1,13 +1,15 @@
 //! Markdown, by htmd. It builds a tree of its own from a copy of ours, so a large page goes to it in pieces.
 
+mod code;
 mod convert;
+mod emphasis;
 mod links;
 mod shape;
 
 use url::Url;
 
 use self::convert::convert;
-use self::shape::{grid_of, shaped_page, table};
+use self::shape::{shaped_page, table};
 use super::grid::Grid;
 use crate::dom::{Element, Node};
 
@@ -40,7 +42,7 @@ impl Writer<'_> {
 
     fn large(&mut self, element: &Element, as_nodes: &[Node]) {
         match element.tag.as_str() {
-            _ if let Some(grid) = grid_of(element) => self.table(&grid),
+            _ if let Some(grid) = Grid::of(element) => self.table(&grid),
             "ul" | "ol" => self.list(element),
             "head" | "pre" | "blockquote" => self.add("\n\n", &convert(shaped_page(as_nodes, self.base))),
             _ => self.blocks(&element.children),

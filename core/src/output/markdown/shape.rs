@@ -2,9 +2,11 @@
 
 use url::Url;
 
-use super::links;
+use super::{code, links};
 use crate::dom::{Element, Node};
 use crate::output::grid::{Grid, Row};
+use crate::output::prune::has_class;
+use crate::rules::{Literal, Rules};
 
 /// Below this depth only the text and links are converted. htmd recurses with large frames and copies its result at
 /// each level.
@@ -13,13 +15,28 @@ const MAX_NESTING: usize = 64;
 const ONE_LINE: &[&str] =
     &["a", "b", "strong", "i", "em", "code", "del", "s", "sup", "sub", "h1", "h2", "h3", "h4", "h5", "h6"];
 
+const BLOCKS: &[&str] = &[
+    "p",
+    "div",
+    "ul",
+    "ol",
+    "li",
+    "table",
+    "blockquote",
+    "hr",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "section",
+    "figure",
+    "dl",
+];
+
 pub fn shaped_page(nodes: &[Node], base: &Url) -> Vec<Node> {
     shaped(&links::one_line_each(nodes, base), 0)
-}
-
-pub fn grid_of(element: &Element) -> Option<Grid<'_>> {
-    let is_table = element.tag == "table" || matches!(element.attr("role"), Some("table" | "grid" | "treegrid"));
-    is_table.then(|| Grid::of(element))?
 }
 
 fn plain(tag: &str, children: Vec<Node>) -> Node {
@@ -28,7 +45,10 @@ fn plain(tag: &str, children: Vec<Node>) -> Node {
 
 fn shaped(nodes: &[Node], depth: usize) -> Vec<Node> {
     let mut out = Vec::with_capacity(nodes.len());
-    for node in nodes {
+    for (at, node) in nodes.iter().enumerate() {
+        if at > 0 && are_apart(&nodes[at - 1], node) {
+            out.push(Node::Text(" ".into()));
+        }
         match node {
             Node::Element(element) => shape(element, depth, &mut out),
             other => out.push(other.clone()),
@@ -37,12 +57,60 @@ fn shaped(nodes: &[Node], depth: usize) -> Vec<Node> {
     out
 }
 
+/// Two boxes of different kinds with nothing between them are cells, which only a style sheet sets apart.
+fn are_apart(left: &Node, right: &Node) -> bool {
+    let (Node::Element(left), Node::Element(right)) = (left, right) else { return false };
+    let is_box =
+        |element: &Element| matches!(element.tag.as_str(), "span" | "time" | "a" | "small") && element.size() < 10;
+    // One letter may be an initial, a sign or a unit.
+    let has_words =
+        |element: &Element| element.text().chars().filter(|letter| letter.is_alphanumeric()).nth(1).is_some();
+    let is_other_kind = || left.tag != right.tag || left.tag == "a" || left.attr("class") != right.attr("class");
+    is_box(left) && is_box(right) && is_other_kind() && has_words(left) && has_words(right)
+}
+
+/// Markdown counts up from a list's first number, so items that are numbered otherwise are written with their own.
+fn renumbered(list: &Element, depth: usize) -> Option<Vec<Node>> {
+    let stated = |element: &Element, name: &str| element.attr(name)?.trim().parse::<i64>().ok();
+    let step = if list.attr("reversed").is_some() { -1 } else { 1 };
+    if step == 1 && list.elements().all(|item| stated(item, "value").is_none()) {
+        return None;
+    }
+    let mut next = stated(list, "start").unwrap_or(if step < 0 { list.elements().count() as i64 } else { 1 });
+    let item = |item: &std::sync::Arc<Element>| {
+        let number = stated(item, "value").unwrap_or(next);
+        next = number.saturating_add(step);
+        plain(
+            "div",
+            [Node::Text(format!("{number}. ").into())].into_iter().chain(shaped(&item.children, depth + 1)).collect(),
+        )
+    };
+    Some(list.elements().map(item).collect())
+}
+
+fn says_something(nodes: &[Node]) -> bool {
+    nodes.iter().any(|node| match node {
+        Node::Element(element) => element.tag == "img" || says_something(&element.children),
+        Node::Text(text) => {
+            !text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{200b}').is_empty()
+        }
+        Node::Comment(_) => false,
+    })
+}
+
+/// A heading is one line, and is none without words.
+fn heading(tag: &str, inside: &[Node]) -> Option<Node> {
+    let mut line = Vec::new();
+    links::flatten(inside, &mut line);
+    says_something(&line).then(|| plain(tag, line))
+}
+
 fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
     let inside = || shaped(&element.children, depth + 1);
     let space = || Node::Text(" ".into());
     let is_wrapper =
         element.tag == "div" && matches!(element.children.as_slice(), [Node::Element(only)] if only.tag == "div");
-    if let Some(grid) = (depth < MAX_NESTING).then(|| grid_of(element)).flatten() {
+    if let Some(grid) = (depth < MAX_NESTING).then(|| Grid::of(element)).flatten() {
         let inside = |nodes: &[Node]| shaped(nodes, depth + 4);
         return out.extend([plain("div", inside(&grid.beside)), table(&grid.header, &grid.rows, inside)]);
     }
@@ -60,7 +128,12 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
         }
         "input" => out.extend(value(element).map(|value| Node::Text(format!(" {value} ").into()))),
         "option" if element.attr("selected").is_some() => out.extend([space(), plain("b", inside()), space()]),
-        "pre" => out.push(code_block(element)),
+        _ if code::is_block(element) => out.push(code::block(element, None)),
+        "div" | "figure" if let Some(block) = code::wrapped(element) => out.push(block),
+        _ if has_class(element, Literal::ICON_CLASS, &Rules::default()) => out.push(space()),
+        "rp" => {}
+        "rt" => out.extend([Node::Text("(".into())].into_iter().chain(inside()).chain([Node::Text(")".into())])),
+        "ol" if let Some(items) = renumbered(element, depth) => out.extend(items),
         // Their labels would run into one word.
         "button" | "option" | "label" | "text" => out.extend([space()].into_iter().chain(inside()).chain([space()])),
 
@@ -73,7 +146,7 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
         }
         "div" | "span" | "p" | "b" if element.attr("role") == Some("heading") => {
             let level = element.attr("aria-level").and_then(|level| level.parse().ok()).unwrap_or(2u8);
-            out.push(plain(&format!("h{}", level.clamp(1, 6)), inside()));
+            out.extend(heading(&format!("h{}", level.clamp(1, 6)), &inside()));
         }
         "span" if element.attr("role") == Some("listitem") => out.push(plain("div", inside())),
         // Only its style sheet knows whether a custom element is a block.
@@ -84,9 +157,26 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
             out.push(plain("div", inside()))
         }
         "code" => out.extend(coded(&inside())),
+        tag @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6")
+            if element.find(&|inner| matches!(inner.tag.as_str(), "table" | "ul" | "ol")).is_none() =>
+        {
+            out.extend(heading(tag, &inside()))
+        }
+        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => out.push(plain("div", inside())),
+        // Emphasis cannot span blocks.
+        "b" | "strong" | "i" | "em" if element.find(&|inner| BLOCKS.contains(&inner.tag.as_str())).is_some() => {
+            out.extend(inside())
+        }
         _ => {
             let is_read = |(name, _): &&(String, String)| matches!(name.as_str(), "href" | "title" | "start");
-            out.push(Node::Element(element.rebuilt(element.attrs.iter().filter(is_read).cloned().collect(), inside())));
+            let mut inside = inside();
+            // Its picture may have been inline data.
+            if let Some(address) = element.attr("href").filter(|_| element.tag == "a" && !says_something(&inside)) {
+                inside = vec![Node::Text(
+                    element.attr("title").filter(|title| !title.trim().is_empty()).unwrap_or(address).into(),
+                )];
+            }
+            out.push(Node::Element(element.rebuilt(element.attrs.iter().filter(is_read).cloned().collect(), inside)));
         }
     }
 }
@@ -109,36 +199,6 @@ fn formula(span: &Element) -> Option<Node> {
     let line = source.split_whitespace().collect::<Vec<_>>().join(" ");
     let parted = line.replace('<', "< ").replace("<  ", "< ").replace("](", "] (").replace("]:", "] :");
     is_writable.then(|| Node::Element(Element::plain("span", &[("class", class)], vec![Node::Text(parted.into())])))
-}
-
-/// Highlighters make lines of blocks and breaks, which must come out as the lines of the code.
-fn code_block(pre: &Element) -> Node {
-    fn gather(element: &Element, code: &mut String) {
-        for node in &element.children {
-            match node {
-                Node::Element(child) if child.tag == "br" => code.push('\n'),
-                Node::Element(child) => {
-                    let end_line = |code: &mut String| {
-                        let is_block = matches!(child.tag.as_str(), "div" | "p" | "li" | "tr");
-                        code.extend((is_block && !code.is_empty() && !code.ends_with('\n')).then_some('\n'));
-                    };
-                    end_line(code);
-                    gather(child, code);
-                    end_line(code);
-                }
-                Node::Text(text) => code.push_str(text),
-                Node::Comment(_) => {}
-            }
-        }
-    }
-    let mut code = String::new();
-    gather(pre, &mut code);
-    // Either may name the language.
-    let inner = pre.find(&|inner| inner.tag == "code").and_then(|code| code.attr("class"));
-    let classes = inner.into_iter().chain(pre.attr("class")).flat_map(str::split_ascii_whitespace);
-    let is_name = |class: &&str| class.chars().all(|c| c.is_alphanumeric() || "-+#._".contains(c));
-    let class = classes.filter(is_name).find(|class| class.starts_with("language-")).unwrap_or_default();
-    plain("pre", vec![Node::Element(Element::plain("code", &[("class", class)], vec![Node::Text(code.into())]))])
 }
 
 /// What a reader sees in a field, as in the cells of a table that can be edited.

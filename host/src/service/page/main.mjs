@@ -41,6 +41,7 @@ function request() {
   const fields = Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
   for (const input of numbers) if (input.value) fields[input.name] = input.valueAsNumber;
   if (fields.a3node) fields.a3node = true;
+  if (fields.content === "csv") fields.rows = true;
   return fields;
 }
 

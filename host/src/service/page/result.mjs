@@ -15,7 +15,9 @@ import { byId, duration, element } from "./dom.mjs";
  * @property {number} elapsed_ms
  * @property {{kind: string, cycles: number}[]} acts
  * @property {string[]} warnings
- * @property {"html" | "clean" | "markdown" | null} content
+ * @property {"html" | "clean" | "markdown" | "csv" | null} content
+ * @property {Record<string, string>[]} [rows]
+ * @property {{columns: string[], taken: boolean}[]} [lists]
  * @property {string | null} html
  * @property {string} [body_base64]
  */
@@ -23,6 +25,7 @@ import { byId, duration, element } from "./dom.mjs";
 /** Laying out more text than this would freeze the page. */
 const LONGEST_SOURCE = 500_000;
 const LONGEST_PREVIEW = 5_000_000;
+const MOST_ROWS = 1000;
 /** The site's own style sheets are not loaded. */
 const PREVIEW_STYLE = `body { font: 14px/1.5 system-ui, "Liberation Sans", sans-serif; margin: 18px 22px; color: #182220 }
   h1 { font-size: 22px } a { color: #0f766e } p { margin: 0.2em 0 0.6em } img, svg { max-width: 100%; max-height: 16em }
@@ -70,7 +73,7 @@ const advice = (leads) => leads.map(({ seen, advice }, at) => (at ? `${seen}; ${
  * @param {string} command The same request, for a shell.
  */
 export function showResult(result, command) {
-  const { error, html, body_base64, content, ...rest } = result;
+  const { error, html, body_base64, content, rows, ...rest } = result;
   if (error) return showFailure(error);
   const bytes = body_base64 ? Uint8Array.from(atob(body_base64), (letter) => letter.charCodeAt(0)) : (html ?? "");
   // With the type of a page, opening the link would run it with this origin's rights.
@@ -81,10 +84,11 @@ export function showResult(result, command) {
 
   const isPage = content === "html" || content === "clean";
   download.href = URL.createObjectURL(file);
-  download.download = `page.${isPage ? "html" : content ? "md" : html === null ? "bin" : "txt"}`;
+  download.download = `page.${isPage ? "html" : content ? content.replace("markdown", "md") : html === null ? "bin" : "txt"}`;
   /** @type {Record<string, (() => HTMLElement) | false>} */
   const views = {
     preview: isPage && html !== null && html.length <= LONGEST_PREVIEW && (() => preview(html)),
+    table: rows !== undefined && (() => table(rows, result.lists?.find(({ taken }) => taken)?.columns ?? [])),
     source: html !== null && (() => text(html)),
     json: () => text(JSON.stringify({ ...rest, content, error, [html === null ? "body_base64" : "html"]: "…" }, null, 2)),
     curl: () => text(command),
@@ -120,6 +124,17 @@ function preview(html) {
   frame.setAttribute("sandbox", "");
   frame.srcdoc = `<!doctype html>${page.documentElement.outerHTML}`;
   return frame;
+}
+
+/**
+ * @param {Record<string, string>[]} rows
+ * @param {string[]} columns
+ */
+function table(rows, columns) {
+  const lines = rows.slice(0, MOST_ROWS).map((row) => element("tr", ...columns.map((name) => element("td", row[name]))));
+  const head = element("thead", element("tr", ...columns.map((name) => element("th", name))));
+  const count = element("caption", rows.length > MOST_ROWS ? `The first ${MOST_ROWS} of ${rows.length} rows` : `${rows.length} rows`);
+  return Object.assign(element("div", element("table", count, head, element("tbody", ...lines))), { className: "rows", tabIndex: 0 });
 }
 
 /** @param {string} whole */
