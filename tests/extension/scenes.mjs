@@ -39,11 +39,13 @@ const scenes = {
     const result = await person.load(url);
     const markdown = await person.download(person.popup, '#save-markdown');
     await person.openPopup().catch(() => {});
+    const csv = await person.download(person.popup, '#save-csv');
+    await person.openPopup().catch(() => {});
     await person.popup.click('#copy');
     await person.popup.waitForFunction(() => document.getElementById('copy').textContent === 'Copied');
     const badge = await person.popup.evaluate(async () => chrome.action.getBadgeText({ tabId: (await chrome.tabs.query({ active: true }))[0].id }));
     const markup = await person.popup.$$eval('#detail *', (inside) => inside.length);
-    return { ...result, markdown, badge, markup };
+    return { ...result, markdown, csv, badge, markup };
   },
 
   async twice() {

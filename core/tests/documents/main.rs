@@ -3,6 +3,7 @@
 mod boards;
 mod columns;
 mod counts;
+mod extract;
 mod html;
 mod journal;
 mod lookalikes;
@@ -12,6 +13,7 @@ mod overlaps;
 mod pagers;
 mod pinned;
 mod properties;
+mod rows;
 mod session;
 mod soup;
 mod unfolding;

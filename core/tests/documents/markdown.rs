@@ -105,8 +105,38 @@ fn a_large_page_reads_as_a_small_one_does() {
     assert_eq!(text.len(), expected.len());
 }
 
+#[test]
+fn it_renders_as_the_page_read() {
+    for (markup, expected) in [
+        (
+            "<b>33%</b>of <b>Price:</b>10 <b>a</b><b>b</b> <i>c</i>",
+            "<strong>33%</strong>of <strong>Price:</strong>10 **ab** *c*",
+        ),
+        ("<h2> </h2><h2>A<br>B</h2>", "## A B"),
+        ("<div class=language-js><button></button><span>js</span><pre>a()</pre></div>", "```js\na()\n```"),
+        ("<pre class='rust item'>a()</pre>", "```rust\na()\n```"),
+        ("<div class=cm-content data-language=python><div>a*b</div><div>c</div></div>", "```python\na*b\nc\n```"),
+        (
+            "<span class=name>a.txt</span><span class=age>1 minute</span> <span>$</span><span class=n>50</span>",
+            "a.txt 1 minute $50",
+        ),
+        ("<i class=material-icons>home</i>Start <ruby>漢<rp>(</rp><rt>kan</rt><rp>)</rp></ruby>", "Start 漢(kan)"),
+        ("<code>a <a href=/b>b</a></code>", "`a` [`b`](https://example.com/b)"),
+        ("<ol reversed><li>a<li value=7>b<li>c</ol>", "3\\. a\n\n7\\. b\n\n6\\. c"),
+    ] {
+        assert_eq!(render(view(markup), Content::Markdown).trim(), expected);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn no_star_of_ours_is_shown(markup in "(</?b>|</?i>|<br>|<a href=/a>|</a>|[a漢 %:(.。\"]){0,12}") {
+        let markdown = render(view(&markup), Content::Markdown);
+        let is_star = |event: &Event| matches!(event, Event::Text(text) if text.contains('*'));
+        prop_assert_eq!(Parser::new(&markdown).find(is_star), None, "{:?}", markdown);
+    }
 
     #[test]
     fn no_text_becomes_an_element(pieces in prop::collection::vec(select(PIECES), 0..14)) {

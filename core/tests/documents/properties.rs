@@ -172,3 +172,35 @@ proptest! {
         run.has("li", &named("Post ", 0..starts[shifts.len()] + size));
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(20))]
+
+    /// Only the stretch that changed is aligned in so long a list.
+    #[test]
+    fn a_long_list_keeps_what_each_step_showed(steps in prop::collection::vec((0..600_usize, any::<bool>()), 1..12)) {
+        let row = |n: usize, note: &str| {
+            let row = view(&format!("<li _id={n}><h3>Pot {n}</h3>{note}</li>"));
+            row.part("body").unwrap().children[0].clone()
+        };
+        let (mut rows, mut merge): (Vec<_>, _) = ((0..600).map(|n| row(n, "")).collect(), Merge::default());
+        let mut show = |rows: &[Node]| {
+            let list = Node::Element(Element::plain("ul", &[], rows.to_vec()));
+            let body = Node::Element(Element::plain("body", &[], vec![list]));
+            merge.add(&Document { root: Element::plain("html", &[], vec![body]), ..view("") }, Change::InPlace);
+        };
+        show(&rows);
+        for &(at, grows) in &steps {
+            rows[at] = row(at, &format!("<p>The note on number {at}, which is long enough to be worth keeping.</p>"));
+            show(&rows);
+            rows[at] = row(at, "");
+            rows.extend(grows.then(|| row(rows.len(), "")));
+            show(&rows);
+        }
+        let merged = merge.document().unwrap();
+        let held = merged.root.find(&|element| element.tag == "ul").unwrap().elements().map(|row| row.text());
+        let note = |n| steps.iter().any(|step| step.0 == n).then(|| format!("The note on number {n}, which is long enough to be worth keeping."));
+        let expected: Vec<_> = (0..rows.len()).map(|n| format!("Pot {n}{}", note(n).unwrap_or_default())).collect();
+        prop_assert_eq!(held.collect::<Vec<_>>(), expected);
+    }
+}

@@ -108,7 +108,10 @@ class Reader:
         built = self.fixture("built")
         Path("example.rs").write_text(self.local(block.text))
         flags = [f"--extern={name}={built[name]}" for name in ("domloader", "domloader_tests", "tokio")]
-        flags += ["--edition=2024", f"-Ldependency={built['tokio'].parent}", "-Cstrip=debuginfo", "-Dwarnings"]
+        flags += ["--edition=2024", "-Cstrip=debuginfo", "-Dwarnings"]
+        # Cargo gives each crate a folder of its own.
+        folders = {folder for folder in (PROJECT / "target/debug/build").glob("*/*/out") if any(folder.glob("lib*"))}
+        flags += [f"-Ldependency={folder}" for folder in folders]
         # From the project's folder, so that rustup picks the compiler that built the crates.
         here = Path.cwd()
         run(

@@ -29,6 +29,7 @@ fn load_more_saved_in_each_form_under_a_title_that_stays_text() {
     assert_eq!(page["popup"]["rows"], "20");
     assert_eq!(page["markdown"]["name"], "img src x Tools.md");
     assert!(text(&page["markdown"]["text"]).contains("[№ 30 "), "{page:?}");
+    assert_eq!(text(&page["csv"]["text"]).lines().count(), 31, "{page:?}");
 }
 
 #[test]
@@ -37,6 +38,15 @@ fn pager_that_navigates() {
         let page = play(scene, "keeping/linked-pager.html", "");
         page.complete().rows(".item", 1..=40).count("h1", 1);
         assert_eq!(page["popup"]["pages"], "4");
+    }
+}
+
+#[test]
+fn an_untouched_tab_of_an_allowed_site_is_reloaded_for_the_tracker() {
+    for (how, loads) in [("load", 1), ("withAccess", 2)] {
+        let site = Site::new();
+        scene(how, &site.url("shared/catalogue.html"), "").complete().rows(".item", 1..=30);
+        assert_eq!(site.hits("/shared/catalogue.html").len(), loads, "{how}");
     }
 }
 

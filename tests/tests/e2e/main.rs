@@ -6,6 +6,7 @@ mod blocks;
 mod chrome;
 mod clock;
 mod command;
+mod data;
 mod effects;
 mod encodings;
 mod extension;

@@ -70,6 +70,8 @@ fn packed_and_installed() {
             let page = call(&format!("effects/sections.html?by={by}"), json!({}));
             assert!(page.complete().rows(".item", 1..=4)["refused"][0]["control"].is_string(), "{by}: {page:?}");
         }
+        let data = call("shared/catalogue.html", json!({ "main": true, "rows": true }));
+        assert_eq!(data.rows(".item", 1..=30)["records"].as_array().map(Vec::len), Some(30));
         call("shared/catalogue.html", json!({ "skip": ["load_more"] })).complete().rows(".item", 1..=10);
         call("clock/readings.html", json!({ "then": "readClock()" })).complete().field("then", "");
         let paced = Site::new();

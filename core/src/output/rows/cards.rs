@@ -1,9 +1,9 @@
 //! Repeated markup as records: the fields that stand in the same place in each row make a column.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use super::fields::{Field, Kind, fields};
+use super::fields::{Field, Kind, fields, hash};
 use super::names::name_of;
 use crate::dom::Element;
 use crate::output::prune::is_button;
@@ -21,7 +21,9 @@ struct Column<'a, 'd> {
 
 /// The names of the columns, and the rows.
 pub fn read(rows: &[&Element], base: &Url, rules: &Rules) -> (Vec<String>, Vec<Vec<String>>) {
-    let rows: Vec<_> = rows.iter().map(|row| fields(row, rules)).collect();
+    let mut rows: Vec<_> = rows.iter().map(|row| fields(row, rules)).collect();
+    drop_strangers(&mut rows);
+    tell_apart_by_form(&mut rows);
     let mut columns: Vec<(String, Vec<String>)> = Vec::new();
     let aligned = align(&rows);
     let kept = aligned.iter().filter(|column| !column.is_furniture());
@@ -43,6 +45,34 @@ pub fn read(rows: &[&Element], base: &Url, rules: &Rules) -> (Vec<String>, Vec<V
     (columns.into_iter().map(|(name, _)| name).collect(), records)
 }
 
+/// An advertisement between the rows has next to none of their fields.
+fn drop_strangers(rows: &mut Vec<Vec<Field>>) {
+    let keys = |row: &[Field]| row.iter().map(|field| field.key).collect::<HashSet<_>>();
+    let mut usual: HashMap<u64, usize> = HashMap::default();
+    rows.iter().flat_map(|row| keys(row)).for_each(|key| *usual.entry(key).or_default() += 1);
+    usual.retain(|_, count| 4 * *count >= 3 * rows.len());
+    rows.retain(|row| {
+        usual.len() < 4 || 4 * keys(row).iter().filter(|key| usual.contains_key(key)).count() >= usual.len()
+    });
+}
+
+/// Where like fields stand side by side and some rows lack one, a number is not taken for the word beside it.
+fn tell_apart_by_form(rows: &mut [Vec<Field>]) {
+    let mut counts: HashMap<u64, HashSet<usize>> = HashMap::default();
+    for row in &*rows {
+        let mut own: HashMap<u64, usize> = HashMap::default();
+        row.iter().for_each(|field| *own.entry(field.key).or_default() += 1);
+        own.into_iter().for_each(|(key, count)| _ = counts.entry(key).or_default().insert(count));
+    }
+    let is_in_doubt =
+        |field: &&mut Field| field.kind == Kind::Text && counts[&field.key].len() > 1 && !field.is_in_list();
+    for field in rows.iter_mut().flatten().filter(is_in_doubt) {
+        let opening = field.value.chars().next().map(|first| (first.is_alphabetic(), first.is_numeric(), first == '('));
+        let is_figure = opening.is_some_and(|(is_word, ..)| !is_word);
+        field.key = hash((field.key, opening, is_figure && field.value.contains(char::is_alphabetic)));
+    }
+}
+
 fn align<'a, 'd>(rows: &'a [Vec<Field<'d>>]) -> Vec<Column<'a, 'd>> {
     let labelled: Vec<_> = {
         let labels = Labels::of(rows);
@@ -54,14 +84,16 @@ fn align<'a, 'd>(rows: &'a [Vec<Field<'d>>]) -> Vec<Column<'a, 'd>> {
         row.iter()
             .for_each(|(field, label, _)| *counts.entry(place(field, *label)).or_default().entry(at).or_default() += 1);
     }
-    let is_list = |in_rows: &HashMap<usize, usize>| in_rows.values().min() != in_rows.values().max();
-    let lists: HashMap<_, _> = counts.iter().map(|(place, in_rows)| (*place, is_list(in_rows))).collect();
+    let spread =
+        |in_rows: &HashMap<usize, usize>| in_rows.values().max().unwrap_or(&0) - in_rows.values().min().unwrap_or(&0);
+    let spreads: HashMap<_, _> = counts.iter().map(|(place, in_rows)| (*place, spread(in_rows))).collect();
     let (mut columns, mut order, mut places) = (Vec::<Column>::new(), Vec::new(), HashMap::default());
     for (at, row) in labelled.iter().enumerate() {
         let (mut seen, mut previous) = (HashMap::<_, usize>::default(), None);
         for &(field, label, value) in row {
             let place = place(field, label);
-            let nth = *seen.entry(place).and_modify(|nth| *nth += usize::from(!lists[&place])).or_default();
+            let is_listed = spreads[&place] > usize::from(!field.is_in_list());
+            let nth = *seen.entry(place).and_modify(|nth| *nth += usize::from(!is_listed)).or_default();
             if !places.contains_key(&(place, nth)) && columns.len() < MOST_COLUMNS {
                 places.insert((place, nth), columns.len());
                 order.insert(
@@ -138,7 +170,9 @@ impl Column<'_, '_> {
         let is_action = is_in_every_row
             && self.model.path.iter().rev().skip(1).any(|element| element.tag == "a")
             && self.label.is_none();
-        is_steady && (is_in_button || is_mark || is_action)
+        let is_command =
+            is_in_button && self.values.iter().flatten().collect::<HashSet<_>>().len() <= 3.min(self.values.len() / 2);
+        is_command || is_steady && (is_mark || is_action)
     }
 
     /// A link is named after its text.

@@ -8,6 +8,9 @@ use crate::dom::{Element, Node};
 use crate::output::prune::{has_class, is_button, is_never_read, is_unseen, one_line};
 use crate::rules::{Literal, Rules};
 
+/// White space that stands for a `<br>`.
+const BREAK: char = '\u{2028}';
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Text,
@@ -25,6 +28,14 @@ pub struct Field<'d> {
 }
 
 impl Field<'_> {
+    /// Whether it is an item of a list within its row, such as a tag.
+    pub fn is_in_list(&self) -> bool {
+        self.path[..self.path.len() - 1]
+            .iter()
+            .take(2)
+            .any(|element| element.tag == "li" || element.has_token("rel", "tag"))
+    }
+
     pub fn is_in_control(&self) -> bool {
         self.path.iter().any(|element| is_button(element) || matches!(element.tag.as_str(), "a" | "label"))
     }
@@ -61,10 +72,16 @@ impl<'d> Reader<'d, '_> {
             .children
             .iter()
             .any(|node| matches!(node, Node::Text(text) if text.contains(char::is_alphanumeric)));
-        if !is_in_text && (is_running_text || stated.is_some() || element.height() == 1) {
+        // What the page names as a property is a field, also within a sentence.
+        let is_property = element.attr("itemprop").is_some() && element.attr("itemscope").is_none();
+        if is_property || !is_in_text && (is_running_text || element.height() == 1) {
             let mut text = String::new();
             self.write_text(element, &mut text);
-            self.add(key, Kind::Text, &one_line(stated.unwrap_or(&text)));
+            let text = stated.filter(|_| text.trim().is_empty()).unwrap_or(&text);
+            let has_labelled_lines = text.split(BREAK).skip(1).any(|line| line.contains(": "));
+            for line in text.split(|letter| has_labelled_lines && letter == BREAK) {
+                self.add(key, Kind::Text, &one_line(line));
+            }
             is_in_text = true;
         }
         match element.tag.as_str() {
@@ -107,6 +124,7 @@ impl<'d> Reader<'d, '_> {
             ("input", None | Some("text" | "number" | "date" | "email")) => {
                 return text.push_str(element.attr("value").unwrap_or_default());
             }
+            ("br", _) => return text.push(BREAK),
             ("option", _) if element.attr("selected").is_none() => return,
             _ => {}
         }
@@ -114,8 +132,7 @@ impl<'d> Reader<'d, '_> {
             match node {
                 Node::Text(own) => text.push_str(own),
                 Node::Element(child) if self.is_shown(child) && !is_button(child) => {
-                    let gap =
-                        if matches!(child.tag.as_str(), "br" | "div" | "p" | "li" | "ul" | "td") { " " } else { "" };
+                    let gap = if matches!(child.tag.as_str(), "div" | "p" | "li" | "ul" | "td") { " " } else { "" };
                     text.push_str(gap);
                     self.write_text(child, text);
                     text.push_str(gap);

@@ -61,7 +61,7 @@ struct Search<'d, 'r> {
 pub fn lists<'d>(root: &'d Element, rules: &Rules) -> Vec<Found<'d>> {
     let mut search =
         Search { rules, groups: HashMap::default(), grids: Vec::new(), heading: None, has_text_since_grid: true };
-    search.visit(root, 0, false);
+    search.visit(root, [0; 2], false);
     let text_of = |heading: Option<&Element>| heading.map(|heading| one_line(&heading.text()));
     let mut groups: Vec<_> = search.groups.into_values().filter(|group| group.longest_run > 1).collect();
     groups.sort_by_key(|group| (usize::MAX - group.size, group.order));
@@ -107,7 +107,7 @@ fn claim(rows: &[&Element], taken: &mut HashSet<*const Element>) -> bool {
 /// How much the rows look like records, from 0 to 1: they have the same few fields, each about once.
 fn likeness(rows: &[&Element], rules: &Rules) -> f64 {
     const LARGEST_ROW: usize = 1000;
-    let sample: Vec<_> = rows.iter().step_by(rows.len().div_ceil(SAMPLE)).collect();
+    let sample: Vec<_> = rows.iter().skip(rows.len().saturating_sub(SAMPLE) / 2).take(SAMPLE).collect();
     if sample.iter().any(|row| row.size() > LARGEST_ROW) {
         return 0.0;
     }
@@ -136,8 +136,8 @@ fn likeness(rows: &[&Element], rules: &Rules) -> f64 {
 }
 
 impl<'d> Search<'d, '_> {
-    /// Gives the size of its text.
-    fn visit(&mut self, element: &'d Element, place: u64, in_content: bool) -> usize {
+    /// Gives the size of its text. `places` are its parent's and its own.
+    fn visit(&mut self, element: &'d Element, [outer, own]: [u64; 2], in_content: bool) -> usize {
         const PICTURE: usize = 20;
         let marks = element.attr("class").map(|names| self.rules.marks(names)).unwrap_or_default();
         let is_pager = marks.has(Mark::PAGER_BOX) && element.size() < 60;
@@ -153,16 +153,18 @@ impl<'d> Search<'d, '_> {
         let (mut size, mut runs) = (if element.tag == "img" { PICTURE } else { 0 }, HashMap::<u64, usize>::default());
         for node in &element.children {
             let Node::Element(child) = node else {
-                let own = if let Node::Text(text) = node { text.trim().len() } else { 0 };
-                self.has_text_since_grid |= own > 0;
-                size += own;
+                let text = if let Node::Text(text) = node { text.trim().len() } else { 0 };
+                self.has_text_since_grid |= text > 0;
+                size += text;
                 continue;
             };
             // Rows that their tag marks as such may differ in any class.
             let is_item = matches!(child.tag.as_str(), "li" | "article" | "tr");
-            let place = hash((place, if is_item { (child.tag.as_str(), "") } else { signature(child) }));
+            let make = if is_item { (child.tag.as_str(), "") } else { signature(child) };
+            // Rows with a class of their own may stand in two boxes, as pinned ones do above the rest.
+            let place = if make.1.is_empty() { hash((own, make)) } else { hash((outer, &element.tag, make)) };
             let (heading, order) = (self.heading, self.groups.len());
-            let inner = self.visit(child, place, in_content || is_content_box(element));
+            let inner = self.visit(child, [own, place], in_content || is_content_box(element));
             size += inner;
             if inner > 0 {
                 let run = runs.entry(place).and_modify(|run| *run += 1).or_insert(1);

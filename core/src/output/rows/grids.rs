@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::fields::{Field, Kind, fields};
 use crate::dom::Element;
 use crate::output::grid::{self, Row, is_heading};
-use crate::output::prune::is_button;
+use crate::output::prune::{is_button, one_line};
 use crate::rules::Rules;
 
 /// Fewer rows than this do not show that a text is one that each row repeats.
@@ -134,7 +134,12 @@ impl<'d> Grid<'d> {
             let label = texts
                 .into_iter()
                 .find(|text| text.value.contains(|letter: char| letter.is_alphanumeric() || "#%".contains(letter)));
-            label.filter(|_| column - at < span).map(|label| label.value)
+            // A column that is headed by an icon is named for screen readers.
+            let spoken = || {
+                Some(one_line(&cell.text()))
+                    .filter(|text| !text.is_empty() && cell.find(&|inner| inner.tag == "input").is_none())
+            };
+            label.map(|label| label.value).or_else(spoken).filter(|_| column - at < span)
         };
         let mut parts: Vec<_> = self.header.iter().filter_map(heading).collect();
         parts.dedup();
@@ -168,6 +173,10 @@ fn in_column_order(cells: Row) -> Row {
 fn texts_at<'d>(row: &Row<'d>, column: usize, rules: &Rules) -> Vec<Field<'d>> {
     let mut found = row.get(column).copied().flatten().map(|cell| fields(cell, rules)).unwrap_or_default();
     found.retain(|field| field.kind == Kind::Text);
+    // A property within a sentence is part of that.
+    found.dedup_by(|inner, outer| {
+        inner.path.len() > outer.path.len() && inner.path.iter().any(|above| std::ptr::eq(*above, outer.path[0]))
+    });
     found
 }
 

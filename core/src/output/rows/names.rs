@@ -14,7 +14,7 @@ pub fn name_of(field: &Field, rules: &Rules) -> String {
         |element: &&Element| ["itemprop", "data-label"].iter().find_map(|name| element.attr(name)).map(String::from);
     let by_markup = |element: &&Element| match element.tag.as_str() {
         "time" => Some("date".into()),
-        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => by_class(element, rules).or(Some("title".into())),
+        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => Some("title".into()),
         _ => by_class(element, rules),
     };
     match field.kind {
@@ -32,14 +32,17 @@ fn by_class(element: &Element, rules: &Rules) -> Option<String> {
         .attr("data-testid")
         .into_iter()
         .chain(element.attr("class").unwrap_or_default().split_ascii_whitespace());
-    names.filter(|class| class.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte))).find_map(
-        |class| {
-            let class = class.split("--").next()?.to_ascii_lowercase();
-            let own = class.rsplit_once("__").map(|(_, own)| own);
-            let words: Vec<_> = own.unwrap_or(&class).split(['-', '_']).collect();
-            let is_telling = |word: &&str| word.len() > 2 && !rules.literal(word).has(Literal::LAYOUT_CLASS);
-            let name = if own.is_some() || words.len() == 1 { &words[..] } else { &words[1..] };
-            (is_telling(words.first()?) && is_telling(words.last()?)).then(|| name.join("_"))
-        },
-    )
+    // A tool's classes have digits, or capitals at random.
+    let is_worded = |class: &&str| {
+        let is_random = !class.contains(['-', '_']) && class.bytes().filter(u8::is_ascii_uppercase).count() > 1;
+        !is_random && class.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte))
+    };
+    names.filter(is_worded).find_map(|class| {
+        let class = class.split("--").next()?.to_ascii_lowercase();
+        let own = class.rsplit_once("__").map(|(_, own)| own);
+        let words: Vec<_> = own.unwrap_or(&class).split(['-', '_']).collect();
+        let is_telling = |word: &&str| word.len() > 2 && !rules.literal(word).has(Literal::LAYOUT_CLASS);
+        let name = if own.is_some() || words.len() == 1 { &words[..] } else { &words[1..] };
+        (is_telling(words.first()?) && is_telling(words.last()?)).then(|| name.join("_"))
+    })
 }
