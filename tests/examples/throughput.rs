@@ -20,7 +20,7 @@ struct Figures {
 fn main() {
     let numbers: Vec<usize> = env::args().skip(1).map(|text| text.parse().expect("a number")).collect();
     let pages = numbers.first().copied().unwrap_or(200);
-    let levels = if numbers.len() > 1 { &numbers[1..] } else { &[4, 8, 16] };
+    let levels = if numbers.len() > 1 { &numbers[1..] } else { &[8, 16, 32] };
     let python = env::var("PEERS_PYTHON").expect("scripts/throughput sets PEERS_PYTHON");
     let mix = Mix::new(20);
     compare_static(&mix.urls(pages, &["static"]));

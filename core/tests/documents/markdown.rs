@@ -118,7 +118,7 @@ fn it_renders_as_the_page_read() {
         ("<div class=cm-content data-language=python><div>a*b</div><div>c</div></div>", "```python\na*b\nc\n```"),
         (
             "<span class=name>a.txt</span><span class=age>1 minute</span> <span>$</span><span class=n>50</span>",
-            "a.txt 1 minute $50",
+            "a.txt 1 minute \\$50",
         ),
         ("<i class=material-icons>home</i>Start <ruby>漢<rp>(</rp><rt>kan</rt><rp>)</rp></ruby>", "Start 漢(kan)"),
         ("<code>a <a href=/b>b</a></code>", "`a` [`b`](https://example.com/b)"),

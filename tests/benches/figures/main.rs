@@ -4,6 +4,7 @@ mod callers;
 mod interfaces;
 mod load;
 mod measure;
+mod remote;
 
 use std::panic::catch_unwind;
 use std::process::ExitCode;
@@ -13,12 +14,14 @@ use measure::{Job, bare_requests, median};
 
 type Group = (&'static str, fn(&Site));
 
-const GROUPS: [Group; 12] = [
+const GROUPS: [Group; 14] = [
     ("start", start),
     ("action", action),
     ("probe", probe),
     ("size", size),
     ("virtual", virtual_lists),
+    ("growth", growth),
+    ("remote", remote::remote),
     ("pager", pagers),
     ("http", http_pager),
     ("replay", replay),
@@ -95,6 +98,17 @@ fn virtual_lists(site: &Site) {
     for rows in [1_000, 10_000] {
         let job = Job::new(site, &format!("keeping/virtual-list.html?total={rows}"), ".line", rows);
         time_and_memory(&format!("Virtual list, {rows} rows"), &job, "linear");
+    }
+}
+
+fn growth(site: &Site) {
+    for (kind, few) in [("rows", 2_000), ("sections", 500)] {
+        let [short, long] = [few, 10 * few].map(|count| {
+            let job = Job::new(site, &format!("bench/growth.html?{kind}={count}"), ".item", count).in_browser();
+            job.flag("--max-click-cycles=5000").flag("--host-rate=0").time()
+        });
+        let figure = format!("{:.1}x: {long:.0} ms against {short:.0} ms", long / short);
+        line(&format!("Ten times {few} {kind}"), &figure, "10x");
     }
 }
 

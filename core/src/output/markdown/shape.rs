@@ -50,11 +50,37 @@ fn shaped(nodes: &[Node], depth: usize) -> Vec<Node> {
             out.push(Node::Text(" ".into()));
         }
         match node {
-            Node::Element(element) => shape(element, depth, &mut out),
+            Node::Element(element) if depth > 2 * MAX_NESTING => flat(element, &mut out),
+            Node::Element(element) => shape(unwrapped(element), depth, &mut out),
             other => out.push(other.clone()),
         }
     }
     out
+}
+
+/// Its text and pictures. `shape` has a frame too large to be called at every depth.
+fn flat(element: &Element, out: &mut Vec<Node>) {
+    out.extend((element.tag == "img").then(|| image(element)).flatten());
+    for node in &element.children {
+        match node {
+            Node::Element(child) => flat(child, out),
+            other => out.push(other.clone()),
+        }
+    }
+    out.push(Node::Text(" ".into()));
+}
+
+/// The innermost of `<div>`s that hold nothing but each other and mean nothing.
+fn unwrapped(mut element: &Element) -> &Element {
+    while let [Node::Element(only)] = element.children.as_slice()
+        && (element.tag == "div" && only.tag == "div")
+        && element.attr("role").is_none()
+        && !code::is_block(element)
+        && code::wrapped(element).is_none()
+    {
+        element = only;
+    }
+    element
 }
 
 /// Two boxes of different kinds with nothing between them are cells, which only a style sheet sets apart.
@@ -108,8 +134,6 @@ fn heading(tag: &str, inside: &[Node]) -> Option<Node> {
 fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
     let inside = || shaped(&element.children, depth + 1);
     let space = || Node::Text(" ".into());
-    let is_wrapper =
-        element.tag == "div" && matches!(element.children.as_slice(), [Node::Element(only)] if only.tag == "div");
     if let Some(grid) = (depth < MAX_NESTING).then(|| Grid::of(element)).flatten() {
         let inside = |nodes: &[Node]| shaped(nodes, depth + 4);
         return out.extend([plain("div", inside(&grid.beside)), table(&grid.header, &grid.rows, inside)]);
@@ -137,10 +161,7 @@ fn shape(element: &Element, depth: usize, out: &mut Vec<Node>) {
         // Their labels would run into one word.
         "button" | "option" | "label" | "text" => out.extend([space()].into_iter().chain(inside()).chain([space()])),
 
-        tag if depth >= MAX_NESTING && (tag != "a" || depth > 2 * MAX_NESTING) => {
-            out.extend(inside().into_iter().chain([space()]))
-        }
-        _ if is_wrapper => out.extend(shaped(&element.children, depth)),
+        tag if depth >= MAX_NESTING && tag != "a" => out.extend(inside().into_iter().chain([space()])),
         "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "caption" => {
             out.push(plain("div", inside()))
         }

@@ -45,7 +45,7 @@ impl<'d> Grid<'d> {
                 && cells.clone().count() == 1
                 && cells.peek().is_some_and(|cell| cell.attr("colspan").is_some());
             let names_columns = line.is_in_head || cells.clone().next_back().is_some_and(|cell| is_heading(cell));
-            match (names_columns, is_one_wide_cell || cells.peek().is_none()) {
+            match (names_columns, is_one_wide_cell || cells.all(|cell| cell.children.is_empty())) {
                 (true, false) if grid.rows.is_empty() => grid.header.push(in_column_order(line.cells)),
                 (false, false) if !line.is_in_foot => grid.rows.push(in_column_order(line.cells)),
                 _ => {}
