@@ -8,11 +8,14 @@ import { sleep } from './conductor.js';
 const RELOAD_MS = 20_000;
 const NO_FALLBACK = 'this page forbids WebAssembly; install binaryen, then run “domloader extension” again';
 
+/** Chrome hands a gesture that is under way on to the page, which would then count as touched. A timer leaves it behind. */
+const afterGesture = () => sleep(0);
+
 /** @template {any[]} A @template R @param {Target} target @param {(...args: A) => R} func @param {A} args */
-const evaluate = (target, func, ...args) => chrome.scripting.executeScript({ target, func, args, injectImmediately: true });
+const evaluate = (target, func, ...args) => afterGesture().then(() => chrome.scripting.executeScript({ target, func, args, injectImmediately: true }));
 
 /** @param {Target} target @param {string[]} files @param {'ISOLATED' | 'MAIN'} [world] */
-const inject = (target, files, world = 'ISOLATED') => chrome.scripting.executeScript({ target, files, world, injectImmediately: true });
+const inject = (target, files, world = 'ISOLATED') => afterGesture().then(() => chrome.scripting.executeScript({ target, files, world, injectImmediately: true }));
 
 const canRun = () => (Object.hasOwn(globalThis, 'domloader') ? domloader.canRun() : null);
 

@@ -67,7 +67,7 @@ export class Session {
       const { isHidden, ...progress } = conductor.progress();
       this.#show({ phase: isHidden ? 'hidden' : 'running', ...progress });
     };
-const began = performance.now();
+    const began = performance.now();
     const isTracked = await call('worker', 'trackFromStart', id, origin).catch(() => false);
     if (isTracked) await call('worker', 'startAfresh', id).catch(() => {});
     const reloadMs = performance.now() - began;

@@ -2,7 +2,7 @@
 // use the popup. DOMLOADER_BINARY names the program that writes the extension, or DOMLOADER_EXTENSION a written one.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -28,6 +28,10 @@ export class Person {
       const { optional_host_permissions: origins, ...manifest } = JSON.parse(readFileSync(path, 'utf8'));
       writeFileSync(path, JSON.stringify({ ...manifest, host_permissions: origins }));
     }
+
+    // The list of downloads would open over the popup, and close it.
+    mkdirSync(join(folder, 'profile/Default'), { recursive: true });
+    writeFileSync(join(folder, 'profile/Default/Preferences'), JSON.stringify({ download_bubble: { partial_view_enabled: false } }));
 
     person.screen = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1280x1200x24', '-terminate'], { stdio: ['ignore', 'pipe', 'ignore'] });
     const display = `:${String(await once(person.screen.stdout, 'data')).trim()}`;

@@ -38,9 +38,7 @@ const scenes = {
   async formats() {
     const result = await person.load(url);
     const markdown = await person.download(person.popup, '#save-markdown');
-    await person.openPopup().catch(() => {});
     const csv = await person.download(person.popup, '#save-csv');
-    await person.openPopup().catch(() => {});
     await person.popup.click('#copy');
     await person.popup.waitForFunction(() => document.getElementById('copy').textContent === 'Copied');
     const badge = await person.popup.evaluate(async () => chrome.action.getBadgeText({ tabId: (await chrome.tabs.query({ active: true }))[0].id }));
@@ -50,7 +48,6 @@ const scenes = {
 
   async twice() {
     await person.load(url);
-    await person.openPopup();
     await person.popup.focus('#load');
     await person.start();
     return person.result();

@@ -3,11 +3,12 @@
 import io
 import re
 
-import domloader
 import pandas
 import pytest
 from conftest import COMMAND
 from mcp import Client, StdioServerParameters
+
+import domloader
 
 
 async def test_rows_go_into_a_data_frame_and_csv_reads_alike(site):
@@ -20,7 +21,9 @@ async def test_rows_go_into_a_data_frame_and_csv_reads_alike(site):
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])
 async def test_an_assistant_reads_a_long_page_in_parts(site, serve, transport):
-    command = StdioServerParameters(command=str(COMMAND), args=["mcp", f"--allow-address={site.removeprefix('http://')}"])
+    command = StdioServerParameters(
+        command=str(COMMAND), args=["mcp", f"--allow-address={site.removeprefix('http://')}"]
+    )
     async with Client(command if transport == "stdio" else f"{serve([site])}/mcp") as client:
         assert {tool.name for tool in (await client.list_tools()).tools} == {"fetch_page", "fetch_rows", "read_more"}
 
