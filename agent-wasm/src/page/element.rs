@@ -151,7 +151,7 @@ impl Element for Live {
     }
 
     fn attr(&self, name: &str) -> Option<&str> {
-        self.glance()[1..].chunks_exact(2).find(|pair| pair[0] == name).map(|pair| pair[1].as_str())
+        self.glance()[1..].as_chunks::<2>().0.iter().find(|pair| pair[0] == name).map(|pair| pair[1].as_str())
     }
 
     fn text(&self, limit: usize) -> String {

@@ -76,7 +76,7 @@ pub fn vet(attempt: Attempt) -> bool {
         Policy::Stay => false,
     };
     if allowed {
-        let (url, has_tab_state) = (Some(attempt.url).filter(|_| !attempt.is_post), glue::has_tab_state());
+        let (url, has_tab_state) = ((!attempt.is_post).then_some(attempt.url), glue::has_tab_state());
         host::tell(ToHost::Leaving { by_act: policy != Policy::Loading, url, has_tab_state });
         GUARD.with_borrow_mut(|guard| guard.leaving = true);
     } else {

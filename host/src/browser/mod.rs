@@ -215,7 +215,7 @@ async fn run_tab(pool: &Arc<Pool>, visit: &Visit, must_consent: bool, bypass: bo
     let run::Ended { response, record, asked_for_data, watched, is_reusable } =
         run::drive(Watched::new(tab, visit)?, visit, brief).await?;
     let screenshot = if visit.screenshot { screenshot(&watched.tab).await } else { None };
-    pool.retire(Some(watched).filter(|_| is_reusable && !bypass), user);
+    pool.retire((is_reusable && !bypass).then_some(watched), user);
     Ok(Gathered { asked_for_data, ..Gathered::new(visit, response, record, screenshot) })
 }
 

@@ -13,9 +13,10 @@ use crate::lock;
 /// The others do not wait longer than this for a slow first page.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
-/// By domain and URL shape.
+type DomainAndShape = (String, String);
+
 #[derive(Default)]
-pub(crate) struct Scouts(Mutex<HashMap<(String, String), Weak<SetOnce<bool>>>>);
+pub(crate) struct Scouts(Mutex<HashMap<DomainAndShape, Weak<SetOnce<bool>>>>);
 
 /// One fetch's part in that.
 pub(super) struct Party {

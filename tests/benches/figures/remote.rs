@@ -16,8 +16,7 @@ const ROUND_TRIP: Duration = Duration::from_millis(100);
 /// 50 Mbit/s.
 const BYTES_A_SECOND: f64 = 6_250_000.0;
 const BUNDLE_SIZE: usize = 2_000_000;
-const SHELL: &str =
-    "<div id=root></div><script src=/bundle.js></script><script>root.innerHTML = '<p>Drawn by the app. '.repeat(9)</script>";
+const SHELL: &str = "<div id=root></div><script src=/bundle.js></script><script>root.innerHTML = '<p>Drawn by the app. '.repeat(9)</script>";
 
 /// When the line is next free.
 #[derive(Clone)]

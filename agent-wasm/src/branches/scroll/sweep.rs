@@ -63,7 +63,7 @@ pub async fn sweep(page: &mut Page, memory: &mut Scrolling, index: usize) {
     memory.has_shifted |= has_shifted;
     let swept = &mut memory.panes[index];
     swept.snaps_back = end > f64::from(SLACK) && snaps_back(page, &pane);
-    (swept.frontier, swept.swept_length) = (position(&pane).min(end), Some(length).filter(|_| !has_shifted));
+    (swept.frontier, swept.swept_length) = (position(&pane).min(end), (!has_shifted).then_some(length));
 }
 
 /// For a pane that has just been scrolled: whether the page has undone that, and moves the rows by the wheel.

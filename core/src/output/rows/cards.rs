@@ -153,7 +153,7 @@ impl<'a> Labels<'a> {
 fn split_label<'a>(field: &'a Field) -> Option<(&'a str, &'a str)> {
     let is_term = field.path.iter().any(|element| matches!(element.tag.as_str(), "dt" | "th"));
     let is_title = field.path.iter().any(|element| matches!(element.tag.as_str(), "h1" | "h2" | "h3" | "h4"));
-    let text = Some(field.value.as_str()).filter(|_| field.kind == Kind::Text && !is_title)?;
+    let text = (field.kind == Kind::Text && !is_title).then_some(field.value.as_str())?;
     let bare = text.strip_suffix([':', '：']).or(is_term.then_some(text)).map(|label| (label, ""));
     let (label, rest) = bare.or_else(|| text.split_once(": ")).or_else(|| text.split_once('：'))?;
     (label.len() <= LONGEST_LABEL && label.contains(char::is_alphabetic)).then(|| (label.trim(), rest.trim()))
