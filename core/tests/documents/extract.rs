@@ -47,6 +47,14 @@ fn an_article_keeps_its_heading_and_its_code() {
 }
 
 #[test]
+fn an_article_keeps_its_introduction_and_the_words_of_scripted_links() {
+    let body = format!("{}<p>A <a href='javascript:void(0)'>kiln</a> is hot.</p>", prose("One").repeat(12));
+    let page = format!("<div><h1>Glazes</h1><div><div>{}</div></div></div><div><div>{body}</div></div>", prose("Lead"));
+    let text = main_of(&page, &[]);
+    assert!(text.contains("Lead begins") && text.contains("A kiln is hot."), "{text}");
+}
+
+#[test]
 fn what_was_revealed_is_content_but_its_buttons_are_not() {
     let acts = [Act { kind: Kind::LoadMore, cycles: 1, target: None, rows: 3 }];
     let text = main_of(

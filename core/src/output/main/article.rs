@@ -17,6 +17,7 @@ const NUMBER: &str = "data-n";
 /// With less text than this, what was found is an introduction or a caption.
 const SHORTEST: usize = 250;
 const NOTE: usize = 400;
+const PARAGRAPH: usize = 180;
 
 /// A larger page is a list, and reader mode takes too long over it.
 const MOST_ELEMENTS: usize = 100_000;
@@ -98,6 +99,9 @@ impl<'d> Article<'d> {
             .map(ptr::from_ref)
             .collect();
         let mut cut = Cut { article: self, whole, around: Set::default(), weights, rules };
+        if let Some(heading) = heading {
+            cut.note_introduction(&document.root, heading, &mut false);
+        }
         cut.note_whole(&document.root, false);
         Some(prune_body(document, &mut |element| cut.keep(element)))
     }
@@ -113,6 +117,23 @@ struct Cut<'a> {
 }
 
 impl Cut<'_> {
+    /// The paragraphs between the heading and the text, which reader mode misses when they are in a box of their own.
+    /// Says whether the text has begun.
+    fn note_introduction(&mut self, element: &Element, heading: &Element, is_past_heading: &mut bool) -> bool {
+        *is_past_heading |= ptr::eq(element, heading);
+        let (text, address) = (own_text(element), ptr::from_ref(element));
+        if self.article.parts.contains(&address) && 2 * text >= PARAGRAPH && !ptr::eq(element, heading) {
+            return true;
+        }
+        self.whole.extend((*is_past_heading && text >= PARAGRAPH).then_some(address));
+        let is_read = |child: &Element| !is_never_read(child) && child.tag != "figure";
+        element.elements().any(|child| {
+            is_read(child)
+                && !(*is_past_heading && self.is_aside(child))
+                && self.note_introduction(child, heading, is_past_heading)
+        })
+    }
+
     /// Reader mode drops code, tables and closed panels that have too few words, or too many links.
     fn note_whole(&mut self, element: &Element, in_scope: bool) -> bool {
         let in_scope = in_scope || ptr::eq(element, self.article.scope);
@@ -193,7 +214,10 @@ fn numbered<'d>(element: &'d Element, elements: &mut Vec<&'d Element>) -> Arc<El
             "class" | "id" | "role" | "href" | "src" | "hidden" | "style" | "aria-hidden" | "itemprop" | "rel"
         )
     };
-    let mut attrs: Vec<_> = element.attrs.iter().filter(|(name, _)| is_read(name)).cloned().collect();
+    // Reader mode puts bare text in the place of a link that runs a script.
+    let is_script = |value: &str| value.starts_with("javascript:");
+    let mut attrs: Vec<_> =
+        element.attrs.iter().filter(|(name, value)| is_read(name) && !is_script(value)).cloned().collect();
     let number = elements.len().to_string();
     attrs.push((NUMBER.into(), number.clone()));
     elements.push(element);
