@@ -35,8 +35,8 @@ async def test_an_assistant_reads_a_long_page_in_parts(site, serve, transport):
             parts.append(await call("read_more", cursor=cursor[1]))
         assert len(parts) > 2
         assert all("complete: true" in part for part in parts)
-        assert [int(number) for number in re.findall(r"№ (\d+)", "".join(parts))] == list(range(1, 2001))
-        assert (await call("fetch_rows", url=f"{site}/shared/list.html")).count("№") == 10
+        assert [int(number) for number in re.findall(r"No\. (\d+)", "".join(parts))] == list(range(1, 2001))
+        assert (await call("fetch_rows", url=f"{site}/shared/list.html")).count("No. ") == 10
         assert (await client.call_tool("read_more", {"cursor": "guess.0"})).is_error
 
 
