@@ -143,6 +143,11 @@ impl Cut<'_> {
         if in_scope && is_kept_anyway {
             self.whole.insert(element);
         }
+        // In a sentence, a link that runs a script is a word and no button.
+        if self.article.parts.contains(&ptr::from_ref(element)) && own_text(element) > 0 {
+            let words = element.elements().filter(|child| child.tag == "a" && is_button(child));
+            self.whole.extend(words.map(|word| ptr::from_ref(&**word)));
+        }
         let is_whole = self.whole.contains(&ptr::from_ref(element));
         let holds = is_whole || element.elements().fold(false, |holds, child| self.note_whole(child, in_scope) | holds);
         self.around.extend(holds.then_some(ptr::from_ref(element)));
